@@ -1,0 +1,10 @@
+// Package bundle embeds the built widget, so that Go alone builds the server.
+// Run "npm run build" in sdk/js to remake it.
+package bundle
+
+import "embed"
+
+// Files holds widget.js.
+//
+//go:embed widget.js
+var Files embed.FS
