@@ -1,0 +1,99 @@
+package risk
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Answer is what a person's words say to a card.
+type Answer int
+
+// The answers. Whatever is not plainly a yes or a no is Other.
+const (
+	Other Answer = iota
+	Yes
+	No
+)
+
+func (a Answer) String() string { return [...]string{Other: "other", Yes: "yes", No: "no"}[a] }
+
+// maxAnswerBytes is far more than any yes or no needs, so a long message costs nothing to read.
+const maxAnswerBytes = 256
+
+// ReadAnswer says whether messages are a yes or a no. Politeness and plain punctuation aside,
+// each message must be that answer and nothing else, in one language.
+func ReadAnswer(messages ...string) Answer {
+	answer := Other
+	for i, message := range messages {
+		next := readMessage(message)
+		if next == Other || i > 0 && next != answer {
+			return Other
+		}
+		answer = next
+	}
+	return answer
+}
+
+func readMessage(message string) Answer {
+	if len(message) > maxAnswerBytes {
+		return Other
+	}
+	return readIn(languages(), clauses(message))
+}
+
+// readIn gives the answer on which all the languages that understand the clauses agree.
+func readIn(languages []language, clauses [][]string) Answer {
+	answer := Other
+	for _, language := range languages {
+		switch next := language.read(clauses); {
+		case next == Other:
+		case answer != Other && next != answer:
+			return Other
+		default:
+			answer = next
+		}
+	}
+	return answer
+}
+
+const (
+	// accents are those that people leave off. Other marks, such as a stroke through a letter, stay.
+	accents = "\u0300\u0301\u0302\u0303\u0308\u0327"
+	// joiners stand between the words of one phrase.
+	joiners = "-'’"
+	// pauses end a clause and leave its sense alone. Any other sign, such as a question mark,
+	// a quote or an emoji, stays in its word, which no language then knows.
+	pauses = ".,;!¡。、\n👍🙏🏻🏼🏽🏾🏿"
+)
+
+// clauses splits text at its pauses, and each clause into lower-case words without accents.
+func clauses(text string) [][]string {
+	text = strings.ToLower(norm.NFKD.String(text))
+	if strings.Contains(text, "..") {
+		return nil // Trailing off is hesitation.
+	}
+	var result [][]string
+	for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(pauses, r) }) {
+		result = append(result, words(clause))
+	}
+	return result
+}
+
+// words splits a clause. In scripts that need no spaces, each character counts as a word.
+func words(clause string) []string {
+	var spaced strings.Builder
+	for _, r := range clause {
+		switch {
+		case strings.ContainsRune(accents, r):
+		case strings.ContainsRune(joiners, r):
+			spaced.WriteByte(' ')
+		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul):
+			spaced.WriteString(" " + string(r) + " ")
+		default:
+			spaced.WriteRune(r)
+		}
+	}
+	return strings.Fields(spaced.String())
+}
