@@ -1,0 +1,112 @@
+package backend
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const (
+	maxResultBytes = 8 << 20
+	// maxAnswerBytes leaves room for what surrounds the largest result.
+	maxAnswerBytes = maxResultBytes + 1<<10
+	maxTextBytes   = 2000
+)
+
+var errorCode = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
+
+// readAnswer turns a response into an outcome.
+func readAnswer(status int, body io.Reader, token string) Outcome {
+	answered := fmt.Sprintf("the backend answered %d", status)
+	switch status / 100 {
+	case 2:
+		result, err := readResult(body, token)
+		if err != nil {
+			return unknown(answered + ", but " + err.Error())
+		}
+		return Outcome{Status: Succeeded, Result: result}
+	case 3:
+		return unknown(answered + ", and redirects are not followed: set backendUrl to the final URL")
+	}
+
+	code, message := readError(body, token)
+	if message != "" {
+		answered += ": " + message
+	}
+	if status/100 != 4 {
+		return unknown(answered)
+	}
+	outcome := failed(cmp.Or(code, "backend_refused"), cmp.Or(message, "The app's backend refused the call."), answered)
+	outcome.explained = code != "" || message != ""
+	return outcome
+}
+
+func readResult(body io.Reader, token string) (jsontext.Value, error) {
+	content, err := io.ReadAll(body)
+	if err != nil {
+		return nil, fmt.Errorf("its body broke off: %w", err)
+	}
+	if len(content) > maxAnswerBytes {
+		return nil, fmt.Errorf("its result is over %d MiB: return less", maxResultBytes>>20)
+	}
+	var answer struct {
+		Result jsontext.Value `json:"result"`
+	}
+	if json.Unmarshal(content, &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.Result == nil {
+		return nil, errNoResult
+	}
+	// Formatting mends invalid UTF-8, and undoes any escapes that would hide the token.
+	if answer.Result.Format(jsontext.AllowInvalidUTF8(true)) != nil {
+		return nil, errNoResult
+	}
+	result := jsontext.Value(redact(string(answer.Result), token))
+	if !result.IsValid() {
+		return nil, errNoResult
+	}
+	return result, nil
+}
+
+var errNoResult = errors.New(`its body is not JSON of the form {"result": ...} with each key once`)
+
+// readError returns what a body of the form {"error": {"code", "message"}} says. Any other body
+// is dropped unseen, since error pages tend to hold internals.
+func readError(body io.Reader, token string) (code, message string) {
+	var answer struct {
+		Error struct {
+			Code    any    `json:"code"`
+			Message string `json:"message"`
+		} `json:"error"`
+	}
+	if json.UnmarshalRead(body, &answer, jsontext.AllowInvalidUTF8(true)) != nil {
+		return "", ""
+	}
+	if text, ok := answer.Error.Code.(string); ok && errorCode.MatchString(redact(text, token)) {
+		code = text
+	}
+	return code, plainText(answer.Error.Message, token)
+}
+
+// plainText makes a backend's words fit to store and show: one bounded line, without the token.
+func plainText(text, token string) string {
+	text = redact(strings.Join(strings.FieldsFunc(text, unicode.IsControl), " "), token)
+	if len(text) > maxTextBytes {
+		text = text[:maxTextBytes] + "…"
+	}
+	return strings.ToValidUTF8(text, "")
+}
+
+// redact removes the token, and its signature wherever that stands alone: the rest can be guessed.
+func redact(text, token string) string {
+	signature := token[strings.LastIndexByte(token, '.')+1:]
+	if signature == "" {
+		return text
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(text, token, "[token]"), signature, "[token]")
+}

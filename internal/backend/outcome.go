@@ -1,0 +1,66 @@
+package backend
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Status is what is known of a delivered call.
+type Status string
+
+// The statuses. Failed promises that the action had no effect; Unknown promises nothing.
+const (
+	Succeeded Status = "succeeded"
+	Failed    Status = "failed"
+	Unknown   Status = "unknown"
+)
+
+const codeUnreachable = "backend_unreachable"
+
+// Outcome is how a delivery ended. No field holds the user's token.
+type Outcome struct {
+	Status Status
+	// Result is compact JSON in valid UTF-8, when the call succeeded. Its strings may hold \u0000.
+	Result jsontext.Value
+	// Code and Message say why it did not succeed, in terms fit for the model and the browser.
+	Code, Message string
+	// Cause is for the operator's audit, and may name addresses.
+	Cause string
+	// HTTPStatus is that of the backend's answer, or 0 without one.
+	HTTPStatus int
+	Attempts   int
+	Took       time.Duration
+
+	// explained marks a failure that the backend itself worded, and not some proxy before it.
+	explained bool
+}
+
+func failed(code, message, cause string) Outcome {
+	return Outcome{Status: Failed, Code: code, Message: message, Cause: cause}
+}
+
+func unknown(cause string) Outcome {
+	return Outcome{
+		Status: Unknown, Code: "outcome_unknown", Cause: cause,
+		Message: "The app's backend gave no clear answer. The action may or may not have happened.",
+	}
+}
+
+// worthRetrying is true when there was no answer, or a server error.
+func (o Outcome) worthRetrying() bool {
+	if o.HTTPStatus == 0 {
+		return o.Status == Unknown || o.Code == codeUnreachable
+	}
+	return o.HTTPStatus >= 500
+}
+
+// followedBy is the outcome of two attempts. Once one may have arrived, only the backend's own
+// answer can settle the call.
+func (o Outcome) followedBy(next Outcome) Outcome {
+	if o.Status == Unknown && next.Status == Failed && !next.explained {
+		o.Cause += "; then " + next.Cause
+		return o
+	}
+	return next
+}

@@ -1,0 +1,114 @@
+package backend
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// NewSigningSecret returns a random Standard Webhooks secret.
+func NewSigningSecret() string {
+	key := make([]byte, 32)
+	_, _ = rand.Read(key) // It never fails.
+	return "whsec_" + base64.StdEncoding.EncodeToString(key)
+}
+
+type message struct {
+	Type         string         `json:"type"`
+	ID           string         `json:"id"`
+	App          string         `json:"app"`
+	Thread       string         `json:"thread"`
+	Action       string         `json:"action"`
+	Arguments    jsontext.Value `json:"arguments"`
+	UserToken    string         `json:"userToken"`
+	AcceptedAt   time.Time      `json:"acceptedAt"`
+	Confirmation confirmation   `json:"confirmation"`
+}
+
+type confirmation struct {
+	Method risk.Method `json:"method"`
+	By     string      `json:"by,omitempty"`
+}
+
+func newRequest(ctx context.Context, target Target, call Call) (*http.Request, *onceBody, error) {
+	payload, err := json.Marshal(message{
+		Type: "action.call", ID: call.ID, App: call.App, Thread: call.Thread, Action: call.Action,
+		Arguments: call.Arguments, UserToken: call.UserToken, AcceptedAt: call.AcceptedAt.UTC().Truncate(time.Millisecond),
+		Confirmation: confirmation{Method: cmp.Or(call.Method, risk.Unconfirmed), By: call.By},
+	})
+	if err != nil {
+		return nil, nil, fmt.Errorf("encoding the call: %w", err)
+	}
+	now := time.Now()
+	signatures, err := sign(target.SigningSecrets, call.ID, now, payload)
+	if err != nil {
+		return nil, nil, err
+	}
+	body := &onceBody{content: bytes.NewReader(payload)}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.URL, body)
+	if err != nil {
+		return nil, nil, err
+	}
+	request.ContentLength = int64(len(payload))
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "Sayso")
+	request.Header.Set(webhooks.HeaderWebhookID, call.ID)
+	request.Header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	request.Header.Set(webhooks.HeaderWebhookSignature, signatures)
+	return request, body, nil
+}
+
+func sign(secrets []string, id string, now time.Time, payload []byte) (string, error) {
+	if len(secrets) == 0 {
+		return "", errors.New("the app has no signing secret")
+	}
+	signatures := make([]string, len(secrets))
+	for i, secret := range secrets {
+		signer, err := webhooks.NewWebhook(secret)
+		if err == nil {
+			signatures[i], err = signer.Sign(id, now, payload)
+		}
+		if err != nil {
+			return "", fmt.Errorf("signing the call: %w", err)
+		}
+	}
+	return strings.Join(signatures, " "), nil
+}
+
+// onceBody is a request body that net/http cannot rewind, and so never sends again by itself.
+// It also holds the proof that a call never left: that nothing read it.
+type onceBody struct {
+	content  *bytes.Reader
+	first    sync.Once
+	withheld bool
+}
+
+func (b *onceBody) Read(p []byte) (int, error) {
+	b.first.Do(func() {})
+	if b.withheld {
+		return 0, errors.New("the call was withheld")
+	}
+	return b.content.Read(p)
+}
+
+// withhold reports whether the body is unread, and if so keeps it that way: a transport may
+// still be at work after it has returned an error.
+func (b *onceBody) withhold() bool {
+	b.first.Do(func() { b.withheld = true })
+	return b.withheld
+}
