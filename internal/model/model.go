@@ -1,0 +1,93 @@
+// Package model asks a language model for one streamed reply, through OpenAI's
+// Responses API or through Chat Completions as compatible servers speak it.
+//
+// It hides how providers differ, and decides nothing: a reply's calls are
+// proposals, passed on as the model wrote them.
+package model
+
+import (
+	"context"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Model is one model at one provider. It is safe for concurrent use.
+type Model interface {
+	// Reply streams the model's next message, handing each piece of text to
+	// onText on the caller's goroutine. Time spent in onText counts as idle.
+	//
+	// The error is ctx.Err() or an [*Error]. With one, the reply holds the text
+	// that was streamed and nothing else.
+	Reply(ctx context.Context, request Request, onText func(delta string)) (Reply, error)
+}
+
+// Request is all that the model is shown.
+type Request struct {
+	System   string
+	Messages []Message
+	Tools    []*Tool // at most MaxTools
+}
+
+// Role says who wrote a message.
+type Role string
+
+// The roles. A call's result has none: it travels inside the call.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+)
+
+// Message is one entry of the history. Only the assistant's have Calls and Replay.
+type Message struct {
+	Role   Role    `json:"role"`
+	Text   string  `json:"text,omitempty"`
+	Calls  []Call  `json:"calls,omitempty"`
+	Replay *Replay `json:"replay,omitempty"`
+}
+
+// Call is one use of a tool. It carries its result, so that no cut of the
+// history can part the two.
+type Call struct {
+	// ID is the provider's, or made up where it gave none. It may repeat.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is what the model wrote, which need not be JSON.
+	Arguments string `json:"arguments"`
+	// Result is, in the history, the content of the call's tool message.
+	Result string `json:"result,omitempty"`
+}
+
+// Reply is the model's next message.
+type Reply struct {
+	Text  string
+	Calls []Call
+	// Cut says that the token cap or a content filter ended the reply. None of
+	// its calls may run, however whole it looks.
+	Cut bool
+	// Replay, if not nil, belongs on this reply's message in later requests.
+	Replay *Replay
+	Usage  Usage
+}
+
+// Usage counts the tokens of a request, where the provider reports them.
+type Usage struct {
+	Input  int `json:"input"`
+	Output int `json:"output"`
+}
+
+// Replay is state that a provider wants back with the message that it came
+// with. Store it as JSON; it is sent only to the provider and model in Source.
+type Replay struct {
+	// Source is a digest of the API, URL and model name.
+	Source string `json:"source"`
+
+	// Of Responses.
+	Reasoning []jsontext.Value `json:"reasoning,omitempty"`
+	Phase     string           `json:"phase,omitempty"`
+
+	// Of Chat Completions.
+	ReasoningContent string                 `json:"reasoningContent,omitempty"`
+	ReasoningDetails []jsontext.Value       `json:"reasoningDetails,omitempty"`
+	ExtraContent     jsontext.Value         `json:"extraContent,omitempty"`
+	CallExtraContent map[int]jsontext.Value `json:"callExtraContent,omitempty"` // by the call's position
+}
