@@ -1,0 +1,24 @@
+import { SaysoError } from "./error.ts";
+import type { RunEvent } from "./wire.ts";
+
+/**
+ * Yields the events of one run, up to and including the one that ends it.
+ * A stream that stops sooner is a drop, never a success.
+ */
+export async function* readEvents(response: Response): AsyncGenerator<RunEvent> {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (;;) {
+    const chunk = await reader?.read().catch(() => undefined);
+    if (!chunk || chunk.done) throw new SaysoError("dropped", "The connection broke before the run ended.");
+    const lines = chunk.value.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) {
+      if (!line.startsWith("data:")) continue;
+      const event: RunEvent = JSON.parse(line.slice("data:".length));
+      yield event;
+      if (event.type === "RUN_FINISHED" || event.type === "RUN_ERROR") return;
+    }
+  }
+}

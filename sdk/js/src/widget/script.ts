@@ -1,0 +1,38 @@
+// The entry of /widget.js: it sets window.Sayso, and mounts the widget that its script tag describes.
+import { tokenFromUrl } from "../client/index.ts";
+import { type Assistant, mount } from "./mount.ts";
+
+declare global {
+  interface Window {
+    Sayso?: {
+      mount: typeof mount;
+      /** The widget that the script tag mounted. */
+      assistant?: Assistant;
+    };
+  }
+}
+
+function mountFromTag(script: HTMLScriptElement): Assistant | undefined {
+  const { app, tokenUrl, open } = script.dataset;
+  // A bare tag only loads Sayso.mount.
+  if (!app && !tokenUrl) return undefined;
+  if (!app || !tokenUrl) {
+    console.error(
+      'Sayso: the script tag needs both data-app="your-app-id" and data-token-url="/sayso/token".',
+    );
+    return undefined;
+  }
+  return mount({
+    url: new URL(".", script.src).href,
+    app,
+    getToken: tokenFromUrl(tokenUrl),
+    open: open !== undefined && open !== "false",
+  });
+}
+
+window.Sayso ??= { mount };
+if (document.currentScript instanceof HTMLScriptElement) {
+  window.Sayso.assistant ??= mountFromTag(document.currentScript);
+} else {
+  console.error('Sayso: load widget.js with a plain script tag, without type="module".');
+}
