@@ -1,0 +1,94 @@
+package registry
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Field is one argument as a card shows it.
+type Field struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+var placeholder = regexp.MustCompile(`\{([^{}]*)\}`)
+
+// Describe writes the text of a card from the result of Freeze: the action's summary, else its
+// title, else its name, and every argument, in the order of the schema. Each text is one line.
+func (e *Entry) Describe(frozen jsontext.Value) (summary string, fields []Field) {
+	arguments, problems := readJSON(frozen, 0)
+	if problems != nil || arguments.kind != objectNode {
+		// Freeze gives no such thing, but a card must never hide what it was given.
+		arguments = &node{members: []member{{key: "arguments", value: &node{kind: stringNode, text: string(frozen)}}}}
+	}
+	if checker, err := e.checker(); err == nil {
+		place := make(map[string]int, len(checker.names))
+		for i, name := range checker.names {
+			place[name] = i - len(checker.names) // Negative, so that extras come last.
+		}
+		slices.SortStableFunc(arguments.members, func(a, b member) int { return cmp.Compare(place[a.key], place[b.key]) })
+	}
+	fields = make([]Field, len(arguments.members))
+	for i, m := range arguments.members {
+		fields[i] = Field{Name: Visible(m.key), Value: Visible(display(m.value))}
+	}
+	// One pass, so that braces in a value are never read as a placeholder.
+	summary = placeholder.ReplaceAllStringFunc(strings.TrimSpace(e.Summary), func(match string) string {
+		return display(arguments.get(match[1 : len(match)-1]))
+	})
+	return Visible(cmp.Or(summary, strings.TrimSpace(e.Title), e.Name)), fields
+}
+
+// display shows text bare, unless only quotes can show where it starts and ends, and all else as JSON.
+func display(value *node) string {
+	switch {
+	case value == nil:
+		return "(not given)"
+	case value.kind == stringNode && value.text != "" && strings.TrimSpace(value.text) == value.text:
+		return value.text
+	default:
+		return string(value.compact())
+	}
+}
+
+// longGap is enough spaces to push what follows towards a line of its own.
+var longGap = regexp.MustCompile(`[ \x{3000}]{8,}`)
+
+// Visible returns text as one line in which nothing is hidden. Line breaks and tabs become \n, \r
+// and \t, other invisible and direction-changing characters become [U+202E] and the like, and
+// a long run of spaces becomes [12 spaces].
+func Visible(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\n':
+			out.WriteString(`\n`)
+		case r == '\r':
+			out.WriteString(`\r`)
+		case r == '\t':
+			out.WriteString(`\t`)
+		case hidden(r):
+			fmt.Fprintf(&out, "[%U]", r)
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return longGap.ReplaceAllStringFunc(out.String(), func(gap string) string {
+		return fmt.Sprintf("[%d spaces]", len([]rune(gap)))
+	})
+}
+
+func hidden(r rune) bool {
+	const ideographicSpace, blankBraille, objectReplacement = '\u3000', '\u2800', '\ufffc'
+	if r == ideographicSpace {
+		return false // The ordinary space of Chinese and Japanese.
+	}
+	return !unicode.IsPrint(r) || r == blankBraille || r == objectReplacement ||
+		unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}

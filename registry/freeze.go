@@ -1,0 +1,109 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+const (
+	maxArgumentBytes = 256 << 10
+	maxArgumentDepth = 20
+	// maxArgumentProblems keeps a long list of bad items from filling the model's context.
+	maxArgumentProblems = 10
+)
+
+// Freeze checks a call's arguments against the action's parameters and returns them as canonical
+// JSON: keys sorted, no white space, numbers exact and plain. Equal arguments give equal bytes.
+// The error is written for the model, and says what to mend.
+func (e *Entry) Freeze(arguments []byte) (jsontext.Value, error) {
+	checker, err := e.checker()
+	if err != nil {
+		return nil, fmt.Errorf("the action cannot be called, since its parameters are not valid: %w", err)
+	}
+	frozen, problems := checker.freeze(arguments)
+	if extra := len(problems) - maxArgumentProblems; extra > 0 {
+		problems = append(problems[:maxArgumentProblems], Problem{Message: fmt.Sprintf("and %d more", extra)})
+	}
+	if problems != nil {
+		return nil, fmt.Errorf("the arguments are not valid; mend them and call again:\n%w", problems)
+	}
+	return frozen, nil
+}
+
+// checker checks the arguments of one action.
+type checker struct {
+	*schema
+	validator *jsonschema.Schema
+}
+
+func newChecker(parameters jsontext.Value) (*checker, error) {
+	n, problems := readJSON(parameters, 0)
+	if problems != nil {
+		return nil, problems
+	}
+	schema, problems := compileSchema(n)
+	if problems != nil {
+		return nil, problems
+	}
+	validator, err := schema.closed()
+	return &checker{schema, validator}, err
+}
+
+func (c *checker) freeze(arguments []byte) (jsontext.Value, Problems) {
+	if len(arguments) > maxArgumentBytes {
+		return nil, argumentsTooLarge()
+	}
+	n, problems := readJSON(arguments, 0)
+	if problems != nil {
+		return nil, problems
+	}
+	if n.kind != objectNode {
+		return nil, Problems{problemAt("", 0, "they must be a JSON object, not %s", n)}
+	}
+	if problems := n.checkDepth(maxArgumentDepth); problems != nil {
+		return nil, problems
+	}
+	if problems := n.faults(); problems != nil {
+		return nil, problems
+	}
+	frozen := n.canonical()
+	if len(frozen) > maxArgumentBytes {
+		return nil, argumentsTooLarge()
+	}
+	if err := c.validator.Validate(n.native()); err != nil {
+		return nil, c.explain(n, err)
+	}
+	return frozen, nil
+}
+
+func argumentsTooLarge() Problems {
+	return Problems{problemAt("", 0, "they are larger than %d KiB: send less", maxArgumentBytes>>10)}
+}
+
+// explain turns the validator's error into at least one problem.
+func (c *checker) explain(arguments *node, err error) Problems {
+	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return Problems{problemAt("", 0, "%v", err)}
+	}
+	var problems, misplaced Problems
+	for _, leaf := range leaves(failure) {
+		if leaf.SchemaURL != closedURL+"#/unevaluatedProperties" {
+			path, _ := arguments.follow(leaf.InstanceLocation)
+			problems = append(problems, problemAt(path, 0, "%s", explainFailure(leaf)))
+		} else if name := leaf.InstanceLocation[0]; slices.Contains(c.names, name) {
+			misplaced = append(misplaced, problemAt(name, 0, "does not go with the other arguments: leave it out"))
+		} else {
+			problems = append(problems, problemAt(clip(name, 60), 0, "is not a parameter: %s", c.hint(name)))
+		}
+	}
+	// A schema that fails declares nothing, so beside another problem every argument looks misplaced.
+	if problems == nil {
+		problems = misplaced
+	}
+	return sorted(problems)
+}

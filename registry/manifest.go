@@ -1,0 +1,91 @@
+// Package registry holds an app's published actions: it reads and checks manifests, applies
+// overrides to make revisions, checks the arguments of calls and writes the text of cards.
+// It does no I/O.
+package registry
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// Kind says where an action runs.
+type Kind string
+
+// The kinds of action.
+const (
+	Backend Kind = "backend"
+	Client  Kind = "client"
+)
+
+// Manifest is what an app publishes. One that Parse returned marshals to a normal form, which
+// both Parse and a plain unmarshal, which is much cheaper, read back identically.
+type Manifest struct {
+	Instructions string   `json:"instructions,omitempty"`
+	Actions      []Action `json:"actions"`
+}
+
+// Action is something the assistant can do, as published.
+type Action struct {
+	Name        string `json:"name"`
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Parameters is the JSON Schema of the arguments.
+	Parameters            jsontext.Value `json:"parameters,omitzero"`
+	Permissions           []string       `json:"permissions,omitempty"`
+	Risk                  risk.Tier      `json:"risk,omitempty"`
+	RequireConfirmation   bool           `json:"requireConfirmation,omitzero"`
+	RequireUIConfirmation bool           `json:"requireUiConfirmation,omitzero"`
+	Kind                  Kind           `json:"kind,omitempty"`
+	// Summary heads the card. Each {name} in it stands for an argument.
+	Summary    string `json:"summary,omitempty"`
+	Idempotent bool   `json:"idempotent,omitzero"`
+	// Locked keeps overrides from loosening the action.
+	Locked bool `json:"locked,omitzero"`
+}
+
+// Policy returns the action's policy as published, with no override.
+func (a *Action) Policy() *risk.Policy {
+	tier, _ := risk.ParseTier(string(a.Risk))
+	return &risk.Policy{
+		Settings: risk.Settings{
+			Enabled:               true,
+			Risk:                  tier,
+			RequireConfirmation:   a.RequireConfirmation,
+			RequireUIConfirmation: a.RequireUIConfirmation,
+		},
+		Permissions: a.Permissions,
+	}
+}
+
+// byName indexes the actions. A nil manifest has none.
+func (m *Manifest) byName() map[string]*Action {
+	if m == nil {
+		return nil
+	}
+	actions := make(map[string]*Action, len(m.Actions))
+	for i := range m.Actions {
+		actions[m.Actions[i].Name] = &m.Actions[i]
+	}
+	return actions
+}
+
+const maxToolName = 64
+
+var notInToolName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+
+// toolName maps an action's name to one that every model provider accepts. It depends on no
+// other action, so the names in a thread's history stay right across publishes.
+func toolName(name string) string {
+	safe := notInToolName.ReplaceAllString(name, "_")
+	if safe == name && len(name) <= maxToolName {
+		return name
+	}
+	hash := sha256.Sum256([]byte(name))
+	suffix := fmt.Sprintf("_%x", hash[:4])
+	return safe[:min(len(safe), maxToolName-len(suffix))] + suffix
+}

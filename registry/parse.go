@@ -1,0 +1,153 @@
+package registry
+
+import (
+	"bytes"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxManifestBytes bounds a manifest, both as it is sent and in its normal form.
+const MaxManifestBytes = 16 << 20
+
+const (
+	maxActions       = 20_000
+	maxManifestDepth = 64
+)
+
+// Parse reads and checks a manifest in JSON or YAML, and fills in its defaults.
+// The error is Problems: every fault, unless the text cannot be read at all.
+func Parse(data []byte) (m *Manifest, warnings []Problem, err error) {
+	root, problems := readManifest(data)
+	if problems != nil {
+		return nil, nil, problems
+	}
+	if problems := root.checkDepth(maxManifestDepth); problems != nil {
+		return nil, nil, problems
+	}
+	p := parser{problems: root.faults()}
+	m = p.manifest(root)
+	if p.problems != nil {
+		return nil, p.warnings, p.problems
+	}
+	if normal, err := json.Marshal(m); err != nil || len(normal) > MaxManifestBytes {
+		return nil, p.warnings, tooLarge()
+	}
+	return m, p.warnings, nil
+}
+
+func readManifest(data []byte) (*node, Problems) {
+	if len(data) > MaxManifestBytes {
+		return nil, tooLarge()
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	if err != nil {
+		return nil, Problems{problemAt("", 1+bytes.Count(text, []byte("\n")), "the file is not UTF-8: save it as UTF-8")}
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		return readJSON(text, 1)
+	}
+	return readYAML(text)
+}
+
+func tooLarge() Problems {
+	return Problems{problemAt("", 0, "the manifest is larger than %d MiB: publish fewer actions or smaller schemas", MaxManifestBytes>>20)}
+}
+
+// parser turns nodes into a manifest. It goes on after a fault, to find them all.
+type parser struct {
+	problems, warnings Problems
+}
+
+func (p *parser) fault(path string, line int, format string, args ...any) {
+	p.problems = append(p.problems, problemAt(path, line, format, args...))
+}
+
+func (p *parser) manifest(root *node) *Manifest {
+	if root.kind != objectNode {
+		p.fault("", root.line, `the manifest must be an object with a list of "actions", not %s`, root)
+		return nil
+	}
+	p.knownKeys("", root, []string{"instructions", "actions"})
+	m := &Manifest{Instructions: p.text("", root, "instructions")}
+	switch list := root.get("actions"); {
+	case list == nil:
+		p.fault("actions", 0, "is required: to publish no action, write an empty list")
+	case list.kind != listNode:
+		p.fault("actions", list.line, "must be a list, not %s", list)
+	case len(list.items) > maxActions:
+		p.fault("actions", list.line, "has %d actions: publish at most %d", len(list.items), maxActions)
+	default:
+		m.Actions = p.actions(list.items)
+	}
+	return m
+}
+
+// actions reads the actions side by side, since compiling their schemas is most of a publish.
+func (p *parser) actions(items []*node) []Action {
+	actions, parsers := make([]Action, len(items)), make([]parser, len(items))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, item := range items {
+		group.Go(func() error {
+			actions[i] = parsers[i].action(actionPath(i), item)
+			return nil
+		})
+	}
+	_ = group.Wait() // Faults are in the parsers.
+
+	byTool := make(map[string]int, len(items))
+	for i, action := range actions {
+		p.problems = append(p.problems, parsers[i].problems...)
+		p.warnings = append(p.warnings, parsers[i].warnings...)
+		tool := toolName(action.Name)
+		switch first, taken := byTool[tool]; {
+		case action.Name == "":
+		case !taken:
+			byTool[tool] = i
+		case actions[first].Name == action.Name:
+			p.fault(actionPath(i)+".name", items[i].get("name").line, "%q is already the name of %s: rename one", action.Name, actionPath(first))
+		default:
+			p.fault(actionPath(i)+".name", items[i].get("name").line, "%q and %q would both reach the model as %q: rename one", action.Name, actions[first].Name, tool)
+		}
+	}
+	return actions
+}
+
+func actionPath(index int) string { return fmt.Sprintf("actions[%d]", index) }
+
+func (p *parser) knownKeys(path string, object *node, known []string) {
+	for _, m := range object.members {
+		if !slices.Contains(known, m.key) {
+			p.fault(joinPath(path, m.key), m.line, "is an unknown key: the nearest known one is %q", nearest(m.key, known))
+		}
+	}
+}
+
+// text reads a key whose value is text. Absent or null is empty.
+func (p *parser) text(path string, object *node, key string) string {
+	switch n := object.get(key); {
+	case n == nil || n.kind == nullNode:
+		return ""
+	case n.kind != stringNode:
+		p.fault(joinPath(path, key), n.line, "must be text, not %s: put it in quotes", n)
+		return ""
+	default:
+		return n.text
+	}
+}
+
+// flag reads a key whose value is true or false. Absent is false.
+func (p *parser) flag(path string, object *node, key string) bool {
+	n := object.get(key)
+	if n != nil && n.kind != trueNode && n.kind != falseNode {
+		p.fault(joinPath(path, key), n.line, "must be true or false, not %s", n)
+	}
+	return n != nil && n.kind == trueNode
+}

@@ -1,0 +1,111 @@
+package registry
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sayso-dev/sayso/risk"
+)
+
+const reservedPrefix = "sayso_"
+
+var (
+	validName  = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,128}$`)
+	actionKeys = []string{
+		"name", "title", "description", "parameters", "permissions", "risk", "requireConfirmation",
+		"requireUiConfirmation", "kind", "summary", "idempotent", "locked",
+	}
+)
+
+func (p *parser) action(path string, n *node) Action {
+	if n.kind != objectNode {
+		p.fault(path, n.line, `must be an object with a "name", not %s`, n)
+		return Action{}
+	}
+	p.knownKeys(path, n, actionKeys)
+	action := Action{
+		Name:                  p.name(path+".name", n),
+		Title:                 p.text(path, n, "title"),
+		Description:           p.text(path, n, "description"),
+		Permissions:           p.permissions(path+".permissions", n.get("permissions")),
+		RequireConfirmation:   p.flag(path, n, "requireConfirmation"),
+		RequireUIConfirmation: p.flag(path, n, "requireUiConfirmation"),
+		Kind:                  p.kind(path+".kind", n.get("kind")),
+		Summary:               p.text(path, n, "summary"),
+		Idempotent:            p.flag(path, n, "idempotent"),
+		Locked:                p.flag(path, n, "locked"),
+	}
+	action.Risk = p.tier(path+".risk", n, action.Name)
+
+	parameters := objectSchema(n.get("parameters"))
+	schema, problems := compileSchema(parameters)
+	if problems != nil {
+		p.problems = append(p.problems, problems.under(path+".parameters")...)
+		return action
+	}
+	action.Parameters = parameters.compact()
+	for _, match := range placeholder.FindAllStringSubmatch(action.Summary, -1) {
+		if !slices.Contains(schema.names, match[1]) {
+			p.fault(path+".summary", n.get("summary").line, "%s names no parameter: %s", match[0], schema.hint(match[1]))
+		}
+	}
+	return action
+}
+
+func (p *parser) name(path string, action *node) string {
+	switch n := action.get("name"); {
+	case n == nil:
+		p.fault(path, action.line, "is required")
+	case n.kind != stringNode || !validName.MatchString(n.text):
+		p.fault(path, n.line, `must be text of 1 to 128 ASCII letters, digits, "_", "-" and ".", not %s`, n)
+	case strings.HasPrefix(n.text, reservedPrefix):
+		p.fault(path, n.line, "names that start with %q are reserved: choose another", reservedPrefix)
+	default:
+		return n.text
+	}
+	return ""
+}
+
+// permissions refuses null, since a key left blank by mistake must not open the action to everyone.
+func (p *parser) permissions(path string, n *node) (permissions []string) {
+	if n == nil {
+		return nil
+	}
+	if n.kind != listNode {
+		p.fault(path, n.line, `must be a list, such as ["orders.read"] or [] for every user, not %s`, n)
+	}
+	for i, item := range n.items {
+		if item.kind != stringNode || item.text == "" || strings.TrimSpace(item.text) != item.text {
+			p.fault(fmt.Sprintf("%s[%d]", path, i), item.line, "must be the text of a permission, with no space around it, not %s", item)
+		}
+		permissions = append(permissions, item.text)
+	}
+	return permissions
+}
+
+func (p *parser) kind(path string, n *node) Kind {
+	if n == nil {
+		return Backend
+	}
+	kind := Kind(n.text)
+	if kind != Backend && kind != Client {
+		p.fault(path, n.line, "must be %q or %q, not %s", Backend, Client, n)
+	}
+	return kind
+}
+
+func (p *parser) tier(path string, action *node, name string) risk.Tier {
+	const result = "so it is high and needs a tap: write low, medium or high"
+	n := action.get("risk")
+	if n == nil {
+		p.warnings = append(p.warnings, problemAt(path, action.line, "%s has no risk, "+result, name))
+		return risk.High
+	}
+	tier, recognised := risk.ParseTier(n.text)
+	if !recognised {
+		p.warnings = append(p.warnings, problemAt(path, n.line, "%s has %s as its risk, "+result, name, n))
+	}
+	return tier
+}

@@ -1,0 +1,147 @@
+package registry
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Report says what a publish does.
+type Report struct {
+	Added   []string `json:"added"`
+	Changed []Note   `json:"changed"`
+	Removed []string `json:"removed"`
+	// Looser lists each way in which an action that was already published now allows more.
+	Looser []Note `json:"looser"`
+	// HeldLooser lists the overrides that hold an action looser than it is now published.
+	HeldLooser []Note `json:"heldLooser"`
+	// Orphaned lists the overrides whose action is gone.
+	Orphaned []Note `json:"orphaned"`
+	// Warnings are those of Parse. Compare leaves them for its caller to fill in.
+	Warnings []Problem `json:"warnings"`
+}
+
+// Note is one line of a report.
+type Note struct {
+	// Action is empty for a change to the manifest as a whole.
+	Action  string `json:"action"`
+	Message string `json:"message"`
+}
+
+func (n Note) String() string { return Problem{n.Action, n.Message}.String() }
+
+// Compare reports on publishing after in place of before, which is nil for a first publish.
+// Both are results of Parse.
+func Compare(before, after *Manifest, o Overrides) Report {
+	before = cmp.Or(before, &Manifest{})
+	was, now, overrides := before.byName(), after.byName(), o.byAction()
+	var r Report
+	if before.Instructions != after.Instructions {
+		r.Changed = append(r.Changed, Note{Message: "instructions"})
+	}
+	var oldOrder, newOrder []string
+	for _, action := range before.Actions {
+		if now[action.Name] == nil {
+			r.Removed = append(r.Removed, action.Name)
+		} else {
+			oldOrder = append(oldOrder, action.Name)
+		}
+	}
+	for _, action := range after.Actions {
+		old := was[action.Name]
+		if old == nil {
+			r.Added = append(r.Added, action.Name)
+			continue
+		}
+		newOrder = append(newOrder, action.Name)
+		if keys := changedKeys(old, &action); keys != nil {
+			r.Changed = append(r.Changed, Note{action.Name, strings.Join(keys, ", ")})
+		}
+		for _, how := range loosenings(old, &action, overrides[action.Name]) {
+			r.Looser = append(r.Looser, Note{action.Name, how})
+		}
+	}
+	if !slices.Equal(oldOrder, newOrder) {
+		r.Changed = append(r.Changed, Note{Message: "the order of the actions"})
+	}
+	for _, override := range o {
+		switch action := now[override.Action]; {
+		case action == nil:
+			r.Orphaned = append(r.Orphaned, override.note("but the action is gone"))
+		case override.looserThan(action) && !override.Yields(action):
+			r.HeldLooser = append(r.HeldLooser, override.note("but published as "+string(override.Setting.In(action.Policy().Settings))))
+		}
+	}
+	return r
+}
+
+func changedKeys(old, now *Action) (keys []string) {
+	same := map[string]bool{
+		"name":                  old.Name == now.Name,
+		"title":                 old.Title == now.Title,
+		"description":           old.Description == now.Description,
+		"parameters":            bytes.Equal(old.Parameters, now.Parameters),
+		"permissions":           slices.Equal(old.Permissions, now.Permissions),
+		"risk":                  old.Risk == now.Risk,
+		"requireConfirmation":   old.RequireConfirmation == now.RequireConfirmation,
+		"requireUiConfirmation": old.RequireUIConfirmation == now.RequireUIConfirmation,
+		"kind":                  old.Kind == now.Kind,
+		"summary":               old.Summary == now.Summary,
+		"idempotent":            old.Idempotent == now.Idempotent,
+		"locked":                old.Locked == now.Locked,
+	}
+	for _, key := range actionKeys {
+		if !same[key] {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func loosenings(old, now *Action, overrides Overrides) (ways []string) {
+	for _, setting := range allSettings {
+		if setting == RequireConfirmation && now.RequireUIConfirmation && overrides.effective(now).RequireUIConfirmation {
+			continue // A tap is a confirmation.
+		}
+		if from, to := setting.In(old.Policy().Settings), setting.In(now.Policy().Settings); setting.looser(to, from) {
+			ways = append(ways, fmt.Sprintf("%s goes from %s to %s", setting, from, to))
+		}
+	}
+	for _, permission := range old.Permissions {
+		if !slices.Contains(now.Permissions, permission) {
+			ways = append(ways, "no longer needs the permission "+Visible(permission))
+		}
+	}
+	if old.Locked && !now.Locked {
+		ways = append(ways, "is no longer locked")
+	}
+	if !old.Idempotent && now.Idempotent {
+		ways = append(ways, "is now idempotent, so a call may be sent twice")
+	}
+	return ways
+}
+
+func (o Override) note(but string) Note {
+	message := fmt.Sprintf("%s is overridden to %s by %s, %s", o.Setting, o.Value, o.By, but)
+	if o.Reason != "" {
+		message += " (reason: " + clip(o.Reason, 200) + ")"
+	}
+	return Note{o.Action, Visible(message)}
+}
+
+// String gives the report for a terminal, one item a line. It is empty when there is nothing to say.
+func (r Report) String() string {
+	return section("added", r.Added) + section("changed", r.Changed) + section("removed", r.Removed) +
+		section("looser", r.Looser) + section("held looser", r.HeldLooser) + section("orphaned", r.Orphaned) +
+		section("warning", r.Warnings)
+}
+
+func section[T any](label string, items []T) string {
+	var out strings.Builder
+	for _, item := range items {
+		fmt.Fprintf(&out, "%-12s %v\n", label, item)
+	}
+	return out.String()
+}

@@ -1,0 +1,93 @@
+package registry
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"sync"
+
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// Revision is a manifest with overrides applied. It is safe for concurrent use, and neither it
+// nor its entries may be changed.
+type Revision struct {
+	Instructions string
+
+	entries []*Entry
+	byName  map[string]*Entry
+}
+
+// Entry is one action of a revision. Only NewRevision makes one.
+type Entry struct {
+	// Action is as published. Its Parameters are always a compact object schema, in the author's order.
+	Action
+	// Effective is the policy with overrides applied.
+	Effective risk.Policy
+	// ToolName is the name under which a model knows the action.
+	ToolName string
+	// Shape is a fingerprint of the kind and the parameters, blind to key order and white space.
+	Shape string
+
+	// checker compiles the schema on first use, since most actions of a large registry are never called.
+	checker func() (*checker, error)
+}
+
+// NewRevision applies overrides to a manifest, and shares no memory that can change with either.
+// A nil manifest has no actions.
+func NewRevision(m *Manifest, o Overrides) *Revision {
+	m = cmp.Or(m, &Manifest{})
+	r := &Revision{Instructions: m.Instructions, byName: make(map[string]*Entry, len(m.Actions))}
+	overrides := o.byAction()
+	for _, action := range m.Actions {
+		entry := newEntry(action, overrides[action.Name])
+		r.entries = append(r.entries, entry)
+		r.byName[entry.Name], r.byName[entry.ToolName] = entry, entry
+	}
+	return r
+}
+
+// newEntry fills in defaults as Parse does, for the sake of manifests that were built in code.
+func newEntry(action Action, overrides Overrides) *Entry {
+	action.Kind = cmp.Or(action.Kind, Backend)
+	action.Risk = action.Policy().Risk
+	action.Permissions = slices.Clone(action.Permissions)
+
+	var parameters *node
+	var unreadable Problems
+	if len(action.Parameters) > 0 {
+		parameters, unreadable = readJSON(action.Parameters, 0)
+	}
+	parameters = objectSchema(parameters)
+	action.Parameters = parameters.compact()
+	shape := sha256.Sum256(append([]byte(action.Kind), parameters.canonical()...))
+
+	return &Entry{
+		Action:    action,
+		Effective: overrides.effective(&action),
+		ToolName:  toolName(action.Name),
+		Shape:     hex.EncodeToString(shape[:16]),
+		checker: sync.OnceValues(func() (*checker, error) {
+			if unreadable != nil {
+				return nil, unreadable
+			}
+			return newChecker(action.Parameters)
+		}),
+	}
+}
+
+// Actions returns every action, disabled ones too, in the manifest's order.
+func (r *Revision) Actions() []*Entry { return slices.Clip(r.entries) }
+
+// Action returns the action with this name or tool name, or nil.
+func (r *Revision) Action(name string) *Entry { return r.byName[name] }
+
+// Decide says what must happen before a user with these permissions runs the action.
+// A nil entry is an action that does not exist.
+func (e *Entry) Decide(permissions []string) risk.Decision {
+	if e == nil {
+		return risk.Decide(nil, permissions)
+	}
+	return risk.Decide(&e.Effective, permissions)
+}

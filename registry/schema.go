@@ -1,0 +1,113 @@
+package registry
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// The compiler knows schemas by URL. Nothing is ever fetched from these.
+const (
+	schemaBase    = "sayso://action/"
+	parametersURL = schemaBase + "parameters"
+	closedURL     = schemaBase + "closed"
+)
+
+// schema is an action's parameters, compiled.
+type schema struct {
+	compiler *jsonschema.Compiler
+	declared *jsonschema.Schema
+	// names are the top-level parameters, in the order in which a card lists them.
+	names []string
+}
+
+// objectSchema fills in what providers expect of every tool's schema: its type and its properties.
+func objectSchema(n *node) *node {
+	if n == nil || n.kind == nullNode {
+		n = &node{kind: objectNode}
+	}
+	if n.kind != objectNode {
+		return n
+	}
+	filled := *n // An alias may share n.
+	filled.members = slices.Clone(n.members)
+	// A bare map of parameters is left without a type, to be refused.
+	describesObject := len(n.members) == 0 || slices.ContainsFunc(n.members, func(m member) bool {
+		return slices.Contains([]string{"properties", "patternProperties", "additionalProperties", "$ref", "allOf", "anyOf", "oneOf"}, m.key)
+	})
+	if n.get("type") == nil && describesObject {
+		filled.members = slices.Insert(filled.members, 0, member{key: "type", value: &node{kind: stringNode, text: "object"}})
+	}
+	if n.get("properties") == nil {
+		filled.members = append(filled.members, member{key: "properties", value: &node{kind: objectNode}})
+	}
+	return &filled
+}
+
+// compileSchema checks and compiles the result of objectSchema. Problems have paths within it.
+func compileSchema(n *node) (*schema, Problems) {
+	if typ := n.get("type"); typ == nil || typ.text != "object" {
+		return nil, Problems{problemAt("", n.line, `must be the JSON Schema of an object: {"type": "object", "properties": {...}}`)}
+	}
+	s := &schema{compiler: jsonschema.NewCompiler()}
+	s.compiler.DefaultDraft(jsonschema.Draft2020)
+	s.compiler.UseLoader(nil) // The default one reads files.
+	s.compiler.AssertFormat()
+	var err error
+	if s.declared, err = s.add(parametersURL, n.native()); err != nil {
+		return nil, explainSchema(n, err)
+	}
+	names := map[string]bool{}
+	collectNames(s.declared, names, map[*jsonschema.Schema]bool{})
+	for _, m := range n.get("properties").members {
+		if names[m.key] {
+			s.names = append(s.names, m.key)
+			delete(names, m.key)
+		}
+	}
+	s.names = append(s.names, slices.Sorted(maps.Keys(names))...)
+	return s, nil
+}
+
+func (s *schema) add(url string, document any) (*jsonschema.Schema, error) {
+	if err := s.compiler.AddResource(url, document); err != nil {
+		return nil, err
+	}
+	return s.compiler.Compile(url)
+}
+
+// closed returns the schema with undeclared top-level arguments refused. An argument is declared
+// when a part of the schema that the call satisfies speaks of it, so one that belongs to
+// another branch of a oneOf cannot slip through unchecked.
+func (s *schema) closed() (*jsonschema.Schema, error) {
+	required := map[string]any{}
+	for _, name := range s.declared.Required {
+		required[name] = true
+	}
+	return s.add(closedURL, map[string]any{"$ref": parametersURL, "properties": required, "unevaluatedProperties": false})
+}
+
+// collectNames gathers the properties of s and of each subschema that applies to the same object.
+func collectNames(s *jsonschema.Schema, names map[string]bool, seen map[*jsonschema.Schema]bool) {
+	if s == nil || seen[s] {
+		return
+	}
+	seen[s] = true
+	for _, name := range slices.AppendSeq(slices.Clone(s.Required), maps.Keys(s.Properties)) {
+		names[name] = true
+	}
+	parts := slices.Concat(s.AllOf, s.AnyOf, s.OneOf, []*jsonschema.Schema{s.Ref, s.If, s.Then, s.Else})
+	for _, part := range slices.AppendSeq(parts, maps.Values(s.DependentSchemas)) {
+		collectNames(part, names, seen)
+	}
+}
+
+// hint helps someone who gave a name that is no parameter.
+func (s *schema) hint(name string) string {
+	if len(s.names) == 0 {
+		return "the action declares none"
+	}
+	return fmt.Sprintf("the nearest is %q", nearest(name, s.names))
+}
