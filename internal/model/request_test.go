@@ -1,0 +1,173 @@
+package model
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+var exchange = Request{
+	System: "Be brief.",
+	Tools:  []*Tool{NewTool("get", "Gets one.", jsontext.Value(`{ "type": "object" }`)), NewTool("list", "", nil)},
+	Messages: []Message{
+		{Role: User, Text: "Hi \xff"},
+		{Role: Assistant, Text: " "},
+		{Role: Assistant, Calls: []Call{{"a", "get", `{"n": 1}`, "one"}, {"b", "list", `{"n":`, ""}}},
+		{Role: Assistant, Text: "Done."},
+	},
+}
+
+func TestChatRequest(t *testing.T) {
+	t.Parallel()
+	equalJSON(t, sent(t, compatible("chat"), exchange), `{
+		"model":"small", "stream":true, "stream_options":{"include_usage":true}, "max_tokens":8192,
+		"messages":[
+			{"role":"system","content":"Be brief."},
+			{"role":"user","content":"Hi \ufffd"},
+			{"role":"assistant","content":null,"tool_calls":[
+				{"id":"a","type":"function","function":{"name":"get","arguments":"{\"n\": 1}"}},
+				{"id":"b","type":"function","function":{"name":"list","arguments":"{}"}}]},
+			{"role":"tool","tool_call_id":"a","content":"one"},
+			{"role":"tool","tool_call_id":"b","content":""},
+			{"role":"assistant","content":"Done."}],
+		"tools":[
+			{"type":"function","function":{"name":"get","description":"Gets one.","parameters":{"type":"object"}}},
+			{"type":"function","function":{"name":"list","parameters":{"type":"object","properties":{}}}}]}`)
+	equalJSON(t, sent(t, Config{Key: "k", API: "chat", MaxOutput: 50}, hello), `{
+		"model":"`+DefaultName+`", "stream":true, "stream_options":{"include_usage":true}, "max_completion_tokens":50,
+		"messages":[{"role":"user","content":"Hello"}]}`)
+}
+
+func TestResponsesRequest(t *testing.T) {
+	t.Parallel()
+	equalJSON(t, sent(t, compatible("responses"), exchange), `{
+		"model":"small", "stream":true, "store":false, "include":["reasoning.encrypted_content"],
+		"max_output_tokens":8192, "instructions":"Be brief.",
+		"input":[
+			{"type":"message","role":"user","content":"Hi \ufffd"},
+			{"type":"function_call","call_id":"a","name":"get","arguments":"{\"n\": 1}"},
+			{"type":"function_call","call_id":"b","name":"list","arguments":"{}"},
+			{"type":"function_call_output","call_id":"a","output":"one"},
+			{"type":"function_call_output","call_id":"b","output":""},
+			{"type":"message","role":"assistant","content":"Done."}],
+		"tools":[
+			{"type":"function","strict":false,"name":"get","description":"Gets one.","parameters":{"type":"object"}},
+			{"type":"function","strict":false,"name":"list","parameters":{"type":"object","properties":{}}}]}`)
+}
+
+var validName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+
+func TestBadCallsDoNotPoisonTheHistory(t *testing.T) {
+	t.Parallel()
+	var messages []Message
+	for i, id := range []string{"kept", "kept", "", strings.Repeat("x", 41), digest("2")[:9], "", "kept"} {
+		name := []string{"", "no such tool!", strings.Repeat("é", 70)}[i%3]
+		arguments := []string{"", "null", "[]", `{"a":1,"a":2}`, `{} {}`, `"{}"`, "{\"a\":\"\xff\"}"}[i]
+		messages = append(messages, Message{Role: Assistant, Calls: []Call{{ID: id, Name: name, Arguments: arguments}}})
+	}
+	history := target{}.history(messages)
+	seen := map[string]bool{}
+	for i, message := range history {
+		call := message.Calls[0]
+		if seen[call.ID] || i > 0 && !nineAlphanumerics.MatchString(call.ID) || !validName.MatchString(call.Name) || call.Arguments != "{}" {
+			t.Errorf("call %d is sent as %+v", i, call)
+		}
+		seen[call.ID] = true
+		equal(t, "a shorter history", target{}.history(messages[:i+1]), history[:i+1])
+	}
+	equal(t, "a usable id", history[0].Calls[0].ID, "kept")
+	equal(t, "the caller's own copy", messages[1].Calls[0], Call{ID: "kept", Name: "no such tool!", Arguments: "null"})
+}
+
+func TestMistralRules(t *testing.T) {
+	t.Parallel()
+	request := Request{Messages: []Message{
+		{Role: Assistant, Calls: []Call{{ID: "call_1", Name: "get"}, {ID: "abcDEF123", Name: "get"}}},
+		{Role: Assistant},
+		{Role: User, Text: "Never mind."},
+	}}
+	for _, config := range []Config{{Name: "large", URL: "https://api.mistral.ai/v1"}, {Name: "Devstral-Small", URL: "https://provider.test/v1"}} {
+		body := sent(t, config, request)
+		equalJSON(t, body.Get("messages.#.role"), `["assistant","tool","tool","assistant","user"]`)
+		equalJSON(t, body.Get("messages.#.tool_call_id"), body.Get("messages.0.tool_calls.#.id").Raw)
+		equal(t, "a replaced id", nineAlphanumerics.MatchString(body.Get("messages.1.tool_call_id").Str), true)
+		equal(t, "its own id", body.Get("messages.2.tool_call_id").Str, "abcDEF123")
+	}
+	equalJSON(t, sent(t, compatible("chat"), request).Get("messages.#.role"), `["assistant","tool","tool","user"]`)
+}
+
+func TestToolNamesAreMappedBothWays(t *testing.T) {
+	t.Parallel()
+	names := []string{"orders.get", "orders_get", strings.Repeat("a", 128), strings.Repeat("a", 127)}
+	var request Request
+	for _, name := range names {
+		request.Tools = append(request.Tools, NewTool(name, "", nil))
+	}
+	var stream []string
+	for i, name := range sent(t, compatible("chat"), request).Get("tools.#.function.name").Array() {
+		equal(t, name.Str, validName.MatchString(name.Str), true)
+		stream = append(stream, fragment(fmt.Sprintf(`"index":%d,"function":{"name":%s}`, i, name.Raw)))
+	}
+	m, _ := fake(t, compatible("chat"), answer{body: events(append(stream, finish("tool_calls"))...)})
+	reply, err := m.Reply(t.Context(), request, nil)
+	equal(t, "code", codeOf(err), "")
+	var called []string
+	for _, call := range reply.Calls {
+		called = append(called, call.Name)
+	}
+	equal(t, "names", called, names)
+}
+
+func TestBadToolsAreRefusedUnsent(t *testing.T) {
+	t.Parallel()
+	for _, tools := range [][]*Tool{slices.Repeat(exchange.Tools[:1], MaxTools+1), {NewTool("get", "", jsontext.Value("{"))}} {
+		m, provider := fake(t, compatible("chat"), ok)
+		_, err := m.Reply(t.Context(), Request{Tools: tools}, nil)
+		equal(t, "code", codeOf(err), CodeBadRequest)
+		equal(t, "requests", len(provider.requests), 0)
+	}
+}
+
+func TestReplayGoesBackToItsSourceOnly(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ name, api, stream, path, want string }{
+		{"OpenAI", "responses", events(item(`"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"STATE","status":"completed"`),
+			textDelta("Hi"), item(`"type":"message","phase":"commentary"`), completed),
+			"input", `[{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"STATE"},{"type":"message","role":"assistant","content":"Hi","phase":"commentary"}]`},
+		{"DeepSeek", "chat", events(delta(`"reasoning_content":"ST"`), delta(`"reasoning_content":"ATE"`), delta(`"content":"Hi","reasoning_content":null`), finish("stop")),
+			"messages", `[{"role":"assistant","content":"Hi","reasoning_content":"STATE"}]`},
+		{"Gemini text", "chat", events(delta(`"content":"Hi","extra_content":{"google":"STATE"}`), finish("stop")),
+			"messages", `[{"role":"assistant","content":"Hi","extra_content":{"google":"STATE"}}]`},
+		{"Gemini calls", "chat", events(fragment(`"id":"a","function":{"name":"get"}`), fragment(`"id":"b","function":{"name":"get"},"extra_content":{"google":"STATE"}`), finish("stop")),
+			"messages.0.tool_calls.1", `{"id":"b","type":"function","function":{"name":"get","arguments":"{}"},"extra_content":{"google":"STATE"}}`},
+		{"OpenRouter", "chat", events(
+			delta(`"reasoning_details":[{"type":"reasoning.text","index":0,"text":"Let ","signature":""}]`),
+			delta(`"reasoning_details":[{"type":"reasoning.text","index":0,"text":"me"}]`),
+			delta(`"reasoning_details":[{"type":"reasoning.text","index":0,"signature":"STATE"},{"type":"reasoning.encrypted","data":"x"},{"type":"reasoning.encrypted","data":"y"}]`),
+			delta(`"content":"Hi"`), finish("stop")),
+			"messages.0.reasoning_details", `[{"type":"reasoning.text","index":0,"text":"Let me","signature":"STATE"},{"type":"reasoning.encrypted","data":"x"},{"type":"reasoning.encrypted","data":"y"}]`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			m, _ := fake(t, compatible(c.api), answer{body: c.stream})
+			reply, err := m.Reply(t.Context(), hello, nil)
+			equal(t, "code", codeOf(err), "")
+			stored, err := json.Marshal([]Message{{Role: Assistant, Text: reply.Text, Calls: reply.Calls, Replay: reply.Replay}})
+			equal(t, "storing", codeOf(err), "")
+			var next Request
+			equal(t, "loading", codeOf(json.Unmarshal(stored, &next.Messages)), "")
+
+			equalJSON(t, sent(t, compatible(c.api), next).Get(c.path), c.want)
+			for _, other := range []Config{{Name: "other", URL: "https://provider.test/v1", API: c.api}, {Name: "small", URL: "https://other.test/v1", API: c.api}} {
+				if body := sent(t, other, next).Raw; strings.Contains(body, "STATE") {
+					t.Errorf("%s at %s was sent %s", other.Name, other.URL, body)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,141 @@
+package model
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+type streamCase struct {
+	name   string
+	stream string
+	want   Reply
+	code   string
+}
+
+// madeUp stands for any id that the client had to make up.
+const madeUp = "made up"
+
+var nineAlphanumerics = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
+
+func replayStreams(t *testing.T, api string, cases []streamCase) {
+	t.Helper()
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			for _, trickle := range []bool{false, len(c.stream) < 1<<16} {
+				m, _ := fake(t, compatible(api), answer{body: c.stream, trickle: trickle})
+				var shown strings.Builder
+				got, err := m.Reply(t.Context(), hello, func(delta string) { shown.WriteString(delta) })
+				for i, call := range got.Calls {
+					if nineAlphanumerics.MatchString(call.ID) {
+						got.Calls[i].ID = madeUp
+					}
+				}
+				equal(t, "code", codeOf(err), c.code)
+				equal(t, "reply", got, c.want)
+				equal(t, "deltas", shown.String(), c.want.Text)
+			}
+		})
+	}
+}
+
+func TestChatStreams(t *testing.T) {
+	t.Parallel()
+	hi := delta(`"content":"Hi"`)
+	one, two := Call{ID: "a", Name: "get", Arguments: `{"n":1}`}, Call{ID: "b", Name: "get", Arguments: `{"n":2}`}
+	wholeOne := fragment(`"index":0,"id":"a","function":{"name":"get","arguments":"{\"n\":1}"}`)
+	var tooMany []string
+	for i := range maxCalls + 1 {
+		tooMany = append(tooMany, fragment(fmt.Sprintf(`"index":%d,"function":{"name":"get"}`, i)))
+	}
+	replayStreams(t, "chat", []streamCase{
+		{name: "text and usage", stream: events(delta(`"role":"assistant","content":"","refusal":null,"tool_calls":null`), hi,
+			delta(`"content":" \"é\u00e9\ud83d\ude00\n"`), finish("stop"), `{"choices":[],"usage":{"prompt_tokens":7,"completion_tokens":2}}`, "[DONE]"),
+			want: Reply{Text: "Hi \"éé😀\n", Usage: Usage{7, 2}}},
+		{name: "a refusal is text", stream: events(delta(`"refusal":"No."`), finish("stop")), want: Reply{Text: "No."}},
+		{name: "CRLF, no space, data on two lines", stream: "data:{\"choices\":\r\ndata: [{\"delta\":{\"content\":\"Hi\"},\"finish_reason\":\"stop\"}]}\r\n\r\n", want: Reply{Text: "Hi"}},
+		{name: "interleaved calls", stream: events(
+			fragment(`"index":0,"id":"a","function":{"name":"get","arguments":"{\"n\""}`),
+			fragment(`"index":1,"id":"b","function":{"name":"get","arguments":"{\"n\""}`),
+			fragment(`"index":0,"function":{"arguments":":1}"}`),
+			fragment(`"index":1,"id":null,"function":{"name":null,"arguments":":2}"}`), finish("tool_calls")),
+			want: Reply{Calls: []Call{one, two}}},
+		{name: "one id at two indexes", stream: events(wholeOne, strings.Replace(wholeOne, `"index":0,"id"`, `"index":1,"id"`, 1), finish("tool_calls")),
+			want: Reply{Calls: []Call{one, one}}},
+		{name: "Ollama: index 0 for every call, and stop", stream: events(wholeOne,
+			fragment(`"index":0,"id":"b","function":{"name":"get","arguments":"{\"n\":2}"}`), finish("stop")),
+			want: Reply{Calls: []Call{one, two}}},
+		{name: "Gemini: no index", stream: events(fragment(`"id":"a","function":{"name":"get","arguments":"{\"n\":1}"}`),
+			fragment(`"id":"b","function":{"name":"get","arguments":"{\"n\""}`), fragment(`"function":{"arguments":":2}"}`), finish("stop")),
+			want: Reply{Calls: []Call{one, two}}},
+		{name: "Gemini: no index and empty ids", stream: events(fragment(`"id":"","function":{"name":"get","arguments":"{\"n\":1}"}`),
+			fragment(`"id":"","function":{"name":"get","arguments":"{\"n\":2}"}`), fragment(`"id":"","function":{"name":"list","arguments":""}`), finish("stop")),
+			want: Reply{Calls: []Call{{ID: madeUp, Name: "get", Arguments: `{"n":1}`}, {ID: madeUp, Name: "get", Arguments: `{"n":2}`}, {ID: madeUp, Name: "list", Arguments: "{}"}}}},
+		{name: "llama.cpp: arguments as an object", stream: events(fragment(`"index":0,"id":"a","function":{"name":"get","arguments":{"n":1}}`), finish("tool_calls")),
+			want: Reply{Calls: []Call{one}}},
+		{name: "llama.cpp: the name in each delta", stream: events(fragment(`"index":0,"id":"a","function":{"name":"get","arguments":"{\"n\":\"}"}`),
+			fragment(`"index":0,"function":{"name":"get","arguments":"{\"}"}`), fragment(`"index":0,"id":"a","function":{"name":"get","arguments":""}`), finish("tool_calls")),
+			want: Reply{Calls: []Call{{ID: "a", Name: "get", Arguments: `{"n":"}{"}`}}}},
+		{name: "vLLM: tokens at the cap", stream: events(wholeOne, finish("tool_calls"), `{"choices":[],"usage":{"prompt_tokens":7,"completion_tokens":8192}}`),
+			want: Reply{Calls: []Call{one}, Cut: true, Usage: Usage{7, DefaultMaxOutput}}},
+		{name: "Azure: empty choices, no delta, the filter", stream: events(`{"choices":[],"prompt_filter_results":[{}]}`, `{"choices":[{"index":0,"content_filter_results":{}}]}`,
+			wholeOne, finish("content_filter"), finish("stop")), want: Reply{Calls: []Call{one}, Cut: true}},
+		{name: "OpenRouter: comments", stream: ": OPENROUTER PROCESSING\n\n" + events(hi) + ": more\n\n" + events(finish("stop")), want: Reply{Text: "Hi"}},
+		{name: "OpenRouter: an error in a 200", stream: events(hi, wholeOne, `{"error":{"code":429,"message":"Slow down"},"choices":[{"delta":{},"finish_reason":"error"}]}`),
+			want: Reply{Text: "Hi"}, code: CodeRateLimited},
+		{name: "an error after the finish", stream: events(wholeOne, finish("tool_calls"), `{"error":"gone"}`), code: CodeFailed},
+		{name: "an error as the finish", stream: events(wholeOne, finish("error")), code: CodeFailed},
+		{name: "Mistral: content in parts", stream: events(delta(`"content":[{"type":"thinking","thinking":[{"type":"text","text":"Hm"}]},{"type":"text","text":"Hi"}]`), finish("stop")),
+			want: Reply{Text: "Hi"}},
+		{name: "empty arguments", stream: events(fragment(`"index":0,"id":"a","function":{"name":"list","arguments":""}`), finish("tool_calls")),
+			want: Reply{Calls: []Call{{ID: "a", Name: "list", Arguments: "{}"}}}},
+		{name: "bad arguments are not repaired", stream: events(fragment(`"index":0,"id":"a","function":{"name":"get","arguments":"{\"n\":1,"}`), finish("tool_calls")),
+			want: Reply{Calls: []Call{{ID: "a", Name: "get", Arguments: `{"n":1,`}}}},
+		{name: "length before the arguments", stream: events(fragment(`"index":0,"id":"a","function":{"name":"get"}`), finish("length")),
+			want: Reply{Calls: []Call{{ID: "a", Name: "get"}}, Cut: true}},
+		{name: "an unknown finish", stream: events(wholeOne, finish("abort")), want: Reply{Calls: []Call{one}, Cut: true}},
+		{name: "no finish", stream: events(hi, wholeOne, "[DONE]"), want: Reply{Text: "Hi"}, code: CodeInterrupted},
+		{name: "half an event", stream: events(hi) + `data: {"choi`, want: Reply{Text: "Hi"}, code: CodeInterrupted},
+		{name: "an event that is not JSON", stream: events(wholeOne, `{"choices":[`, finish("stop")), code: CodeBadReply},
+		{name: "an event that is not UTF-8", stream: events(delta("\"content\":\"\xff\""), finish("stop")), code: CodeBadReply},
+		{name: "too many calls", stream: events(append(tooMany, finish("tool_calls"))...), code: CodeReplyTooLarge},
+		{name: "too much text", stream: events(hi, delta(`"content":"`+strings.Repeat("x", maxReplySize)+`"`), finish("stop")), want: Reply{Text: "Hi"}, code: CodeReplyTooLarge},
+		{name: "an endless line", stream: "data: " + strings.Repeat("x", maxEventSize), code: CodeReplyTooLarge},
+	})
+}
+
+func TestResponsesStreams(t *testing.T) {
+	t.Parallel()
+	call := item(`"type":"function_call","id":"fc_1","call_id":"a","name":"get","arguments":"{\"n\":1}"`)
+	one := Call{ID: "a", Name: "get", Arguments: `{"n":1}`}
+	incomplete := `{"type":"response.incomplete","response":{"incomplete_details":{"reason":"content_filter"}}}`
+	replayStreams(t, "responses", []streamCase{
+		{name: "text, a call and usage", stream: "event: response.created\n" + events(`{"type":"response.created","response":{"error":null}}`, textDelta("Hi"),
+			`{"type":"response.output_text.done","text":"Hi"}`, `{"type":"response.function_call_arguments.delta","delta":"{\"n\":1}"}`, call,
+			`{"type":"response.completed","response":{"usage":{"input_tokens":7,"output_tokens":2}}}`),
+			want: Reply{Text: "Hi", Calls: []Call{one}, Usage: Usage{7, 2}}},
+		{name: "a refusal is text", stream: events(`{"type":"response.refusal.delta","delta":"No."}`, completed), want: Reply{Text: "No."}},
+		{name: "reasoning is not text", stream: events(`{"type":"response.reasoning_summary_text.delta","delta":"Hm"}`, item(`"type":"reasoning","id":"rs_1","summary":[]`), completed)},
+		{name: "no id, no arguments", stream: events(item(`"type":"function_call","name":"list","arguments":""`), completed),
+			want: Reply{Calls: []Call{{ID: madeUp, Name: "list", Arguments: "{}"}}}},
+		{name: "arguments as an object", stream: events(item(`"type":"function_call","call_id":"a","name":"get","arguments":{"n":1}`), completed), want: Reply{Calls: []Call{one}}},
+		{name: "incomplete", stream: events(call, incomplete), want: Reply{Calls: []Call{one}, Cut: true}},
+		{name: "an incomplete call", stream: events(item(`"type":"function_call","call_id":"a","name":"get","arguments":"","status":"incomplete"`), completed),
+			want: Reply{Calls: []Call{{ID: "a", Name: "get"}}, Cut: true}},
+		{name: "failed", stream: events(textDelta("Hi"), call, `{"type":"response.failed","response":{"error":{"code":"server_error","message":"Oops"}}}`), want: Reply{Text: "Hi"}, code: CodeFailed},
+		{name: "a flat error", stream: events(`{"type":"error","code":"rate_limit_exceeded","message":"Slow down"}`), code: CodeRateLimited},
+		{name: "a nested error", stream: events(`{"type":"error","error":{"code":"context_length_exceeded"}}`), code: CodeContextOverflow},
+		{name: "no finish", stream: events(textDelta("Hi"), call, "[DONE]"), want: Reply{Text: "Hi"}, code: CodeInterrupted},
+	})
+}
+
+func TestTextDeltasAllocateNothing(t *testing.T) { //nolint:paralleltest // AllocsPerRun counts the whole process
+	for from, event := range map[api]string{chatAPI{}: delta(`"content":"word "`), responsesAPI{}: textDelta("word ")} {
+		reply := &draft{onText: func(string) {}}
+		reply.text.Grow(1 << 10)
+		equal(t, from.path(), testing.AllocsPerRun(100, func() { reply.read(from, event) }), 0)
+		equal(t, "text", reply.text.String(), strings.Repeat("word ", 101))
+	}
+}
