@@ -17,6 +17,7 @@ import (
 const (
 	minSecretBytes = 32
 	minRSABits     = 2048
+	supportedKeys  = "RSA of 2048 bits or more, P-256, P-384, P-521 or Ed25519"
 )
 
 // keySource finds the keys that may have signed a token. Its errors are refusals.
@@ -75,7 +76,7 @@ func checkSecret(secret string) error {
 func parsePublicKeys(text string) (keySet, error) {
 	parsed, err := jwk.ParseString(strings.TrimSpace(text), jwk.WithPEM(true))
 	if err != nil || parsed.Len() == 0 {
-		return nil, errors.New("the public key is not PEM: give a PUBLIC KEY or CERTIFICATE block, with its BEGIN and END lines and real line breaks")
+		return nil, errors.New("the public key cannot be read: give a PUBLIC KEY or CERTIFICATE in PEM, with real line breaks, for " + supportedKeys)
 	}
 	var set keySet
 	for i := range parsed.Len() {
@@ -114,7 +115,7 @@ func publicKey(entry jwk.Key) (key, error) {
 	return public, nil
 }
 
-var errUnsupportedKey = fmt.Errorf("the key is weak or of an unsupported kind: use RSA of %d bits or more, P-256, P-384, P-521 or Ed25519", minRSABits)
+var errUnsupportedKey = errors.New("the key is weak or of an unsupported kind: use " + supportedKeys)
 
 // algorithmsFor lists what a public key can verify, the most usual first.
 func algorithmsFor(public any) []jwa.SignatureAlgorithm {

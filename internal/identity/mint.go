@@ -44,15 +44,13 @@ func NewSecretMinter(secret, issuer, audience string) (*Minter, error) {
 // NewKeyMinter returns a Minter that signs with a private key, under the usual algorithm for its kind.
 func NewKeyMinter(privateKeyPEM, issuer, audience string) (*Minter, error) {
 	var material any
-	if parsed, err := jwk.ParseKey([]byte(privateKeyPEM), jwk.WithPEM(true)); err == nil {
+	parsed, err := jwk.ParseKey([]byte(privateKeyPEM), jwk.WithPEM(true))
+	if err == nil {
 		err = jwk.Export(parsed, &material)
-		if err != nil {
-			return nil, fmt.Errorf("reading the private key: %w", err)
-		}
 	}
 	private, ok := material.(crypto.Signer)
-	if !ok {
-		return nil, errors.New("the private key is not an unencrypted PRIVATE KEY in PEM: make one with `openssl genpkey -algorithm ed25519`")
+	if err != nil || !ok {
+		return nil, errors.New("the private key cannot be read: give an unencrypted PRIVATE KEY in PEM, for " + supportedKeys)
 	}
 	algorithms := algorithmsFor(private.Public())
 	if len(algorithms) == 0 {
