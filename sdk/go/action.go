@@ -1,0 +1,103 @@
+package sayso
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// Tier is how much harm an action can do.
+type Tier = risk.Tier
+
+// The tiers. High always needs a tap.
+const (
+	Low    = risk.Low
+	Medium = risk.Medium
+	High   = risk.High
+)
+
+// Schema is a JSON Schema.
+type Schema = jsonschema.Schema
+
+// Action describes something that the assistant can do. Only Name is required.
+type Action struct {
+	Name string
+	// Title heads the action's card, and Description tells the model when to use it.
+	Title, Description string
+	// Summary is the card's sentence, with arguments in braces: "Refund {amount} on order {orderId}".
+	Summary string
+	// Permissions are all required. With none, any signed-in user may run the action.
+	Permissions []string
+	// Risk is High when left out.
+	Risk Tier
+	// RequireConfirmation asks first, and takes a tap or a typed or spoken yes.
+	RequireConfirmation bool
+	// RequireUIConfirmation asks first, and takes only a tap.
+	RequireUIConfirmation bool
+	// Idempotent lets Sayso send a call again when it got no answer.
+	Idempotent bool
+	// Locked forbids overrides that loosen the action, and has the App check the confirmation too.
+	Locked bool
+	// Refine adds to the inferred schema what Go types cannot say, such as an enum or a minimum.
+	Refine func(*Schema)
+}
+
+// Declaration is an action with its arguments and handler. Backend and Client make one, for New.
+type Declaration struct {
+	action registry.Action
+	bind   binder
+	err    error
+}
+
+// binder decodes a call's arguments, and returns the handler ready to run on them.
+type binder func(call *Call) (run func(context.Context) (any, error), err error)
+
+// Backend declares an action that runs in this program.
+//
+// Args is a struct, or struct{} for no arguments. Its json tags name the arguments, each required
+// unless omitempty or omitzero, and its jsonschema tags describe them. The result goes as JSON to
+// the model and to the user's browser.
+//
+// The handler runs once for each call, after every check, and its context is not cancelled when
+// the connection drops. It returns a Refusal to say that it did nothing, and why. Any other error,
+// or a panic, is logged and reported only as "may have happened".
+func Backend[Args, Result any](action Action, handler func(ctx context.Context, call *Call, args Args) (Result, error)) Declaration {
+	declaration := declare[Args](action, registry.Backend)
+	if handler == nil {
+		declaration.err = errors.New("its handler is nil: give one, or declare it with Client")
+	}
+	declaration.bind = func(call *Call) (func(context.Context) (any, error), error) {
+		var args Args
+		if err := json.Unmarshal(call.Arguments, &args); err != nil {
+			return nil, err
+		}
+		return func(ctx context.Context) (any, error) { return handler(ctx, call, args) }, nil
+	}
+	return declaration
+}
+
+// Client declares an action that runs in the app's page. Args is as for Backend.
+func Client[Args any](action Action) Declaration {
+	return declare[Args](action, registry.Client)
+}
+
+func declare[Args any](action Action, kind registry.Kind) Declaration {
+	tier, recognised := risk.ParseTier(string(action.Risk))
+	parameters, err := inferSchema(reflect.TypeFor[Args](), action.Refine)
+	if !recognised && action.Risk != "" {
+		err = fmt.Errorf("%q is not a risk tier: use sayso.Low, sayso.Medium or sayso.High", action.Risk)
+	}
+	return Declaration{err: err, action: registry.Action{
+		Name: action.Name, Title: action.Title, Description: action.Description, Summary: action.Summary,
+		Kind: kind, Parameters: parameters, Permissions: action.Permissions, Risk: tier,
+		RequireConfirmation: action.RequireConfirmation, RequireUIConfirmation: action.RequireUIConfirmation,
+		Idempotent: action.Idempotent, Locked: action.Locked,
+	}}
+}

@@ -1,0 +1,71 @@
+// Package sayso connects an app's backend to Sayso. Declare each action once, as a typed function,
+// and get its schema, the manifest, publishing, user tokens, and an http.Handler that checks every
+// call again before it runs.
+package sayso
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/registry"
+)
+
+// App is an app's actions and keys. As an http.Handler it belongs at the app's backend URL.
+// It is safe for concurrent use.
+type App struct {
+	config   Config
+	verifier *Verifier
+	minter   *identity.Minter // nil when the tokens come from an identity provider
+	manifest []byte
+	revision *registry.Revision
+	binders  map[string]binder // of the backend actions
+}
+
+// New checks the configuration and every declaration, and reports all that is wrong with them.
+// It does not touch the network.
+func New(config Config, actions ...Declaration) (*App, error) {
+	app := &App{config: config.withDefaults(), binders: map[string]binder{}}
+	var keysErr error
+	if app.verifier, keysErr = NewVerifier(app.config); keysErr == nil {
+		app.minter, keysErr = newMinter(app.config, app.verifier)
+	}
+	if err := errors.Join(keysErr, app.declare(actions)); err != nil {
+		return nil, err
+	}
+	return app, nil
+}
+
+// declare takes the actions through the same parser as a publish, so that what starts also publishes.
+func (a *App) declare(declarations []Declaration) error {
+	manifest := registry.Manifest{Instructions: a.config.Instructions}
+	var problems []error
+	for _, declaration := range declarations {
+		if declaration.err != nil {
+			problems = append(problems, fmt.Errorf("sayso: action %q: %w", declaration.action.Name, declaration.err))
+		}
+		if declaration.bind != nil {
+			a.binders[declaration.action.Name] = declaration.bind
+		}
+		manifest.Actions = append(manifest.Actions, declaration.action)
+	}
+	if problems != nil {
+		return errors.Join(problems...)
+	}
+	var err error
+	if a.manifest, err = json.Marshal(manifest); err != nil {
+		return fmt.Errorf("sayso: encoding the manifest: %w", err)
+	}
+	parsed, _, err := registry.Parse(a.manifest)
+	if err != nil {
+		return fmt.Errorf("sayso: the actions are not valid: %w", err)
+	}
+	a.revision = registry.NewRevision(parsed, nil)
+	return nil
+}
+
+// Manifest returns the JSON that Publish sends, and that `sayso publish` takes as a file.
+func (a *App) Manifest() []byte { return slices.Clone(a.manifest) }

@@ -1,0 +1,70 @@
+package sayso
+
+import (
+	"cmp"
+	"log/slog"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+)
+
+// Config holds an app's address and keys. App, SigningSecrets and one kind of token key are required.
+type Config struct {
+	// URL is where Sayso runs, and PublishKey is the app's key there. Only Publish needs them.
+	URL, PublishKey string
+	// App is the app's id.
+	App string
+	// Instructions tell the model about the app. They are published with the actions.
+	Instructions string
+
+	// SigningSecrets verify that a call comes from Sayso. Any one will do, so that they can be rotated.
+	SigningSecrets []string
+	// TokenSecrets verify HS256 user tokens, and the first mints them. Sayso holds them too.
+	// They are ignored when an asymmetric key is set.
+	TokenSecrets []string
+
+	// PublicKeyPEM or JWKSURL verifies user tokens with a key under which Sayso cannot mint.
+	// Either needs Issuer and Audience.
+	PublicKeyPEM, JWKSURL string
+	// PrivateKeyPEM mints the tokens that PublicKeyPEM verifies. Leave it empty if an identity
+	// provider mints them.
+	PrivateKeyPEM string
+	// Issuer and Audience are the iss and aud of user tokens.
+	Issuer, Audience string
+
+	// Answers remembers the calls that have run. The default is a new MemoryStore; replicas
+	// need one store between them.
+	Answers AnswerStore
+	// HTTPClient publishes, and fetches JWKSURL. The default gives up after 30 s.
+	HTTPClient *http.Client
+	// Logger gets refused calls, and the errors and panics that are kept from the model.
+	// The default is slog.Default().
+	Logger *slog.Logger
+}
+
+// ConfigFromEnv reads the variables that `sayso app create` prints: SAYSO_URL, SAYSO_APP,
+// SAYSO_TOKEN_SECRET, SAYSO_SIGNING_SECRET and SAYSO_PUBLISH_KEY. While a secret is being rotated,
+// its variable holds the new and the old, with a comma between them. New reports what is missing.
+func ConfigFromEnv() Config {
+	env := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+	list := func(name string) []string { return strings.Fields(strings.ReplaceAll(env(name), ",", " ")) }
+	return Config{
+		URL:            env("SAYSO_URL"),
+		App:            env("SAYSO_APP"),
+		PublishKey:     env("SAYSO_PUBLISH_KEY"),
+		TokenSecrets:   list("SAYSO_TOKEN_SECRET"),
+		SigningSecrets: list("SAYSO_SIGNING_SECRET"),
+	}
+}
+
+func (c Config) withDefaults() Config {
+	if c.Answers == nil {
+		c.Answers = new(MemoryStore)
+	}
+	c.HTTPClient = cmp.Or(c.HTTPClient, &http.Client{Timeout: 30 * time.Second})
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	return c
+}
+
+func (c Config) asymmetric() bool { return c.PublicKeyPEM != "" || c.JWKSURL != "" }
