@@ -1,0 +1,87 @@
+import { createHmac, randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+
+async function serve<Body>(handle: (body: Body, response: ServerResponse) => unknown) {
+  const server = createServer(async (request, response) => handle((await json(request)) as Body, response));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    stop() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+interface ModelRequest {
+  messages: { role: string; content: string }[];
+  tools?: { function: { name: string; description: string } }[];
+}
+
+/**
+ * A model that does as the last user message says. `call NAME JSON` proposes that call and then says
+ * "Finished."; `hold` pauses in mid-reply until released; other words are echoed.
+ */
+export async function startModel() {
+  const requests: ModelRequest[] = [];
+  let release = () => {};
+  const server = await serve<ModelRequest>(async (request, response) => {
+    requests.push(request);
+    const send = (delta: object, finish_reason?: string) => {
+      const chunk = {
+        id: "mock",
+        object: "chat.completion.chunk",
+        choices: [{ index: 0, delta, finish_reason }],
+      };
+      response.write(`data: ${JSON.stringify(chunk)}\n\n`);
+    };
+    response.setHeader("content-type", "text/event-stream");
+    const last = request.messages.at(-1);
+    const [, name, args] = (last?.role === "user" && last.content.match(/^call (\S+) (.*)$/)) || [];
+    if (name) {
+      const call = { index: 0, id: randomUUID(), type: "function", function: { name, arguments: args } };
+      send({ tool_calls: [call] });
+    } else if (last?.content === "hold") {
+      await new Promise<void>((resolve) => {
+        release = resolve;
+        send({ content: "First half, " });
+      });
+      send({ content: "second half." });
+    } else {
+      send({ content: last?.role === "tool" ? "Finished." : `You said: ${last?.content}` });
+    }
+    send({}, name ? "tool_calls" : "stop");
+    response.end("data: [DONE]\n\n");
+  });
+  return { ...server, requests, release: () => release() };
+}
+
+interface Delivery {
+  id: string;
+  thread: string;
+  action: string;
+  arguments: unknown;
+  confirmation: { method: string };
+}
+
+/** An app's backend that records each delivery and lets it succeed. */
+export async function startBackend() {
+  const deliveries: Delivery[] = [];
+  const server = await serve<Delivery>((delivery, response) => {
+    deliveries.push(delivery);
+    response.setHeader("content-type", "application/json");
+    response.end(JSON.stringify({ result: { ok: true } }));
+  });
+  return { ...server, deliveries };
+}
+
+/** Signs a user token with HS256. */
+export function mintToken(secret: string, claims: object): string {
+  const encode = (part: object) => Buffer.from(JSON.stringify(part)).toString("base64url");
+  const exp = Math.floor(Date.now() / 1000) + 3600;
+  const signed = `${encode({ alg: "HS256", typ: "JWT" })}.${encode({ exp, ...claims })}`;
+  return `${signed}.${createHmac("sha256", secret).update(signed).digest("base64url")}`;
+}

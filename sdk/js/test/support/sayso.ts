@@ -1,0 +1,53 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmod, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+
+const binary = process.env.SAYSO_BIN ?? fileURLToPath(new URL("../../../../bin/sayso", import.meta.url));
+
+export interface Sayso {
+  url: string;
+  /** Set by `demo` only. */
+  shopUrl: string;
+  stop(): Promise<void>;
+}
+
+/** Starts the real server on a free port, with an embedded Postgres of its own. */
+export async function startSayso(command: "demo" | "serve", ...flags: string[]): Promise<Sayso> {
+  const folder = await mkdtemp(join(tmpdir(), "sayso-"));
+  // Under root, Postgres runs as another user, who must be able to pass through.
+  await chmod(folder, 0o711);
+  // A developer's own model, database and keys stay out of the tests.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(SAYSO_|OPENAI_|DATABASE_URL$)/.test(name)),
+  );
+  const args = [command, "--listen", "127.0.0.1:0", "--data-dir", join(folder, "data"), ...flags];
+  const child = spawn(binary, args, { env });
+  let log = "";
+  child.stderr.on("data", (chunk) => {
+    log += chunk;
+  });
+  await once(child, "spawn").catch((cause) => {
+    throw new Error(`Build ${binary} with "go build -o bin/sayso ./cmd/server", or set SAYSO_BIN.`, {
+      cause,
+    });
+  });
+  const exited = once(child, "exit");
+  const stop = async () => {
+    child.kill("SIGINT");
+    await exited;
+    await rm(folder, { recursive: true, force: true });
+  };
+
+  const sayso = { url: "", shopUrl: "", stop };
+  for await (const line of createInterface({ input: child.stdout })) {
+    sayso.url ||= line.match(/^Sayso: +(\S+)/)?.[1] ?? "";
+    sayso.shopUrl ||= line.match(/^Shop: +(\S+)/)?.[1] ?? "";
+    if (sayso.url && (sayso.shopUrl || command === "serve")) return sayso;
+  }
+  await stop();
+  throw new Error(`sayso ${command} ended before it was ready:\n${log}`);
+}
