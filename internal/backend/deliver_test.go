@@ -140,6 +140,7 @@ func TestAttempts(t *testing.T) {
 		"timed out":                        {false, []step{hangs}, backend.Unknown},
 		"idempotent, never left":           {true, []step{unreachable, unreachable, unreachable}, backend.Failed},
 		"idempotent, recovers":             {true, []step{hangs, answers(503, ""), ok}, backend.Succeeded},
+		"idempotent, cut off":              {true, []step{answers(200, `{"result":[`), ok}, backend.Succeeded},
 		"idempotent, refused":              {true, []step{refused}, backend.Failed},
 		"may have arrived, then is down":   {true, []step{hangs, unreachable, unreachable}, backend.Unknown},
 		"may have arrived, then a proxy":   {true, []step{hangs, answers(429, "slow down"), answers(404, "")}, backend.Unknown},

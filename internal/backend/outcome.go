@@ -47,12 +47,9 @@ func unknown(cause string) Outcome {
 	}
 }
 
-// worthRetrying is true when there was no answer, or a server error.
+// worthRetrying is true when the backend was not reached, or gave no clear answer.
 func (o Outcome) worthRetrying() bool {
-	if o.HTTPStatus == 0 {
-		return o.Status == Unknown || o.Code == codeUnreachable
-	}
-	return o.HTTPStatus >= 500
+	return o.Status == Unknown || o.HTTPStatus == 0 && o.Code == codeUnreachable
 }
 
 // followedBy is the outcome of two attempts. Once one may have arrived, only the backend's own
