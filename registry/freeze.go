@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -75,7 +76,7 @@ func (c *checker) freeze(arguments []byte) (jsontext.Value, Problems) {
 		return nil, argumentsTooLarge()
 	}
 	if err := c.validator.Validate(n.native()); err != nil {
-		return nil, c.explain(n, err)
+		return nil, c.explain(err)
 	}
 	return frozen, nil
 }
@@ -85,7 +86,7 @@ func argumentsTooLarge() Problems {
 }
 
 // explain turns the validator's error into at least one problem.
-func (c *checker) explain(arguments *node, err error) Problems {
+func (c *checker) explain(err error) Problems {
 	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {
 		return Problems{problemAt("", 0, "%v", err)}
@@ -93,8 +94,7 @@ func (c *checker) explain(arguments *node, err error) Problems {
 	var problems, misplaced Problems
 	for _, leaf := range leaves(failure) {
 		if leaf.SchemaURL != closedURL+"#/unevaluatedProperties" {
-			path, _ := arguments.follow(leaf.InstanceLocation)
-			problems = append(problems, problemAt(path, 0, "%s", explainFailure(leaf)))
+			problems = append(problems, problemAt(clip(strings.Join(leaf.InstanceLocation, "."), 200), 0, "%s", explainFailure(leaf)))
 		} else if name := leaf.InstanceLocation[0]; slices.Contains(c.names, name) {
 			misplaced = append(misplaced, problemAt(name, 0, "does not go with the other arguments: leave it out"))
 		} else {

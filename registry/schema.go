@@ -48,8 +48,11 @@ func objectSchema(n *node) *node {
 
 // compileSchema checks and compiles the result of objectSchema. Problems have paths within it.
 func compileSchema(n *node) (*schema, Problems) {
-	if typ := n.get("type"); typ == nil || typ.text != "object" {
+	switch typ := n.get("type"); {
+	case typ == nil:
 		return nil, Problems{problemAt("", n.line, `must be the JSON Schema of an object: {"type": "object", "properties": {...}}`)}
+	case typ.text != "object":
+		return nil, Problems{problemAt("type", typ.line, `must be "object", not %s`, typ)}
 	}
 	s := &schema{compiler: jsonschema.NewCompiler()}
 	s.compiler.DefaultDraft(jsonschema.Draft2020)

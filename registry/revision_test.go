@@ -1,0 +1,64 @@
+package registry_test
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+func TestActionsAreFoundByNameAndByToolName(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("x", 127)
+	names := []string{"orders_get", "orders.get", long + "a", long + "b", long[:64]}
+	r := registry.NewRevision(parse(t, "actions:\n- name: "+strings.Join(names, "\n- name: ")), nil)
+	accepted := regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+	for i, name := range names {
+		e := r.Actions()[i]
+		if r.Action(name) != e || r.Action(e.ToolName) != e || !accepted.MatchString(e.ToolName) || accepted.MatchString(name) != (e.ToolName == name) {
+			t.Errorf("%s: got %s as %s", name, e.Name, e.ToolName)
+		}
+	}
+	if got := r.Action("invented").Decide(nil); got.Outcome != risk.Deny || got.Reason != risk.UnknownAction {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestShape(t *testing.T) {
+	t.Parallel()
+	shape := entry(t, "parameters: {type: object, properties: {a: {maximum: 10}, b: {}}}").Shape
+	for keys, same := range map[string]bool{
+		"title: x, risk: low, parameters: {properties: {b: {}, a: {maximum: 10.0}}, type: object}": true,
+		"parameters: {properties: {a: {maximum: 11}, b: {}}}":                                      false,
+		"kind: client, parameters: {properties: {a: {maximum: 10}, b: {}}}":                        false,
+	} {
+		if (entry(t, keys).Shape == shape) != same {
+			t.Errorf("%s: want the same shape to be %v", keys, same)
+		}
+	}
+}
+
+func TestAManifestBuiltInCodeGetsSafeDefaults(t *testing.T) {
+	t.Parallel()
+	m := &registry.Manifest{Actions: []registry.Action{{Name: "a", Permissions: []string{"p"}}, {Name: "broken", Parameters: []byte("{")}}}
+	r := registry.NewRevision(m, nil)
+	m.Actions[0].Permissions[0] = "changed afterwards"
+	if e := r.Action("a"); e.Shape != entry(t, "").Shape || e.Decide([]string{"p"}).Outcome != risk.Tap {
+		t.Errorf("got %+v", e)
+	}
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			if _, err := r.Action("a").Freeze([]byte("{}")); err != nil {
+				t.Error(err)
+			}
+			if _, err := r.Action("broken").Freeze([]byte("{}")); err == nil {
+				t.Error("arguments passed a broken schema")
+			}
+		})
+	}
+	group.Wait()
+}
