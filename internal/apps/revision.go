@@ -1,0 +1,90 @@
+package apps
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/registry"
+)
+
+// Revision is a registry version with the overrides of one moment applied. It never changes.
+type Revision struct {
+	*registry.Revision
+	Number          int32
+	RegistryVersion int32
+	Manifest        *registry.Manifest
+	Overrides       registry.Overrides
+
+	tools func() []*model.Tool
+}
+
+// Tools returns the actions as a model is shown them, in the order of Actions.
+func (r *Revision) Tools() []*model.Tool { return r.tools() }
+
+type revisionKey struct {
+	app    string
+	number int32
+}
+
+// Revision returns one of an app's revisions, past or live.
+func (s *Service) Revision(ctx context.Context, app *App, number int32) (*Revision, error) {
+	if number == app.Live.Number {
+		return app.Live, nil
+	}
+	return s.revision(ctx, s.db.Queries, app.ID, number)
+}
+
+func (s *Service) revision(ctx context.Context, q *store.Queries, app string, number int32) (*Revision, error) {
+	key := revisionKey{app, number}
+	if revision, ok := s.revisions.Get(key); ok {
+		return revision, nil
+	}
+	row, err := q.RevisionGet(ctx, store.RevisionGetParams{AppID: app, Number: number})
+	if err != nil {
+		return nil, fmt.Errorf("read revision %d of app %s: %w", number, app, err)
+	}
+	revision := &Revision{Number: number, RegistryVersion: row.RegistryVersion}
+	if err := json.Unmarshal(row.Manifest, &revision.Manifest); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(row.Overrides, &revision.Overrides); err != nil {
+		return nil, err
+	}
+	revision.Revision = registry.NewRevision(revision.Manifest, revision.Overrides)
+	revision.tools = sync.OnceValue(func() []*model.Tool { return toolsOf(revision.Actions()) })
+	s.revisions.Add(key, revision)
+	return revision, nil
+}
+
+func toolsOf(actions []*registry.Entry) []*model.Tool {
+	tools := make([]*model.Tool, len(actions))
+	for i, action := range actions {
+		description := action.Description
+		if description == "" {
+			description = action.Title
+		}
+		tools[i] = model.NewTool(action.ToolName, description, action.Parameters)
+	}
+	return tools
+}
+
+// successor starts the revision that follows r, for storing.
+func (r *Revision) successor() *Revision {
+	return &Revision{Number: r.Number + 1, RegistryVersion: r.RegistryVersion, Manifest: r.Manifest, Overrides: r.Overrides}
+}
+
+// storeRevision makes a revision the app's live one.
+func storeRevision(ctx context.Context, q *store.Queries, app string, revision *Revision) error {
+	err := q.RevisionInsert(ctx, store.RevisionInsertParams{
+		AppID: app, Number: revision.Number, RegistryVersion: revision.RegistryVersion, Overrides: store.Document(revision.Overrides),
+	})
+	if err != nil {
+		return err
+	}
+	return q.AppSetRevision(ctx, store.AppSetRevisionParams{ID: app, Revision: revision.Number})
+}

@@ -1,0 +1,89 @@
+// Package audit is the permanent record of every call, publish, override and change to an app.
+package audit
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// The types of event.
+const (
+	Call     = "call"
+	Publish  = "publish"
+	Override = "override"
+	App      = "app"
+)
+
+// Event is one thing that happened. A call has one for each status that it reaches.
+type Event struct {
+	ID     int64     `json:"id"`
+	At     time.Time `json:"at"`
+	Type   string    `json:"type" enum:"call,publish,override,app"`
+	Actor  string    `json:"actor" doc:"The user's sub, or who made the change."`
+	Org    string    `json:"org,omitempty"`
+	Thread string    `json:"thread,omitempty"`
+	Call   string    `json:"call,omitempty"`
+	Action string    `json:"action,omitempty"`
+	Status string    `json:"status,omitempty"`
+	Detail
+}
+
+// Detail is the part of an event that depends on its type.
+type Detail struct {
+	Revision    int32          `json:"revision,omitzero"`
+	Reason      string         `json:"reason,omitempty" doc:"For a call, the rule that decided; for an override, why it was made."`
+	Explanation string         `json:"explanation,omitempty"`
+	Arguments   jsontext.Value `json:"arguments,omitzero"`
+	Method      risk.Method    `json:"method,omitempty" doc:"How the person answered."`
+	Card        jsontext.Value `json:"card,omitzero" doc:"What the person was shown."`
+	Delivery    *Delivery      `json:"delivery,omitempty"`
+	Change      jsontext.Value `json:"change,omitzero" doc:"The publish report, or the settings that changed."`
+}
+
+// Delivery is how sending a call to the backend went.
+type Delivery struct {
+	HTTPStatus   int   `json:"httpStatus,omitzero"`
+	Attempts     int   `json:"attempts"`
+	Milliseconds int64 `json:"milliseconds"`
+}
+
+// Record returns the step that stores an event, to run in the transaction of what it records.
+func Record(ctx context.Context, app string, event Event) store.Step {
+	return store.Exec(ctx, (*store.Queries).AuditInsert, store.AuditInsertParams{
+		AppID: app, At: event.At, Type: event.Type, Actor: event.Actor, Org: event.Org, Thread: event.Thread,
+		CallID: event.Call, Action: event.Action, Status: event.Status, Detail: store.Document(event.Detail),
+	})
+}
+
+// List returns up to most events of an app, newest first, with ids below before (0 for the newest).
+// next is the before of the following page, or 0 on the last.
+func List(ctx context.Context, db *store.DB, app string, before int64, most int32) (events []Event, next int64, err error) {
+	if before == 0 {
+		before = math.MaxInt64
+	}
+	rows, err := db.AuditList(ctx, store.AuditListParams{AppID: app, Before: before, Most: most + 1})
+	if err != nil {
+		return nil, 0, err
+	}
+	if len(rows) > int(most) {
+		rows, next = rows[:most], rows[most-1].ID
+	}
+	events = make([]Event, len(rows))
+	for i, row := range rows {
+		events[i] = Event{
+			ID: row.ID, At: row.At.UTC(), Type: row.Type, Actor: row.Actor, Org: row.Org, Thread: row.Thread,
+			Call: row.CallID, Action: row.Action, Status: row.Status,
+		}
+		if err := json.Unmarshal(row.Detail, &events[i].Detail); err != nil {
+			return nil, 0, err
+		}
+	}
+	return events, next, nil
+}

@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// Step makes exactly one query. Pipeline calls it twice, so it must do nothing else but keep the result.
+type Step func(*Queries) error
+
+// Exec makes the step for a query that returns nothing.
+func Exec[P any](ctx context.Context, query func(*Queries, context.Context, P) error, params P) Step {
+	return func(q *Queries) error { return query(q, ctx, params) }
+}
+
+// Pipeline runs the steps in order, in one transaction and one round trip.
+// sqlc cannot batch different queries, so each step is called once to queue its query and again to read the answer.
+func (db *DB) Pipeline(ctx context.Context, steps ...Step) error {
+	var batch pgx.Batch
+	queue := New(queuer{&batch})
+	for _, step := range steps {
+		if err := step(queue); !errors.Is(err, errQueued) {
+			return errors.Join(errors.New("a pipeline step made no query"), err)
+		}
+	}
+	results := db.Pool.SendBatch(ctx, &batch)
+	read := New(reader{results})
+	for _, step := range steps {
+		if err := step(read); err != nil {
+			_ = results.Close()
+			return err
+		}
+	}
+	return results.Close()
+}
+
+// Unmet returns the condition that a query's require() found false, or "" for any other error.
+func Unmet(err error) string {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == "SY001" {
+		return pgErr.Message
+	}
+	return ""
+}
+
+var errQueued = errors.New("queued")
+
+type queuer struct{ batch *pgx.Batch }
+
+func (q queuer) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+	q.batch.Queue(sql, args...)
+	return pgconn.CommandTag{}, errQueued
+}
+
+func (q queuer) Query(_ context.Context, sql string, args ...any) (pgx.Rows, error) {
+	q.batch.Queue(sql, args...)
+	return nil, errQueued
+}
+
+func (q queuer) QueryRow(_ context.Context, sql string, args ...any) pgx.Row {
+	q.batch.Queue(sql, args...)
+	return q
+}
+
+func (queuer) Scan(...any) error { return errQueued }
+
+type reader struct{ results pgx.BatchResults }
+
+func (r reader) Exec(context.Context, string, ...any) (pgconn.CommandTag, error) {
+	return r.results.Exec()
+}
+
+func (r reader) Query(context.Context, string, ...any) (pgx.Rows, error) { return r.results.Query() }
+
+func (r reader) QueryRow(context.Context, string, ...any) pgx.Row { return r.results.QueryRow() }

@@ -1,0 +1,58 @@
+-- +goose Up
+
+CREATE TABLE threads (
+    -- Derived from the app, the user and the key, so one user's key cannot reach another's thread.
+    id          uuid PRIMARY KEY,
+    app_id      text NOT NULL REFERENCES apps,
+    org         text NOT NULL,
+    sub         text NOT NULL,
+    key         text NOT NULL,
+    title       text NOT NULL,
+    -- A new random value with each write. A write holds only if it names the value that it read.
+    stamp       bigint NOT NULL DEFAULT 0,
+    -- The run that holds the lease, or 0.
+    run         bigint NOT NULL DEFAULT 0,
+    lease_until timestamptz NOT NULL,
+    stopping    boolean NOT NULL DEFAULT false,
+    -- A call has no result yet.
+    unsettled   boolean NOT NULL DEFAULT false,
+    length      integer NOT NULL DEFAULT 0,
+    turn_start  integer NOT NULL DEFAULT 0,
+    page_loads  integer NOT NULL DEFAULT 0,
+    state       json NOT NULL DEFAULT '{}',
+    created_at  timestamptz NOT NULL,
+    updated_at  timestamptz NOT NULL
+) WITH (fillfactor = 80);
+
+CREATE INDEX threads_of_user ON threads (app_id, org, sub);
+CREATE INDEX threads_stopping ON threads (run) WHERE stopping;
+
+CREATE TABLE messages (
+    thread_id  uuid NOT NULL REFERENCES threads ON DELETE CASCADE,
+    position   integer NOT NULL,
+    id         text NOT NULL,
+    body       json NOT NULL,
+    created_at timestamptz NOT NULL,
+    PRIMARY KEY (thread_id, position),
+    UNIQUE (thread_id, id)
+);
+
+CREATE TABLE calls (
+    thread_id uuid NOT NULL REFERENCES threads ON DELETE CASCADE,
+    -- The position of the message that proposed the call, and the call's place in it.
+    reply     integer NOT NULL,
+    ordinal   integer NOT NULL,
+    body      json NOT NULL,
+    -- JSON, kept apart so that a turn can read only the start of a large one.
+    result    text NOT NULL,
+    PRIMARY KEY (thread_id, reply, ordinal)
+);
+
+CREATE TABLE turn_rates (
+    app_id text NOT NULL,
+    org    text NOT NULL,
+    sub    text NOT NULL,
+    since  timestamptz NOT NULL,
+    turns  integer NOT NULL,
+    PRIMARY KEY (app_id, org, sub)
+);

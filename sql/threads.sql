@@ -1,0 +1,73 @@
+-- name: ThreadStartTurn :exec
+-- Stores a new message and takes the lease, if the thread is at rest. Otherwise it does nothing.
+WITH started AS (
+    INSERT INTO threads (id, app_id, org, sub, key, title, stamp, run, lease_until, length, created_at, updated_at)
+    SELECT @id, apps.id, @org, @sub, @key, @title, @run, @run, @lease_until, 1, @now, @now
+    FROM apps WHERE apps.id = @app_id AND apps.version = @app_version
+    ON CONFLICT (id) DO UPDATE
+    SET stamp = excluded.stamp, run = excluded.run, lease_until = excluded.lease_until,
+        turn_start = threads.length, length = threads.length + 1, updated_at = excluded.updated_at
+    WHERE threads.run = 0 AND NOT threads.unsettled
+      AND NOT EXISTS (SELECT FROM messages WHERE messages.thread_id = @id AND messages.id = @message_id)
+    RETURNING threads.id, threads.turn_start
+)
+INSERT INTO messages (thread_id, position, id, body, created_at)
+SELECT started.id, started.turn_start, @message_id, @message_body, @now FROM started;
+
+-- name: ThreadInsert :exec
+INSERT INTO threads (id, app_id, org, sub, key, title, lease_until, created_at, updated_at)
+VALUES (@id, @app_id, @org, @sub, @key, @title, @now, @now, @now)
+ON CONFLICT DO NOTHING;
+
+-- name: ThreadGet :one
+-- Always gives a row: a thread that does not exist has the stamp 0.
+SELECT apps.version AS app_version,
+       coalesce(threads.title, '')::text AS title,
+       coalesce(threads.stamp, 0)::bigint AS stamp,
+       coalesce(threads.run, 0)::bigint AS run,
+       coalesce(threads.lease_until, 'epoch')::timestamptz AS lease_until,
+       coalesce(threads.length, 0)::integer AS length,
+       coalesce(threads.turn_start, 0)::integer AS turn_start,
+       coalesce(threads.page_loads, 0)::integer AS page_loads,
+       coalesce(threads.state, '{}')::json AS state,
+       ARRAY(SELECT messages.id FROM messages
+             WHERE messages.thread_id = @id AND messages.id = ANY(@message_ids::text[]))::text[] AS stored_ids
+FROM apps LEFT JOIN threads ON threads.id = @id
+WHERE apps.id = @app_id;
+
+-- name: ThreadStamp :one
+SELECT coalesce((SELECT stamp FROM threads WHERE id = @id), 0)::bigint;
+
+-- name: ThreadSave :exec
+-- Fails if another write came first, or if a stop was asked for that this write does not heed.
+WITH saved AS (
+    UPDATE threads
+    SET stamp = @next_stamp, run = @run, lease_until = @lease_until, stopping = false, unsettled = @unsettled,
+        length = @length, turn_start = @turn_start, state = @state, updated_at = @now
+    WHERE id = @id AND stamp = @stamp AND (NOT stopping OR @heeds_stop::boolean)
+    RETURNING id
+)
+SELECT require(count(*) = 1, 'thread_moved') FROM saved;
+
+-- name: ThreadCountPageLoad :exec
+UPDATE threads SET page_loads = page_loads + 1 WHERE id = @id;
+
+-- name: ThreadAskStop :execrows
+UPDATE threads SET stopping = true WHERE id = @id AND run = @run;
+
+-- name: ThreadListStopping :many
+SELECT run FROM threads WHERE stopping;
+
+-- name: ThreadRenewLeases :many
+UPDATE threads SET lease_until = @lease_until
+WHERE id = ANY(@ids::uuid[]) AND run = ANY(@runs::bigint[])
+RETURNING run;
+
+-- name: ThreadList :many
+SELECT key, title, created_at, updated_at FROM threads
+WHERE app_id = @app_id AND org = @org AND sub = @sub
+  AND (updated_at, key) < (@before::timestamptz, @before_key::text)
+ORDER BY updated_at DESC, key DESC LIMIT @most;
+
+-- name: ThreadDelete :exec
+DELETE FROM threads WHERE id = @id;
