@@ -1,0 +1,158 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// Reasons that come from the thread, beside those of risk.Decide.
+const (
+	notOnPage       risk.Reason = "not_on_page"
+	declinedInTurn  risk.Reason = "declined_in_turn"
+	mayHaveHappened risk.Reason = "may_have_happened"
+	cardAskedForTap risk.Reason = "card_asked_for_tap"
+)
+
+// decide is what both the offer and the gate go by. It takes the stricter of the session's revision
+// and the live one: tightening holds at once, and loosening waits for the next session.
+func (r *run) decide(t *thread, name string, reply int32) (*registry.Entry, risk.Decision) {
+	permissions := r.caller.User.Permissions
+	action := r.caller.App.Live.Action(name)
+	decision := risk.Stricter(action.Decide(permissions), r.pinned.Action(name).Decide(permissions))
+	switch {
+	case decision.Outcome == risk.Deny:
+	case action.Kind == registry.Client && !slices.Contains(t.Turn.Page.Actions, name):
+		decision = risk.Decision{Outcome: risk.Deny, Reason: notOnPage}
+	case t.declinedBefore(name, reply):
+		decision = risk.Decision{Outcome: risk.Deny, Reason: declinedInTurn}
+	}
+	return action, decision
+}
+
+// gate is the one place from which any call runs. It takes a call that is proposed, or waiting and
+// just agreed to, and leaves it settled, waiting or running.
+func (r *run) gate(t *thread, c *call) {
+	method := cmp.Or(t.yes, risk.Unconfirmed)
+	t.yes = ""
+
+	action, decision := r.decide(t, c.Action, c.reply)
+	if decision.Outcome == risk.Deny {
+		t.turnAway(c, denial(decision), because(decision), sayDenied)
+		return
+	}
+	if action.Shape != c.Shape {
+		t.turnAway(c, errorResult(stale, "stale", "The action has changed since this call was proposed, so it did not run."), audit.Detail{}, sayStale)
+		return
+	}
+	if c.Status == proposed && !t.freeze(c, action) {
+		return
+	}
+	if slices.Contains(t.Doubtful, c.fingerprint()) {
+		decision = risk.Stricter(risk.Decision{Outcome: risk.Tap, Reason: mayHaveHappened}, decision)
+	}
+	if c.Status == waiting {
+		decision = risk.Stricter(decision, risk.Decision{Outcome: c.Card.Needs, Reason: cardAskedForTap})
+	}
+
+	switch {
+	case decision.Outcome == risk.Run && t.followsUnsuccessfulCard(c):
+		t.withdraw(c, "earlier_call_did_not_succeed")
+	case decision.Outcome.Accepts(method):
+		t.claim(c, action, decision, method)
+	case c.Status == waiting:
+		t.refuseWords(c, decision, method)
+	default:
+		r.openCard(t, c, action, decision)
+	}
+}
+
+func because(decision risk.Decision) audit.Detail {
+	detail := audit.Detail{Reason: string(decision.Reason)}
+	if decision.Missing != "" {
+		detail.Explanation = decision.Explain()
+	}
+	return detail
+}
+
+// denial tells the model nothing of why: a hidden action must look the same as an invented one.
+func denial(decision risk.Decision) result {
+	if decision.Reason == declinedInTurn {
+		return errorResult(denied, "declined", "The person has already declined this action. Do not propose it again.")
+	}
+	return errorResult(denied, "no_such_action", "There is no such action.")
+}
+
+// turnAway settles a call that may not run, and tells the person if they had been asked about it.
+func (t *thread) turnAway(c *call, result result, why audit.Detail, sentence string) {
+	t.settle(c, result, why)
+	if c.hasCard() {
+		t.say(sentence)
+	}
+}
+
+// freeze fixes the arguments that the card shows and the backend gets, or settles the call as invalid.
+func (t *thread) freeze(c *call, action *registry.Entry) bool {
+	problem := "The reply was cut off, so its arguments may be incomplete."
+	if !c.Cut {
+		frozen, err := action.Freeze([]byte(c.Arguments))
+		if err == nil {
+			c.Arguments = string(frozen)
+			return true
+		}
+		problem = err.Error()
+	}
+	t.settle(c, errorResult(invalid, "invalid_arguments", problem), audit.Detail{Reason: "invalid_arguments", Explanation: problem})
+	return false
+}
+
+// followsUnsuccessfulCard reports whether an earlier call of the same reply waited and did not succeed.
+func (t *thread) followsUnsuccessfulCard(c *call) bool {
+	return t.findCall(func(other *call) bool {
+		return other.reply == c.reply && other.ordinal < c.ordinal && other.hasCard() && other.Status != succeeded
+	}) != nil
+}
+
+func (t *thread) claim(c *call, action *registry.Entry, decision risk.Decision, method risk.Method) {
+	c.Method, c.Kind, c.Idempotent = method, action.Kind, action.Idempotent
+	why := because(decision)
+	why.Method = method
+	t.move(c, running, why)
+	t.show(message{Role: callShown, Call: c.ID}, c)
+}
+
+// refuseWords keeps a card open after a yes that is not enough for it.
+func (t *thread) refuseWords(c *call, decision risk.Decision, method risk.Method) {
+	c.Card.Needs, c.unsaved = decision.Outcome, true
+	why := because(decision)
+	why.Method = method
+	t.record(c, "refused", why)
+	if decision.Outcome == risk.Tap {
+		t.say(sayTapNeeded)
+	} else {
+		t.say(sayAnswerCard)
+	}
+}
+
+func (r *run) openCard(t *thread, c *call, action *registry.Entry, decision risk.Decision) {
+	summary, fields := action.Describe([]byte(c.Arguments))
+	face := CardFace{
+		Call: c.ID, Action: action.Name, Title: registry.Visible(cmp.Or(action.Title, action.Name)), Summary: summary,
+		Risk: action.Effective.Risk, Needs: decision.Outcome, Fields: fields,
+	}
+	if pinned := r.pinned.Action(c.Action).Effective.Risk; face.Risk.Below(pinned) {
+		face.Risk = pinned
+	}
+	if decision.Reason == mayHaveHappened {
+		face.Warning = sayMayHaveHappened
+	}
+	c.Card = Card{ID: newID("card_"), ExpiresAt: r.service.config.Now().Add(cardLifetime).UTC(), CardFace: face}
+	why := because(decision)
+	why.Card = store.Document(face)
+	t.move(c, waiting, why)
+	t.show(message{Role: cardShown, Call: c.ID}, c)
+}

@@ -1,0 +1,73 @@
+// Package session runs conversations: threads, runs, the gate and cards. It knows no wire format.
+//
+// Every change to a thread is worked out in memory and then saved in one transaction, which holds
+// only if neither the thread nor the app has changed since they were read. Nothing reaches a model,
+// a backend or a client before the state that allows it is saved.
+package session
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+const (
+	cardLifetime     = 10 * time.Minute
+	sessionIdleLimit = 30 * time.Minute
+	runTimeLimit     = 5 * time.Minute
+	maxModelRequests = 20
+	leaseLifetime    = 25 * time.Second
+	queryTimeLimit   = 15 * time.Second
+)
+
+// Config is what a Service stands on.
+type Config struct {
+	DB    *store.DB
+	Apps  *apps.Service
+	Model model.Model
+	// Client delivers calls to URLs set on apps, so it must be guarded.
+	Client *http.Client
+	// TurnsPerMinute limits each user, over all nodes. 0 is no limit.
+	TurnsPerMinute int32
+	// HistoryTokens is roughly how much of a thread the model is sent.
+	HistoryTokens int
+	Now           func() time.Time
+	Log           *slog.Logger
+}
+
+// Service is one node's way in to every thread.
+type Service struct {
+	config Config
+
+	mu   sync.Mutex
+	runs map[int64]*run
+
+	running     sync.WaitGroup
+	stopKeeping context.CancelFunc
+}
+
+// New starts a service. Close ends it.
+func New(config Config) *Service {
+	ctx, cancel := context.WithCancel(context.Background())
+	s := &Service{config: config, runs: map[int64]*run{}, stopKeeping: cancel}
+	go s.keepRuns(ctx)
+	return s
+}
+
+// Close lets this node's runs finish until ctx ends, then halts the rest and waits for them to be
+// saved. A delivery under way is never cut short. No input may be accepted meanwhile.
+func (s *Service) Close(ctx context.Context) {
+	defer s.stopKeeping()
+	defer context.AfterFunc(ctx, func() {
+		for _, r := range s.localRuns() {
+			r.halt(errShuttingDown)
+		}
+	})()
+	s.running.Wait()
+}

@@ -1,0 +1,178 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// ErrAppChanged means that Caller.App is out of date and nothing was done.
+// Get the app again, verify the token again, and repeat the request.
+var ErrAppChanged = errors.New("the app has changed")
+
+// errThreadMoved means that another write, or a stop, came between reading a thread and saving it.
+var errThreadMoved = errors.New("the thread has changed")
+
+// recentMessages is how much of a thread a run reads, so that a turn costs the same in a long one.
+const recentMessages = 200
+
+// reading says what to read of a thread.
+type reading struct {
+	key string
+	// whole reads every message and result.
+	whole      bool
+	messageIDs []string
+}
+
+// read returns a thread as it stood at one moment. The first steps run ahead of it, in the same round trip.
+func (s *Service) read(ctx context.Context, caller Caller, what reading, first ...store.Step) (*thread, error) {
+	ctx, cancel := queryContext(ctx)
+	defer cancel()
+	id := caller.threadID(what.key)
+	most, resultLength := int32(recentMessages), int32(s.resultBudget()) //nolint:gosec // A budget is far below 2 GiB.
+	if what.whole {
+		most, resultLength = math.MaxInt32, math.MaxInt32-1
+	}
+	var (
+		head       store.ThreadGetRow
+		messages   []store.MessageListRecentRow
+		calls      []store.CallListRecentRow
+		stampAfter int64
+	)
+	steps := []store.Step{
+		func(q *store.Queries) (err error) {
+			head, err = q.ThreadGet(ctx, store.ThreadGetParams{ID: id, AppID: caller.App.ID, MessageIds: what.messageIDs})
+			return err
+		},
+		func(q *store.Queries) (err error) {
+			messages, err = q.MessageListRecent(ctx, store.MessageListRecentParams{ThreadID: id, Most: most})
+			return err
+		},
+		func(q *store.Queries) (err error) {
+			calls, err = q.CallListRecent(ctx, store.CallListRecentParams{ThreadID: id, Most: most, ResultLength: resultLength})
+			return err
+		},
+		func(q *store.Queries) (err error) {
+			stampAfter, err = q.ThreadStamp(ctx, id)
+			return err
+		},
+	}
+	if err := s.pipeline(ctx, append(first, steps...)); err != nil {
+		return nil, err
+	}
+	// Each statement sees the commits before it, so a write in between would give parts that disagree.
+	if stampAfter != head.Stamp {
+		return s.read(ctx, caller, what)
+	}
+	t, err := decodeThread(head, messages, calls)
+	t.id, t.key, t.appVersion = id, what.key, head.AppVersion
+	return t, err
+}
+
+func decodeThread(head store.ThreadGetRow, messages []store.MessageListRecentRow, calls []store.CallListRecentRow) (*thread, error) {
+	t := &thread{
+		title: head.Title, stamp: head.Stamp, run: head.Run, leaseUntil: head.LeaseUntil, length: head.Length,
+		turnStart: head.TurnStart, pageLoads: head.PageLoads, storedIDs: head.StoredIds,
+		messages: make([]message, len(messages)), calls: make([]call, len(calls)), partial: len(messages) < int(head.Length),
+	}
+	err := json.Unmarshal(head.State, &t.state)
+	for i, row := range messages {
+		t.messages[i] = message{id: row.ID, position: row.Position}
+		err = errors.Join(err, json.Unmarshal(row.Body, &t.messages[i]))
+	}
+	for i, row := range calls {
+		t.calls[i] = call{reply: row.Reply, ordinal: row.Ordinal, result: row.Result, resultSize: int(row.ResultSize)}
+		t.partial = t.partial || len(row.Result) < int(row.ResultSize)
+		err = errors.Join(err, json.Unmarshal(row.Body, &t.calls[i]))
+	}
+	return t, err
+}
+
+// save writes a thread's changes with their audit, all or nothing, and returns what the client may now be shown.
+func (s *Service) save(ctx context.Context, caller Caller, t *thread, heedsStop bool) ([]Entry, error) {
+	ctx, cancel := queryContext(ctx)
+	defer cancel()
+	now, stamp := s.config.Now(), newStamp()
+	unsettled := t.nextCall() != nil
+	if !unsettled && !t.busy() {
+		t.Turn.Page = Page{}
+	}
+
+	steps := []store.Step{store.Exec(ctx, (*store.Queries).AppRequireVersion, store.AppRequireVersionParams{ID: caller.App.ID, Version: caller.App.Version})}
+	if t.stamp == 0 {
+		steps = append(steps, store.Exec(ctx, (*store.Queries).ThreadInsert, store.ThreadInsertParams{
+			ID: t.id, AppID: caller.App.ID, Org: caller.User.Org, Sub: caller.User.Sub, Key: t.key, Title: titleOf(t.messages[0].Text), Now: now,
+		}))
+	}
+	steps = append(steps, store.Exec(ctx, (*store.Queries).ThreadSave, store.ThreadSaveParams{
+		ID: t.id, Stamp: t.stamp, NextStamp: stamp, HeedsStop: heedsStop, Run: t.run, LeaseUntil: now.Add(leaseLifetime),
+		Unsettled: unsettled, Length: t.length, TurnStart: t.turnStart, State: store.Document(&t.state), Now: now,
+	}))
+	if t.spendsTurn {
+		steps = append(steps, s.spendTurn(ctx, t.id, stamp)...)
+	}
+	for _, m := range t.messages[len(t.messages)-t.unsavedMessages:] {
+		steps = append(steps, store.Exec(ctx, (*store.Queries).MessageInsert, store.MessageInsertParams{
+			ThreadID: t.id, Position: m.position, ID: m.id, Body: store.Document(&m), CreatedAt: now,
+		}))
+	}
+	for i := range t.calls {
+		if c := &t.calls[i]; c.unsaved {
+			c.unsaved = false
+			steps = append(steps, store.Exec(ctx, (*store.Queries).CallSave, store.CallSaveParams{
+				ThreadID: t.id, Reply: c.reply, Ordinal: c.ordinal, Body: store.Document(c), Result: c.result,
+			}))
+		}
+	}
+	if err := s.pipeline(ctx, append(steps, s.auditSteps(ctx, caller, t)...)); err != nil {
+		return nil, err
+	}
+	shown := t.shown
+	t.stamp, t.changes = stamp, changes{}
+	return shown, nil
+}
+
+func (s *Service) auditSteps(ctx context.Context, caller Caller, t *thread) []store.Step {
+	steps := make([]store.Step, len(t.events))
+	for i, event := range t.events {
+		event.At, event.Actor, event.Org, event.Thread = s.config.Now(), caller.User.Sub, caller.User.Org, t.key
+		steps[i] = audit.Record(ctx, caller.App.ID, event)
+	}
+	return steps
+}
+
+func (s *Service) pipeline(ctx context.Context, steps []store.Step) error {
+	err := s.config.DB.Pipeline(ctx, steps...)
+	switch store.Unmet(err) {
+	case "app_changed":
+		return ErrAppChanged
+	case "thread_moved":
+		return errThreadMoved
+	case "rate_limited":
+		return fault.New(fault.RateLimited, "rate_limited", "You can send %d messages a minute. Wait a moment and try again.", s.config.TurnsPerMinute)
+	default:
+		return err
+	}
+}
+
+// queryContext outlives the request: a write that is cut off might have taken a lease that nobody then holds.
+func queryContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), queryTimeLimit)
+}
+
+// newStamp is never 0. It only has to differ from other stamps, not to be secret.
+func newStamp() int64 { return rand.Int64() | 1 } //nolint:gosec // See above.
+
+// titleOf makes one short line of a thread's first message.
+func titleOf(text string) string {
+	words := strings.Fields(strings.ReplaceAll(cutText(text, 120), "\x00", ""))
+	return strings.ToValidUTF8(strings.Join(words, " "), "")
+}

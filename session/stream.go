@@ -1,0 +1,98 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+)
+
+const (
+	// textWindow gathers the deltas that follow one that was sent. Writing each to the network
+	// by itself would be most of what a turn costs, and nobody reads that fast.
+	textWindow = 40 * time.Millisecond
+	// quietLimit is how long Next waits with nothing to say, so that a connection can be kept alive.
+	quietLimit = 5 * time.Second
+)
+
+// Stream is one client's view of a run. It is not safe for concurrent use.
+type Stream struct {
+	// Snapshot is the thread so far. It is nil if the client has all of it.
+	Snapshot []Entry
+
+	feed *feed
+	// starter marks the client whose input began the run. Only it may run a client action.
+	starter bool
+	// inSnapshot holds the ids that a client which joins a run has been given already.
+	inSnapshot map[string]bool
+
+	entries   int
+	draft     Draft
+	gathering bool
+}
+
+// Update is what has happened since the last one. All of it is empty after a quiet spell.
+type Update struct {
+	Entries []Entry
+	// Draft follows the entries. It will come again as an entry, with the same id, once it is saved.
+	Draft Draft
+	// End is set on the last update.
+	End *End
+}
+
+// Draft is all that the model has written so far of an unfinished reply.
+type Draft struct{ ID, Text string }
+
+// End is how a run ended. At most one field is set.
+type End struct {
+	// Card waits for the person.
+	Card *Card
+	// Released is a client call for this client to run.
+	Released *Entry
+	Stopped  bool
+	Failure  *fault.Error
+}
+
+// Next waits for the next update. It fails only when ctx ends, which does not end the run.
+func (s *Stream) Next(ctx context.Context) (Update, error) {
+	for {
+		update, onText, onEntry := s.feed.since(s.entries)
+		newText := update.Draft.ID != s.draft.ID || len(update.Draft.Text) != len(s.draft.Text)
+		if len(update.Entries) > 0 || update.End != nil || newText && !s.gathering {
+			s.entries += len(update.Entries)
+			s.draft, s.gathering = update.Draft, update.Draft.ID != ""
+			return s.forThisClient(update), nil
+		}
+
+		limit := quietLimit
+		if s.gathering {
+			limit, onText = textWindow, nil
+		}
+		select {
+		case <-onText:
+		case <-onEntry:
+		case <-time.After(limit):
+			if !s.gathering {
+				return Update{}, nil
+			}
+			s.gathering = false
+		case <-ctx.Done():
+			return Update{}, ctx.Err()
+		}
+	}
+}
+
+func (s *Stream) forThisClient(update Update) Update {
+	if s.starter {
+		return update
+	}
+	update.Entries = slices.DeleteFunc(slices.Clone(update.Entries), func(entry Entry) bool { return s.inSnapshot[entry.ID] })
+	if s.inSnapshot[update.Draft.ID] {
+		update.Draft = Draft{}
+	}
+	if update.End != nil && update.End.Released != nil {
+		update.End = &End{}
+	}
+	return update
+}

@@ -1,0 +1,124 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+const (
+	// stopPatience is how long Stop waits for a run to let go of its thread.
+	stopPatience = 5 * time.Second
+	stopPoll     = 20 * time.Millisecond
+)
+
+var errNoThread = fault.New(fault.NotFound, "thread_not_found", "You have no thread with this id. A thread begins with its first message.")
+
+// Summary is a thread in a list.
+type Summary struct {
+	ID        string    `json:"id"`
+	Title     string    `json:"title" doc:"The start of the first message."`
+	CreatedAt time.Time `json:"createdAt"`
+	UpdatedAt time.Time `json:"updatedAt"`
+}
+
+// Transcript is a whole thread.
+type Transcript struct {
+	Title   string
+	Busy    bool
+	Entries []Entry
+}
+
+// Threads returns a page of the caller's threads, the latest used first, and the cursor of the next page if there is one.
+func (s *Service) Threads(ctx context.Context, caller Caller, cursor string, most int32) (threads []Summary, next string, err error) {
+	params := store.ThreadListParams{AppID: caller.App.ID, Org: caller.User.Org, Sub: caller.User.Sub, Before: s.config.Now().AddDate(100, 0, 0), Most: most + 1}
+	if cursor != "" {
+		digits, key, _ := strings.Cut(cursor, "-")
+		micros, err := strconv.ParseInt(digits, 10, 56)
+		if err != nil || !validID(key) {
+			return nil, "", fault.New(fault.Invalid, "cursor_invalid", "The cursor must be the next value of an earlier page, unchanged.")
+		}
+		params.Before, params.BeforeKey = time.UnixMicro(micros), key
+	}
+	rows, err := s.config.DB.ThreadList(ctx, params)
+	if len(rows) > int(most) {
+		rows = rows[:most]
+		next = strconv.FormatInt(rows[most-1].UpdatedAt.UnixMicro(), 10) + "-" + rows[most-1].Key
+	}
+	threads = make([]Summary, len(rows))
+	for i, row := range rows {
+		threads[i] = Summary{ID: row.Key, Title: row.Title, CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC()}
+	}
+	return threads, next, err
+}
+
+// Thread returns one of the caller's threads.
+func (s *Service) Thread(ctx context.Context, caller Caller, key string) (Transcript, error) {
+	t, err := s.open(ctx, caller, reading{key: key, whole: true})
+	if err != nil {
+		return Transcript{}, err
+	}
+	return Transcript{Title: t.title, Busy: t.busy(), Entries: t.entries()}, nil
+}
+
+// Stop ends the thread's turn, on whichever node it runs, and withdraws every call that has not
+// started. On return the thread takes new input, unless a delivery is still under way.
+func (s *Service) Stop(ctx context.Context, caller Caller, key string) error {
+	for deadline := time.Now().Add(stopPatience); ; {
+		t, err := s.open(ctx, caller, reading{key: key})
+		if err != nil {
+			return err
+		}
+		if !t.busy() {
+			if t.nextCall() == nil {
+				return nil
+			}
+			t.endTurn("stopped")
+			if _, err = s.save(ctx, caller, t, true); !errors.Is(err, errThreadMoved) {
+				return err
+			}
+			continue
+		}
+
+		asked, err := s.config.DB.ThreadAskStop(ctx, store.ThreadAskStopParams{ID: t.id, Run: t.run})
+		if err != nil {
+			return err
+		}
+		if r := s.localRun(t.run); r != nil {
+			r.halt(errStopped)
+		}
+		if asked > 0 && (t.callThatIs(running) != nil || time.Now().After(deadline)) {
+			return nil
+		}
+		time.Sleep(stopPoll)
+	}
+}
+
+// Delete stops a thread and erases it. Its audit stays.
+func (s *Service) Delete(ctx context.Context, caller Caller, key string) error {
+	if err := s.Stop(ctx, caller, key); err != nil {
+		return err
+	}
+	return s.config.DB.ThreadDelete(ctx, caller.threadID(key))
+}
+
+// open reads a thread that must exist, and closes what is overdue in it.
+func (s *Service) open(ctx context.Context, caller Caller, what reading) (*thread, error) {
+	for {
+		t, err := s.read(ctx, caller, what)
+		if err != nil {
+			return nil, err
+		}
+		if t.stamp == 0 {
+			return nil, errNoThread
+		}
+		if err := s.refresh(ctx, caller, t); !errors.Is(err, errThreadMoved) {
+			return t, err
+		}
+	}
+}
