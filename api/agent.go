@@ -1,0 +1,78 @@
+package api
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/sayso-dev/sayso/api/agui"
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/session"
+)
+
+// maxInputBytes has room for stock clients, which send the whole thread with every input.
+const maxInputBytes = 16 << 20
+
+// routeAgent goes round huma, which would validate a long history that is then ignored.
+func (s *server) routeAgent() {
+	op := operation(http.MethodPost, appPath+"/agent", "runAgent", "Send an input, and stream the run (AG-UI 1.0)")
+	s.router.Post(op.Path, s.agent)
+	s.router.Options(op.Path, s.preflight)
+
+	schemas := s.spec.OpenAPI().Components.Schemas
+	content := func(mediaType string, of reflect.Type) map[string]*huma.MediaType {
+		return map[string]*huma.MediaType{mediaType: {Schema: schemas.Schema(of, true, "")}}
+	}
+	op.Security = security(userToken)
+	op.Parameters = []*huma.Param{{Name: "app", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
+	op.RequestBody = &huma.RequestBody{Required: true, Content: content("application/json", reflect.TypeFor[agui.RunAgentInput]())}
+	op.Responses = map[string]*huma.Response{
+		"200":     {Description: "AG-UI events", Content: content("text/event-stream", reflect.TypeFor[string]())},
+		"default": {Description: "Error", Content: content(problemType, reflect.TypeFor[Refusal]())},
+	}
+	for _, name := range []string{"RunAgentInput", "InputMessage", "InputTool", "Resume"} {
+		schemas.Map()[name].AdditionalProperties = true
+	}
+	s.spec.OpenAPI().AddOperation(&op)
+}
+
+func (s *server) agent(w http.ResponseWriter, r *http.Request) {
+	readRequest := sync.OnceValues(func() (*agui.RunAgentInput, error) { return readInput(w, r) })
+	err := s.asUser(w, r, s.Apps.LastSeen(chi.URLParam(r, "app")), func(caller session.Caller) error {
+		request, err := readRequest()
+		if err != nil {
+			return err
+		}
+		in, err := request.Input()
+		if err != nil {
+			return err
+		}
+		stream, err := s.Sessions.Accept(r.Context(), caller, in)
+		if err == nil {
+			agui.Write(r.Context(), w, request, stream)
+		}
+		return err
+	})
+	if err != nil {
+		s.refuse(w, err)
+	}
+}
+
+func readInput(w http.ResponseWriter, r *http.Request) (*agui.RunAgentInput, error) {
+	connection := http.NewResponseController(w)
+	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeLimit))
+	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxInputBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, fault.New(fault.TooLarge, "body_too_large", "An input holds %d MiB at most. Of earlier messages, send only the id, role and toolCallId.", maxInputBytes>>20)
+	} else if err != nil {
+		return nil, fault.New(fault.Malformed, "input_invalid", "The body did not arrive whole. Send it again.")
+	}
+	_ = connection.SetReadDeadline(time.Time{})
+	return agui.Parse(data)
+}

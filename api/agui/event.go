@@ -1,0 +1,67 @@
+package agui
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/session"
+)
+
+// event has the fields of every AG-UI event that Sayso sends. Clients refuse a null, so unset ones are left out.
+type event struct {
+	Type            string    `json:"type"`
+	ThreadID        string    `json:"threadId,omitzero"`
+	RunID           string    `json:"runId,omitzero"`
+	MessageID       string    `json:"messageId,omitzero"`
+	Role            string    `json:"role,omitzero"`
+	ToolCallID      string    `json:"toolCallId,omitzero"`
+	ToolCallName    string    `json:"toolCallName,omitzero"`
+	ParentMessageID string    `json:"parentMessageId,omitzero"`
+	Delta           string    `json:"delta,omitzero"`
+	Content         string    `json:"content,omitzero"`
+	Messages        []Message `json:"messages,omitzero"`
+	Outcome         *outcome  `json:"outcome,omitzero"`
+	Message         string    `json:"message,omitzero"`
+	Code            string    `json:"code,omitzero"`
+}
+
+type outcome struct {
+	Type               string      `json:"type"`
+	PendingToolCallIDs []string    `json:"pendingToolCallIds,omitzero"`
+	Interrupts         []interrupt `json:"interrupts,omitzero"`
+}
+
+type interrupt struct {
+	ID             string         `json:"id"`
+	Reason         string         `json:"reason"`
+	Message        string         `json:"message"`
+	ToolCallID     string         `json:"toolCallId"`
+	ResponseSchema jsontext.Value `json:"responseSchema"`
+	ExpiresAt      string         `json:"expiresAt"`
+	Metadata       struct {
+		Sayso session.CardFace `json:"sayso"`
+	} `json:"metadata"`
+}
+
+// approvalSchema is the shape for which assistant-ui shows buttons of its own.
+var approvalSchema = jsontext.Value(`{"type":"object","properties":{"approved":{"type":"boolean"}},"required":["approved"]}`)
+
+func outcomeOf(end *session.End) *outcome {
+	switch {
+	case end.Card != nil:
+		card := end.Card
+		asked := interrupt{
+			ID: card.ID, Reason: "tool_call", Message: card.Summary, ToolCallID: card.ID,
+			ResponseSchema: approvalSchema, ExpiresAt: card.ExpiresAt.Format(time.RFC3339),
+		}
+		asked.Metadata.Sayso = card.CardFace
+		return &outcome{Type: "interrupt", Interrupts: []interrupt{asked}}
+	case end.Released != nil:
+		return &outcome{Type: "success", PendingToolCallIDs: []string{end.Released.Call}}
+	case end.Stopped:
+		return &outcome{Type: "cancelled"}
+	default:
+		return &outcome{Type: "success"}
+	}
+}

@@ -1,0 +1,168 @@
+// Package agui speaks AG-UI 1.0: it reads a client's input, and writes a run as events.
+package agui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/session"
+)
+
+// RunAgentInput is the part of AG-UI's input that Sayso reads. The rest is ignored.
+type RunAgentInput struct {
+	ThreadID       string         `json:"threadId"`
+	RunID          string         `json:"runId,omitempty"`
+	Messages       []InputMessage `json:"messages,omitempty" doc:"Only new user messages at the end, and results of client actions, are read. Of the rest, ids are enough."`
+	Tools          []InputTool    `json:"tools,omitempty" doc:"The published client actions that this page can run."`
+	Context        []session.Fact `json:"context,omitempty"`
+	Resume         []Resume       `json:"resume,omitempty"`
+	ForwardedProps jsontext.Value `json:"forwardedProps,omitzero" doc:"Only sayso.timeZone and sayso.locale are read."`
+}
+
+// InputMessage is a message in the client's copy of the thread.
+type InputMessage struct {
+	ID         string         `json:"id"`
+	Role       string         `json:"role"`
+	Content    jsontext.Value `json:"content,omitzero"`
+	ToolCallID string         `json:"toolCallId,omitempty"`
+	Error      string         `json:"error,omitempty"`
+}
+
+// InputTool names a client action. Its definition comes from the registry, never from here.
+type InputTool struct {
+	Name string `json:"name"`
+}
+
+// Resume answers a card.
+type Resume struct {
+	InterruptID string         `json:"interruptId"`
+	Status      string         `json:"status" enum:"resolved,cancelled"`
+	Payload     jsontext.Value `json:"payload,omitzero" doc:"{\"approved\": true} or {\"approved\": false}."`
+}
+
+// lenient lets through the half of an emoji that JavaScript leaves when it cuts a string.
+var lenient = jsontext.AllowInvalidUTF8(true)
+
+// Parse reads a request's body.
+func Parse(body []byte) (*RunAgentInput, error) {
+	var request RunAgentInput
+	if err := json.Unmarshal(body, &request, lenient); err != nil {
+		return nil, fault.New(fault.Malformed, "input_invalid", "The body must be an AG-UI RunAgentInput in JSON: %v.", err)
+	}
+	return &request, nil
+}
+
+// Input returns what the request contributes to its thread.
+func (r *RunAgentInput) Input() (session.Input, error) {
+	in := session.Input{
+		Thread: r.ThreadID, Page: r.page(), Buttons: r.buttons(),
+		Held: make(map[string]bool, len(r.Messages)), Results: map[string]session.ClientResult{},
+	}
+	trailing := true
+	for _, message := range slices.Backward(r.Messages) {
+		in.Held[message.ID] = true
+		switch message.Role {
+		case "assistant":
+			trailing = false
+		case "tool":
+			in.Results[message.ToolCallID] = message.result
+		case "user":
+			if !trailing {
+				continue
+			}
+			text, err := message.text()
+			if err != nil {
+				return session.Input{}, err
+			}
+			in.Messages = append(in.Messages, session.UserMessage{ID: message.ID, Text: text})
+		}
+	}
+	slices.Reverse(in.Messages)
+	return in, nil
+}
+
+func (r *RunAgentInput) page() session.Page {
+	var props struct {
+		Sayso struct {
+			TimeZone string `json:"timeZone"`
+			Locale   string `json:"locale"`
+		} `json:"sayso"`
+	}
+	// forwardedProps belongs to the client and may have any shape.
+	_ = json.Unmarshal(r.ForwardedProps, &props, lenient)
+	page := session.Page{Context: r.Context, TimeZone: props.Sayso.TimeZone, Locale: props.Sayso.Locale}
+	for _, tool := range r.Tools {
+		page.Actions = append(page.Actions, tool.Name)
+	}
+	return page
+}
+
+func (r *RunAgentInput) buttons() map[string]session.Button {
+	buttons := make(map[string]session.Button, len(r.Resume))
+	for _, resume := range r.Resume {
+		button := resume.button()
+		if earlier, twice := buttons[resume.InterruptID]; twice && earlier != button {
+			button = session.Unclear
+		}
+		buttons[resume.InterruptID] = button
+	}
+	return buttons
+}
+
+// button takes only a true "approved" for a tap: some clients resume by themselves, with a handler's output as the payload.
+func (r Resume) button() session.Button {
+	if r.Status == "cancelled" {
+		return session.Dismiss
+	}
+	var payload struct {
+		Approved *bool `json:"approved"`
+	}
+	switch {
+	case r.Status != "resolved" || json.Unmarshal(r.Payload, &payload) != nil || payload.Approved == nil:
+		return session.Unclear
+	case *payload.Approved:
+		return session.Approve
+	default:
+		return session.Decline
+	}
+}
+
+func (m InputMessage) text() (string, error) {
+	var text string
+	if m.Content.Kind() != '[' {
+		if m.Content != nil && json.Unmarshal(m.Content, &text, lenient) != nil {
+			return "", errNotText
+		}
+		return text, nil
+	}
+	var parts []struct {
+		Type string `json:"type"`
+		Text string `json:"text"`
+	}
+	if json.Unmarshal(m.Content, &parts, lenient) != nil {
+		return "", errNotText
+	}
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		if part.Type != "text" {
+			return "", errNotText
+		}
+		texts[i] = part.Text
+	}
+	return strings.Join(texts, "\n"), nil
+}
+
+var errNotText = fault.New(fault.Invalid, "content_not_text", "A message's content must be a string, or parts of type text. Sayso takes no images or files.")
+
+// result reads a tool message, whose content is JSON in a string, or else plain text.
+func (m InputMessage) result() (value jsontext.Value, failure string) {
+	if text, err := m.text(); err == nil && (text == "" || jsontext.Value(text).IsValid()) {
+		return jsontext.Value(cmp.Or(text, "null")), m.Error
+	}
+	return m.Content, m.Error
+}

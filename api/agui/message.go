@@ -1,0 +1,55 @@
+package agui
+
+import "github.com/sayso-dev/sayso/session"
+
+// confirmTool wraps a call that waits for the person. Some clients run any unanswered call whose name
+// they know, so the action's own name must not appear before the call may run.
+const confirmTool = "sayso_confirm"
+
+// Message is an AG-UI message.
+type Message struct {
+	ID         string     `json:"id"`
+	Role       string     `json:"role" enum:"user,assistant,tool"`
+	Content    string     `json:"content,omitempty"`
+	ToolCalls  []ToolCall `json:"toolCalls,omitempty"`
+	ToolCallID string     `json:"toolCallId,omitempty"`
+}
+
+// ToolCall is a call, or the wrapper of a card.
+type ToolCall struct {
+	ID       string   `json:"id"`
+	Type     string   `json:"type" enum:"function"`
+	Function Function `json:"function"`
+}
+
+// Function is a ToolCall's name and its arguments, as JSON in a string.
+type Function struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+}
+
+// Messages returns a thread's entries as AG-UI messages.
+func Messages(entries []session.Entry) []Message {
+	messages := make([]Message, len(entries))
+	for i, entry := range entries {
+		switch entry.Kind {
+		case session.UserEntry:
+			messages[i] = Message{ID: entry.ID, Role: "user", Content: entry.Text}
+		case session.AssistantEntry:
+			messages[i] = Message{ID: entry.ID, Role: "assistant", Content: entry.Text}
+		case session.CardEntry, session.CallEntry:
+			call := ToolCall{ID: entry.Call, Type: "function", Function: Function{Name: toolName(entry), Arguments: entry.Text}}
+			messages[i] = Message{ID: entry.ID, Role: "assistant", ToolCalls: []ToolCall{call}}
+		case session.ResultEntry:
+			messages[i] = Message{ID: entry.ID, Role: "tool", Content: entry.Text, ToolCallID: entry.Call}
+		}
+	}
+	return messages
+}
+
+func toolName(entry session.Entry) string {
+	if entry.Kind == session.CardEntry {
+		return confirmTool
+	}
+	return entry.Action
+}

@@ -1,0 +1,152 @@
+package agui
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/session"
+)
+
+// writeTimeLimit drops a client that has stopped reading. Its run goes on.
+const writeTimeLimit = 30 * time.Second
+
+// Write sends a stream as server-sent events, until the run ends or the client goes.
+func Write(ctx context.Context, w http.ResponseWriter, request *RunAgentInput, stream *session.Stream) {
+	header := w.Header()
+	header.Set("Content-Type", "text/event-stream")
+	// These keep proxies from compressing the stream or holding it back.
+	header.Set("Cache-Control", "no-store, no-transform")
+	header.Set("X-Accel-Buffering", "no")
+
+	out := writer{request: request, runID: cmp.Or(request.RunID, rand.Text())}
+	out.emit(event{Type: "RUN_STARTED", ThreadID: request.ThreadID, RunID: out.runID})
+	if stream.Snapshot != nil {
+		out.snapshot(Messages(stream.Snapshot))
+	}
+	connection := http.NewResponseController(w)
+	defer func() { _ = connection.SetWriteDeadline(time.Time{}) }()
+	for ended := false; ; {
+		_ = connection.SetWriteDeadline(time.Now().Add(writeTimeLimit))
+		if _, err := out.pending.WriteTo(w); err != nil || ended || connection.Flush() != nil {
+			return
+		}
+		update, err := stream.Next(ctx)
+		if err != nil {
+			return
+		}
+		out.update(update)
+		ended = update.End != nil
+	}
+}
+
+type writer struct {
+	request *RunAgentInput
+	runID   string
+	pending bytes.Buffer
+	// open is the text message that has started and not ended, and what has been sent of it.
+	open session.Draft
+}
+
+func (w *writer) emit(e event) {
+	w.pending.WriteString("data: ")
+	if err := json.MarshalWrite(&w.pending, &e, lenient); err != nil {
+		panic(err)
+	}
+	w.pending.WriteString("\n\n")
+}
+
+// snapshot empties the client's list first if need be: clients merge by id, keep their own order, and add the rest at the end.
+func (w *writer) snapshot(messages []Message) {
+	places := make(map[string]int, len(messages))
+	for place, message := range messages {
+		places[message.ID] = place
+	}
+	next := 0
+	for _, held := range w.request.Messages {
+		place, kept := places[held.ID]
+		if !kept {
+			continue
+		}
+		if place != next {
+			w.emit(event{Type: "MESSAGES_SNAPSHOT", Messages: []Message{}})
+			break
+		}
+		next++
+	}
+	w.emit(event{Type: "MESSAGES_SNAPSHOT", Messages: messages})
+}
+
+func (w *writer) update(update session.Update) {
+	for _, entry := range update.Entries {
+		w.entry(entry)
+	}
+	if update.Draft.ID != "" {
+		w.text(update.Draft)
+	}
+	if update.End != nil {
+		w.end(update.End)
+	}
+	if w.pending.Len() == 0 {
+		w.pending.WriteString(": heartbeat\n\n")
+	}
+}
+
+func (w *writer) entry(entry session.Entry) {
+	switch entry.Kind {
+	case session.AssistantEntry:
+		w.text(session.Draft{ID: entry.ID, Text: entry.Text})
+		w.endText()
+	case session.UserEntry:
+		// Only a client that follows a thread on another node gets one: someone wrote in another tab.
+		w.emit(event{Type: "TEXT_MESSAGE_START", MessageID: entry.ID, Role: "user"})
+		w.emit(event{Type: "TEXT_MESSAGE_CONTENT", MessageID: entry.ID, Delta: entry.Text})
+		w.emit(event{Type: "TEXT_MESSAGE_END", MessageID: entry.ID})
+	case session.CardEntry, session.CallEntry:
+		w.emit(event{Type: "TOOL_CALL_START", ToolCallID: entry.Call, ToolCallName: toolName(entry), ParentMessageID: entry.ID})
+		w.emit(event{Type: "TOOL_CALL_ARGS", ToolCallID: entry.Call, Delta: entry.Text})
+		w.emit(event{Type: "TOOL_CALL_END", ToolCallID: entry.Call})
+	case session.ResultEntry:
+		w.emit(event{Type: "TOOL_CALL_RESULT", MessageID: entry.ID, ToolCallID: entry.Call, Content: entry.Text, Role: "tool"})
+	}
+}
+
+// text sends the part of a message that the client does not have yet.
+func (w *writer) text(message session.Draft) {
+	if w.open.ID != message.ID {
+		w.endText()
+		w.emit(event{Type: "TEXT_MESSAGE_START", MessageID: message.ID, Role: "assistant"})
+	}
+	if sent := len(w.open.Text); len(message.Text) > sent {
+		w.emit(event{Type: "TEXT_MESSAGE_CONTENT", MessageID: message.ID, Delta: message.Text[sent:]})
+	}
+	w.open = message
+}
+
+func (w *writer) endText() {
+	if w.open.ID != "" {
+		w.emit(event{Type: "TEXT_MESSAGE_END", MessageID: w.open.ID})
+		w.open = session.Draft{}
+	}
+}
+
+func (w *writer) end(end *session.End) {
+	w.endText()
+	if failure := end.Failure; failure != nil {
+		if len(w.request.Resume) == 0 {
+			w.emit(event{Type: "RUN_ERROR", Message: failure.Detail, Code: failure.Code})
+			return
+		}
+		// After an error, a stock client would hold on to its interrupt for good.
+		w.entry(session.Entry{Kind: session.AssistantEntry, ID: rand.Text(), Text: failure.Detail})
+	}
+	if end.Released != nil {
+		w.entry(*end.Released)
+	}
+	w.emit(event{Type: "RUN_FINISHED", ThreadID: w.request.ThreadID, RunID: w.runID, Outcome: outcomeOf(end)})
+}

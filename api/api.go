@@ -1,0 +1,83 @@
+// Package api is Sayso's HTTP interface: routes, who may call them, and the OpenAPI description.
+package api
+
+import (
+	stdjson "encoding/json"
+	"io"
+	"log/slog"
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+	"github.com/go-chi/chi/v5"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/session"
+)
+
+const (
+	appPath = "/v1/apps/{app}"
+	// bodyTimeLimit is how long a client may take to send a request's body.
+	bodyTimeLimit = time.Minute
+)
+
+// Config is what the API stands on.
+type Config struct {
+	DB       *store.DB
+	Apps     *apps.Service
+	Sessions *session.Service
+	AdminKey string
+	Version  string
+	Now      func() time.Time
+	Log      *slog.Logger
+}
+
+type server struct {
+	Config
+	router *chi.Mux
+	spec   huma.API
+}
+
+// New returns the handler of every route.
+func New(config Config) http.Handler {
+	s := &server{Config: config, router: chi.NewRouter()}
+	s.spec = humachi.New(s.router, describe(config.Version))
+	s.router.NotFound(func(w http.ResponseWriter, _ *http.Request) {
+		s.refuse(w, fault.New(fault.NotFound, "route_not_found", "There is no such route. /openapi.json lists them all."))
+	})
+	s.router.MethodNotAllowed(func(w http.ResponseWriter, _ *http.Request) {
+		newProblem(http.StatusMethodNotAllowed, "method_not_allowed", "The route does not take this method. /openapi.json lists those that it does.").write(w)
+	})
+	s.routeAgent()
+	s.routeThreads()
+	s.routeRegistry()
+	s.routeApps()
+	s.routeHealth()
+	s.routeWidget()
+	return s.router
+}
+
+func describe(version string) huma.Config {
+	config := huma.DefaultConfig("Sayso", version)
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[stdjson.RawMessage]())
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		userToken:  {Type: "http", Scheme: "bearer", BearerFormat: "JWT", Description: "Signed by the app's backend."},
+		publishKey: {Type: "http", Scheme: "bearer", Description: "One app's key for its registry."},
+		adminKey:   {Type: "http", Scheme: "bearer", Description: "The operator's key."},
+	}
+	format := huma.Format{
+		Marshal: func(w io.Writer, value any) error {
+			return json.MarshalWrite(w, value, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+		},
+		Unmarshal: func(data []byte, value any) error { return json.Unmarshal(data, value) },
+	}
+	config.Formats = map[string]huma.Format{"application/json": format, "json": format}
+	return config
+}

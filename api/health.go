@@ -1,0 +1,28 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+)
+
+type health struct {
+	Status string `json:"status" enum:"ok"`
+}
+
+func (s *server) routeHealth() {
+	ok := &body[health]{health{"ok"}}
+	route(s, get("/healthz", "health", "Check that the process answers"), func(context.Context, *struct{}) (*body[health], error) {
+		return ok, nil
+	})
+	route(s, get("/readyz", "ready", "Check that this node can reach Postgres"), func(ctx context.Context, _ *struct{}) (*body[health], error) {
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+		if err := s.DB.Pool.Ping(ctx); err != nil {
+			s.Log.Error("Postgres does not answer", "error", err)
+			return nil, fault.New(fault.Unavailable, "database_unavailable", "Postgres does not answer. The cause is in the server's log.")
+		}
+		return ok, nil
+	})
+}

@@ -1,0 +1,108 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/registry"
+)
+
+const problemType = "application/problem+json"
+
+// Refusal is an RFC 9457 problem.
+type Refusal struct {
+	Title  string             `json:"title"`
+	Status int                `json:"status"`
+	Code   string             `json:"code" doc:"Stable, for programs."`
+	Detail string             `json:"detail" doc:"The cause and the fix, for people."`
+	Errors []registry.Problem `json:"errors,omitempty"`
+}
+
+func (p *Refusal) Error() string { return p.Detail }
+
+// GetStatus is for huma.
+func (p *Refusal) GetStatus() int { return p.Status }
+
+// ContentType is for huma.
+func (*Refusal) ContentType(string) string { return problemType }
+
+func newProblem(status int, code, detail string) *Refusal {
+	return &Refusal{Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
+}
+
+func (p *Refusal) headers() http.Header {
+	switch p.Status {
+	case http.StatusUnauthorized:
+		return http.Header{"Www-Authenticate": {"Bearer"}}
+	case http.StatusTooManyRequests:
+		return http.Header{"Retry-After": {"60"}}
+	default:
+		return nil
+	}
+}
+
+func (p *Refusal) write(w http.ResponseWriter) {
+	for name, values := range p.headers() {
+		w.Header()[name] = values
+	}
+	w.Header().Set("Content-Type", problemType)
+	w.WriteHeader(p.Status)
+	_ = json.MarshalWrite(w, p, jsontext.AllowInvalidUTF8(true))
+}
+
+func (s *server) refuse(w http.ResponseWriter, err error) { s.problemOf(err).write(w) }
+
+var statusOf = map[fault.Kind]int{
+	fault.Malformed:       http.StatusBadRequest,
+	fault.Unauthenticated: http.StatusUnauthorized,
+	fault.Forbidden:       http.StatusForbidden,
+	fault.NotFound:        http.StatusNotFound,
+	fault.Conflict:        http.StatusConflict,
+	fault.TooLarge:        http.StatusRequestEntityTooLarge,
+	fault.Invalid:         http.StatusUnprocessableEntity,
+	fault.RateLimited:     http.StatusTooManyRequests,
+	fault.Unavailable:     http.StatusServiceUnavailable,
+}
+
+// problemOf is the one place where an error becomes HTTP. An unexpected one is logged and never shown.
+func (s *server) problemOf(err error) *Refusal {
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		problem := newProblem(statusOf[known.Kind], known.Code, known.Detail)
+		problem.Errors, _ = errors.AsType[registry.Problems](err)
+		return problem
+	}
+	if refusal, ok := errors.AsType[*identity.Refusal](err); ok {
+		if refusal.Code == identity.CodeKeysUnavailable {
+			return newProblem(http.StatusServiceUnavailable, refusal.Code, refusal.Detail)
+		}
+		return newProblem(http.StatusUnauthorized, refusal.Code, refusal.Detail)
+	}
+	if !errors.Is(err, context.Canceled) {
+		s.Log.Error("a request failed", "error", err)
+	}
+	return newProblem(http.StatusInternalServerError, "internal_error", "Sayso could not finish this. Try again; the cause is in the server's log.")
+}
+
+// huma has one global hook for the errors that it finds itself.
+func init() {
+	huma.DefaultArrayNullable = false
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		problem := newProblem(status, "request_invalid", "The request is not valid ("+message+"). /openapi.json describes it.")
+		if status == http.StatusRequestEntityTooLarge {
+			problem.Code = "body_too_large"
+		}
+		for _, cause := range causes {
+			if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+				problem.Errors = append(problem.Errors, registry.Problem{Path: detail.Location, Message: detail.Message})
+			}
+		}
+		return problem
+	}
+}

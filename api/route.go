@@ -1,0 +1,85 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+
+	"github.com/sayso-dev/sayso/session"
+)
+
+// inApp is the part of the path that every route of an app has.
+type inApp struct {
+	App string `path:"app"`
+}
+
+// body is a JSON answer.
+type body[T any] struct{ Body T }
+
+type exchangeKey struct{}
+
+// keyRoute registers a route for operators and pipelines. The admin key always opens it.
+// The key is checked before the body is read.
+func keyRoute[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (*Out, error), also ...string) {
+	op.Security = security(append(also, adminKey)...)
+	op.BodyReadTimeout = bodyTimeLimit
+	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
+		r, w := humachi.Unwrap(ctx)
+		actor, err := s.checkKey(r, also)
+		if err != nil {
+			s.refuse(w, err)
+			return
+		}
+		next(huma.WithValue(ctx, actorKey{}, actor))
+	}}
+	route(s, op, handle)
+}
+
+// userRoute registers a route for a user's page.
+func userRoute[In, Out any](s *server, op huma.Operation, handle func(context.Context, session.Caller, *In) (*Out, error)) {
+	op.Security = security(userToken)
+	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
+		next(huma.WithValue(ctx, exchangeKey{}, ctx))
+	}}
+	s.router.Options(op.Path, s.preflight)
+	route(s, op, func(ctx context.Context, in *In) (out *Out, err error) {
+		r, w := humachi.Unwrap(ctx.Value(exchangeKey{}).(huma.Context))
+		err = s.asUser(w, r, nil, func(caller session.Caller) (err error) {
+			out, err = handle(ctx, caller, in)
+			return err
+		})
+		return out, err
+	})
+}
+
+func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
+	op.Middlewares = append(op.Middlewares, func(ctx huma.Context, next func(huma.Context)) {
+		ctx.SetHeader("Cache-Control", "no-store")
+		next(ctx)
+	})
+	huma.Register(s.spec, op, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handle(ctx, in)
+		if err != nil {
+			problem := s.problemOf(err)
+			return nil, huma.ErrorWithHeaders(problem, problem.headers())
+		}
+		return out, nil
+	})
+}
+
+func security(bearers ...string) (oneOf []map[string][]string) {
+	for _, bearer := range bearers {
+		oneOf = append(oneOf, map[string][]string{bearer: {}})
+	}
+	return oneOf
+}
+
+func get(path, id, summary string) huma.Operation {
+	return operation(http.MethodGet, path, id, summary)
+}
+
+func operation(method, path, id, summary string) huma.Operation {
+	return huma.Operation{Method: method, Path: path, OperationID: id, Summary: summary}
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/api/agui"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session"
+)
+
+func (s *server) routeThreads() {
+	const threadPath = appPath + "/threads/{id}"
+	userRoute(s, get(appPath+"/actions", "listActions", "List what this user may run"), listActions)
+	userRoute(s, get(appPath+"/threads", "listThreads", "List this user's threads"), s.listThreads)
+	userRoute(s, get(threadPath, "getThread", "Read a thread"), s.getThread)
+	userRoute(s, operation(http.MethodDelete, threadPath, "deleteThread", "Stop a thread and erase it"),
+		func(ctx context.Context, caller session.Caller, in *inThread) (*struct{}, error) {
+			return nil, s.Sessions.Delete(ctx, caller, in.ID)
+		})
+	userRoute(s, operation(http.MethodPost, threadPath+"/stop", "stopThread", "Stop the reply, and withdraw every call that has not started"),
+		func(ctx context.Context, caller session.Caller, in *inThread) (*struct{}, error) {
+			return nil, s.Sessions.Stop(ctx, caller, in.ID)
+		})
+}
+
+type inThread struct {
+	App string `path:"app"`
+	ID  string `path:"id"`
+}
+
+type actionList struct {
+	Actions []offeredAction `json:"actions"`
+}
+
+type offeredAction struct {
+	Name        string         `json:"name"`
+	Title       string         `json:"title,omitempty"`
+	Description string         `json:"description,omitempty"`
+	Kind        registry.Kind  `json:"kind" enum:"backend,client"`
+	Risk        risk.Tier      `json:"risk" enum:"low,medium,high"`
+	Needs       string         `json:"needs" enum:"none,confirm,tap"`
+	Parameters  jsontext.Value `json:"parameters"`
+}
+
+func listActions(_ context.Context, caller session.Caller, _ *inApp) (*body[actionList], error) {
+	var list actionList
+	for _, action := range caller.App.Live.Actions() {
+		outcome := action.Decide(caller.User.Permissions).Outcome
+		if outcome == risk.Deny {
+			continue
+		}
+		needs := outcome.String()
+		if outcome == risk.Run {
+			needs = "none"
+		}
+		list.Actions = append(list.Actions, offeredAction{
+			Name: action.Name, Title: action.Title, Description: action.Description, Kind: action.Kind,
+			Risk: action.Effective.Risk, Needs: needs, Parameters: action.Parameters,
+		})
+	}
+	return &body[actionList]{list}, nil
+}
+
+type threadList struct {
+	Threads []session.Summary `json:"threads"`
+	Next    string            `json:"next,omitempty" doc:"The cursor of the next page, if there is one."`
+}
+
+func (s *server) listThreads(ctx context.Context, caller session.Caller, in *struct {
+	App    string `path:"app"`
+	Cursor string `query:"cursor"`
+	Limit  int32  `query:"limit" minimum:"1" maximum:"200" default:"50"`
+},
+) (*body[threadList], error) {
+	threads, next, err := s.Sessions.Threads(ctx, caller, in.Cursor, in.Limit)
+	return &body[threadList]{threadList{threads, next}}, err
+}
+
+type thread struct {
+	ID       string         `json:"id"`
+	Title    string         `json:"title"`
+	Busy     bool           `json:"busy" doc:"A run holds the thread."`
+	Messages []agui.Message `json:"messages"`
+}
+
+func (s *server) getThread(ctx context.Context, caller session.Caller, in *inThread) (*body[thread], error) {
+	transcript, err := s.Sessions.Thread(ctx, caller, in.ID)
+	return &body[thread]{thread{in.ID, transcript.Title, transcript.Busy, agui.Messages(transcript.Entries)}}, err
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/adrg/xdg"
+	"github.com/go-json-experiment/json"
+)
+
+// The files in the data folder, beside the embedded Postgres. Only their owner can read them.
+const (
+	// keysFile holds the keys that Sayso made itself.
+	keysFile = "keys.json"
+	// addressFile exists while a server runs on the folder, so that other commands can find it.
+	addressFile = "server.json"
+)
+
+type installKeys struct {
+	AdminKey  string `json:"adminKey,omitempty"`
+	SecretKey string `json:"secretKey,omitempty"`
+}
+
+type serverAddress struct {
+	URL         string `json:"url"`
+	DatabaseURL string `json:"databaseUrl"`
+}
+
+type dataDirFlag struct {
+	DataDir string `env:"SAYSO_DATA_DIR" placeholder:"DIR" help:"Where the embedded Postgres and its keys are kept. Default: sayso, in your user data folder."`
+}
+
+func (f dataDirFlag) dir() (string, error) {
+	if f.DataDir != "" {
+		return filepath.Abs(f.DataDir)
+	}
+	return filepath.Join(xdg.DataHome, "sayso"), nil
+}
+
+// read leaves into as it is if the file does not exist.
+func (f dataDirFlag) read(name string, into any) error {
+	dir, err := f.dir()
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(dir, name)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%s is damaged; restore it from a backup: %w", path, err)
+	}
+	return nil
+}
+
+// write replaces a file whole and durably: a lost secret key would make the database useless.
+func (f dataDirFlag) write(name string, value any) error {
+	dir, err := f.dir()
+	if err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, name+".*")
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(json.MarshalWrite(file, value), file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return os.Rename(file.Name(), filepath.Join(dir, name))
+}
+
+func (f dataDirFlag) remove(name string) {
+	if dir, err := f.dir(); err == nil {
+		_ = os.Remove(filepath.Join(dir, name))
+	}
+}
+
+// completeKeys fills in the keys that were not given from the folder, making them the first time.
+func (f dataDirFlag) completeKeys(given installKeys) (installKeys, error) {
+	var stored installKeys
+	if err := f.read(keysFile, &stored); err != nil {
+		return given, err
+	}
+	made := stored
+	if given.AdminKey == "" && stored.AdminKey == "" {
+		made.AdminKey = "sayso_ak_" + rand.Text() + rand.Text()
+	}
+	if given.SecretKey == "" && stored.SecretKey == "" {
+		made.SecretKey = "sayso_sk_" + rand.Text() + rand.Text()
+	}
+	keys := installKeys{cmp.Or(given.AdminKey, made.AdminKey), cmp.Or(given.SecretKey, made.SecretKey)}
+	if made == stored {
+		return keys, nil
+	}
+	return keys, f.write(keysFile, made)
+}

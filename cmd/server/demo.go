@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"github.com/sayso-dev/sayso/examples/shop"
+	"github.com/sayso-dev/sayso/examples/shop/standin"
+	"github.com/sayso-dev/sayso/internal/apps"
+)
+
+const (
+	demoApp   = "shop"
+	demoActor = "demo"
+)
+
+type demoCommand struct {
+	serverFlags
+	ShopListen string `env:"SAYSO_SHOP_LISTEN" default:"127.0.0.1:0" help:"The example shop's address. Port 0 is any free one."`
+}
+
+func (c *demoCommand) Run(ctx context.Context) error {
+	n := newNode()
+	defer n.close()
+	config := shop.Config{StandIn: !c.configured(), Suggestions: standin.Phrases}
+	if config.StandIn {
+		listener, err := listen(ctx, "127.0.0.1:0")
+		if err != nil {
+			return err
+		}
+		n.serve(listener, standin.Handler())
+		c.modelFlags = modelFlags{Model: "stand-in", ModelURL: urlOf(listener) + "/v1"}
+	}
+	c.AllowPrivate = append(c.AllowPrivate, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
+	listener, err := listen(ctx, c.ShopListen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --shop-listen", err)
+	}
+	if err := n.start(ctx, c.serverFlags); err != nil {
+		return err
+	}
+
+	shopURL := urlOf(listener)
+	credentials, err := setUpShop(ctx, n.apps, shopURL)
+	if err != nil {
+		return err
+	}
+	config.SaysoURL, config.TokenSecret, config.SigningSecret, config.PublishKey = n.url, credentials.TokenSecret, credentials.SigningSecret, credentials.PublishKey
+	site, err := shop.New(config)
+	if err != nil {
+		return err
+	}
+	if err := site.Publish(ctx); err != nil {
+		return err
+	}
+	n.serve(listener, site)
+
+	if config.StandIn {
+		fmt.Println("A scripted stand-in plays the model. Set OPENAI_API_KEY to use a real one.")
+	}
+	fmt.Println("Sayso:", n.url)
+	fmt.Println("Shop:", shopURL)
+	return n.wait(ctx)
+}
+
+// setUpShop makes the shop's app, or points the one from an earlier demo at this shop.
+func setUpShop(ctx context.Context, all *apps.Service, shopURL string) (apps.Credentials, error) {
+	backendURL, origins := shopURL+"/sayso/calls", []string{shopURL, strings.Replace(shopURL, "127.0.0.1", "localhost", 1)}
+	if _, err := all.Get(ctx, demoApp); err != nil {
+		return all.Create(ctx, demoApp, apps.Settings{BackendURL: backendURL, Origins: origins}, demoActor)
+	}
+	if creator, err := all.Creator(ctx, demoApp); err != nil {
+		return apps.Credentials{}, err
+	} else if creator != demoActor {
+		return apps.Credentials{}, errors.New("this database has an app named shop that the demo did not make; give the demo a folder of its own with --data-dir")
+	}
+	_, err := all.Configure(ctx, demoApp, func(settings *apps.Settings) error {
+		settings.BackendURL, settings.Origins = backendURL, origins
+		return nil
+	}, demoActor)
+	if err != nil {
+		return apps.Credentials{}, err
+	}
+	return all.ReplaceKeys(ctx, demoApp, demoActor)
+}

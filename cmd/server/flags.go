@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/model"
+)
+
+const minKeyLength = 32
+
+type databaseFlags struct {
+	DatabaseURL string `env:"DATABASE_URL" placeholder:"URL" help:"Postgres to use. Default: an embedded one, in the data folder."`
+	SecretKey   string `env:"SAYSO_SECRET_KEY" placeholder:"KEY" help:"Encrypts stored secrets. Made on first start with the embedded Postgres."`
+	dataDirFlag
+}
+
+type serverFlags struct {
+	Listen   string `env:"SAYSO_LISTEN" default:"127.0.0.1:8080" help:"The address to listen on."`
+	AdminKey string `env:"SAYSO_ADMIN_KEY" placeholder:"KEY" help:"The operator's key for the API. Made on first start with the embedded Postgres."`
+	databaseFlags
+	modelFlags
+	AllowPrivate   []netip.Prefix `env:"SAYSO_ALLOW_PRIVATE" placeholder:"CIDR" help:"Private ranges that URLs set on an app may resolve to, such as 10.0.0.0/8."`
+	TurnsPerMinute int32          `env:"SAYSO_TURNS_PER_MINUTE" default:"30" help:"The limit for each user. 0 is no limit."`
+	HistoryTokens  int            `env:"SAYSO_HISTORY_TOKENS" default:"32000" help:"Roughly how much of a thread the model is sent."`
+}
+
+// Validate is called by kong.
+func (f *serverFlags) Validate() error {
+	for name, key := range map[string]string{"SAYSO_ADMIN_KEY": f.AdminKey, "SAYSO_SECRET_KEY": f.SecretKey} {
+		if key != "" && len(key) < minKeyLength {
+			return fmt.Errorf("%s must have %d characters or more; make one with `openssl rand -hex 32`", name, minKeyLength)
+		}
+	}
+	switch {
+	case f.DatabaseURL != "" && (f.AdminKey == "" || f.SecretKey == ""):
+		return errors.New("with DATABASE_URL, set SAYSO_ADMIN_KEY and SAYSO_SECRET_KEY too, the same on every node; make each with `openssl rand -hex 32`")
+	case f.TurnsPerMinute < 0:
+		return errors.New("--turns-per-minute cannot be negative; 0 is no limit")
+	case f.HistoryTokens < 1000 || f.HistoryTokens > 10_000_000:
+		return errors.New("--history-tokens must be from 1000 to 10000000")
+	}
+	return nil
+}
+
+type modelFlags struct {
+	Model        string        `env:"SAYSO_MODEL" placeholder:"NAME" help:"The model's name. Only OpenAI has a default."`
+	ModelURL     string        `env:"OPENAI_BASE_URL" placeholder:"URL" help:"The provider's base URL. Default: OpenAI."`
+	ModelKey     string        `env:"OPENAI_API_KEY" placeholder:"KEY" help:"The provider's key."`
+	ModelAPI     string        `env:"SAYSO_MODEL_API" name:"model-api" placeholder:"API" help:"responses or chat. Default: responses for OpenAI, chat for any other URL."`
+	ModelTimeout time.Duration `env:"SAYSO_MODEL_TIMEOUT" placeholder:"1m" help:"How long the model may be silent, before its reply or within it."`
+}
+
+func (f modelFlags) configured() bool { return f.Model != "" || f.ModelURL != "" || f.ModelKey != "" }
+
+func (f modelFlags) connect() (model.Model, error) {
+	if !f.configured() {
+		return noModel{}, nil
+	}
+	return model.New(model.Config{Name: f.Model, URL: f.ModelURL, Key: f.ModelKey, API: f.ModelAPI, FirstByte: f.ModelTimeout, Idle: f.ModelTimeout})
+}
+
+const configureModel = "No model is configured. Start Sayso with OPENAI_API_KEY for OpenAI, " +
+	"or with OPENAI_BASE_URL and SAYSO_MODEL for a compatible server."
+
+// noModel lets a server start, and apps be set up, before there is a model.
+type noModel struct{}
+
+func (noModel) Reply(context.Context, model.Request, func(string)) (model.Reply, error) {
+	return model.Reply{}, fault.New(fault.Unavailable, "model_not_configured", configureModel)
+}

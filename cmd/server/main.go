@@ -1,0 +1,58 @@
+// Command server is Sayso's one binary, built as sayso.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	_ "time/tzdata" // People's time zones must not depend on the host's files.
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Demo  demoCommand  `cmd:"" help:"Run Sayso with an example shop."`
+	Serve serveCommand `cmd:"" help:"Run Sayso."`
+	App   struct {
+		Create createAppCommand `cmd:"" help:"Make an app, and print its credentials once."`
+	} `cmd:"" help:"Manage apps."`
+	Publish publishCommand `cmd:"" help:"Publish an app's manifest."`
+	Token   tokenCommand   `cmd:"" help:"Mint a user token, to try an app with."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	command := kong.Parse(&commands{},
+		kong.Name("sayso"),
+		kong.Description("An assistant for your app, in which whatever matters waits for the person's say-so."),
+		kong.ShortUsageOnError(),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if err := command.Run(); err != nil {
+		fmt.Fprintln(os.Stderr, "sayso:", err)
+		os.Exit(1)
+	}
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	fmt.Println("sayso", version())
+	return nil
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "(devel)" && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "dev"
+}

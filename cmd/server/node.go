@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/sayso-dev/sayso/api"
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/outbound"
+	"github.com/sayso-dev/sayso/internal/postgres"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/vault"
+	"github.com/sayso-dev/sayso/session"
+)
+
+// drainTime is how long runs get to finish when a node is told to stop.
+const drainTime = 20 * time.Second
+
+// node is one running Sayso.
+type node struct {
+	url  string
+	apps *apps.Service
+	log  *slog.Logger
+
+	// failed gets the error of any listener that stops by itself.
+	failed chan error
+	// closers run last to first.
+	closers []func()
+}
+
+func newNode() *node {
+	return &node{log: slog.New(slog.NewTextHandler(os.Stderr, nil)), failed: make(chan error, 1)}
+}
+
+func (n *node) onClose(closer func()) { n.closers = append(n.closers, closer) }
+
+func (n *node) close() {
+	for _, closer := range slices.Backward(n.closers) {
+		closer()
+	}
+}
+
+// start wires a node together and begins to serve. Close the node even if it fails.
+func (n *node) start(ctx context.Context, flags serverFlags) error {
+	provider, err := flags.connect()
+	if err != nil {
+		return err
+	}
+	listener, err := listen(ctx, flags.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	n.url = urlOf(listener)
+	if flags.DatabaseURL == "" {
+		if err := n.embedPostgres(ctx, &flags); err != nil {
+			return err
+		}
+	}
+	db, err := store.Open(ctx, flags.DatabaseURL)
+	if err != nil {
+		return err
+	}
+	n.onClose(db.Close)
+	secrets, err := vault.Unlock(ctx, db, flags.SecretKey)
+	if err != nil {
+		return err
+	}
+
+	client := outbound.NewClient(flags.AllowPrivate)
+	n.apps = apps.New(db, secrets, client, time.Now)
+	sessions := session.New(session.Config{
+		DB: db, Apps: n.apps, Model: provider, Client: client, Now: time.Now, Log: n.log,
+		TurnsPerMinute: flags.TurnsPerMinute, HistoryTokens: flags.HistoryTokens,
+	})
+	server := n.serve(listener, api.New(api.Config{
+		DB: db, Apps: n.apps, Sessions: sessions, AdminKey: flags.AdminKey, Version: version(), Now: time.Now, Log: n.log,
+	}))
+	n.onClose(func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+		defer cancel()
+		_ = server.Shutdown(ctx)
+		sessions.Close(ctx)
+	})
+	return nil
+}
+
+// embedPostgres starts Postgres in the data folder, and completes the flags with its URL and the install's keys.
+func (n *node) embedPostgres(ctx context.Context, flags *serverFlags) error {
+	dir, err := flags.dir()
+	if err != nil {
+		return err
+	}
+	server, err := postgres.Start(ctx, postgres.Options{DataDir: dir, Progress: os.Stderr})
+	if err != nil {
+		return err
+	}
+	n.onClose(func() {
+		flags.remove(addressFile)
+		if err := server.Stop(); err != nil {
+			n.log.Error("Postgres did not stop cleanly", "error", err)
+		}
+	})
+	keys, err := flags.completeKeys(installKeys{flags.AdminKey, flags.SecretKey})
+	if err != nil {
+		return err
+	}
+	flags.DatabaseURL, flags.AdminKey, flags.SecretKey = server.URL(), keys.AdminKey, keys.SecretKey
+	return flags.write(addressFile, serverAddress{URL: n.url, DatabaseURL: server.URL()})
+}
+
+func (n *node) serve(listener net.Listener, handler http.Handler) *http.Server {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(n.log.Handler(), slog.LevelError),
+	}
+	go func() {
+		select {
+		case n.failed <- server.Serve(listener):
+		default:
+		}
+	}()
+	return server
+}
+
+// wait returns when the process is told to stop, or a listener fails.
+func (n *node) wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-n.failed:
+		return err
+	}
+}
+
+func listen(ctx context.Context, address string) (net.Listener, error) {
+	return new(net.ListenConfig).Listen(ctx, "tcp", address)
+}
+
+// urlOf is where this machine reaches a listener.
+func urlOf(listener net.Listener) string {
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + address.String()
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/internal/outbound"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/vault"
+)
+
+type tokenCommand struct {
+	App         string        `env:"SAYSO_APP" required:"" help:"The app's id."`
+	Sub         string        `env:"SAYSO_SUB" required:"" help:"The user's id."`
+	Permissions []string      `env:"SAYSO_PERMISSIONS" placeholder:"NAME" help:"The user's permissions."`
+	Org         string        `env:"SAYSO_ORG" help:"The user's organisation."`
+	Name        string        `env:"SAYSO_NAME" help:"The user's name."`
+	Lifetime    time.Duration `env:"SAYSO_LIFETIME" default:"1h" help:"How long the token holds."`
+	TokenSecret string        `env:"SAYSO_TOKEN_SECRET" placeholder:"SECRET" help:"The app's token secret. Default: read from the database."`
+	databaseFlags
+}
+
+func (c *tokenCommand) Run(ctx context.Context) error {
+	if c.TokenSecret == "" {
+		if err := c.readSecret(ctx); err != nil {
+			return err
+		}
+	}
+	now := time.Now()
+	user := identity.User{Sub: c.Sub, Org: c.Org, Name: c.Name, Permissions: c.Permissions, ExpiresAt: now.Add(c.Lifetime)}
+	token, err := identity.Mint(c.TokenSecret, c.App, user, now)
+	if err == nil {
+		fmt.Println(token)
+	}
+	return err
+}
+
+// readSecret goes to the database because the API mints no tokens: no key of its may pass for a user.
+func (c *tokenCommand) readSecret(ctx context.Context) error {
+	db, secrets, err := c.open(ctx)
+	if err != nil {
+		return fmt.Errorf("%w; or give the app's secret in SAYSO_TOKEN_SECRET", err)
+	}
+	defer db.Close()
+	app, err := apps.New(db, secrets, outbound.NewClient(nil), time.Now).Get(ctx, c.App)
+	if err != nil {
+		return err
+	}
+	if app.PublicKey != "" || app.JWKSURL != "" {
+		return errors.New("this app's tokens are signed with a private key that Sayso does not have; get one from its issuer")
+	}
+	c.TokenSecret = app.TokenSecret()
+	return nil
+}
+
+// open reaches the database of a running server.
+func (f databaseFlags) open(ctx context.Context) (*store.DB, *vault.Vault, error) {
+	var local serverAddress
+	var keys installKeys
+	if f.DatabaseURL == "" {
+		if err := errors.Join(f.read(addressFile, &local), f.read(keysFile, &keys)); err != nil {
+			return nil, nil, err
+		}
+	}
+	url, secretKey := cmp.Or(f.DatabaseURL, local.DatabaseURL), cmp.Or(f.SecretKey, keys.SecretKey)
+	if url == "" || secretKey == "" {
+		return nil, nil, errors.New("no server runs on this data folder; start `sayso serve`, or set DATABASE_URL and SAYSO_SECRET_KEY")
+	}
+	db, err := store.Open(ctx, url)
+	if err != nil {
+		return nil, nil, err
+	}
+	secrets, err := vault.Unlock(ctx, db, secretKey)
+	if err != nil {
+		db.Close()
+		return nil, nil, err
+	}
+	return db, secrets, nil
+}
