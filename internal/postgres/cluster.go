@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 const (
@@ -67,7 +69,6 @@ func (s *Server) launch(ctx context.Context) (*process, error) {
 	if s.options.Disposable {
 		settings = disposableSettings
 	}
-	// A URL that pgx refuses would otherwise look like a start that never ends.
 	config, err := pgx.ParseConfig(s.endpoint.url("postgres"))
 	if err != nil {
 		return nil, fmt.Errorf("%w; unset the PG* variable that causes this", err)
@@ -77,21 +78,24 @@ func (s *Server) launch(ctx context.Context) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := awaitDatabase(ctx, postmaster, config); err != nil {
+		_ = postmaster.stop() // Its log says more than its exit status.
+		return nil, fmt.Errorf("%w\n%s", err, output())
+	}
+	return postmaster, nil
+}
+
+func awaitDatabase(ctx context.Context, postmaster *process, config *pgx.ConnConfig) error {
 	for {
-		err := ensureDatabase(ctx, config)
-		if err == nil {
-			return postmaster, nil
+		if err := ensureDatabase(ctx, config); !stillStarting(err) {
+			return err
 		}
 		select {
 		case <-postmaster.exited:
-			return nil, fmt.Errorf("it ended while starting (%s):\n%s", postmaster.cmd.ProcessState, output())
-		default:
-		}
-		if stillStarting(err) {
-			err = pause(ctx, pollInterval)
-		}
-		if err != nil {
-			return nil, errors.Join(err, postmaster.stop())
+			return errors.New("it ended while starting")
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(pollInterval):
 		}
 	}
 }
@@ -113,8 +117,11 @@ func ensureDatabase(ctx context.Context, config *pgx.ConnConfig) error {
 // stillStarting tells "not yet" from a refusal that waiting will not mend.
 func stillStarting(err error) bool {
 	const cannotConnectNow = "57P03"
-	var refusal interface{ SQLState() string }
-	return !errors.As(err, &refusal) || refusal.SQLState() == cannotConnectNow
+	if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
+		return refusal.Code == cannotConnectNow
+	}
+	_, unreachable := errors.AsType[*net.OpError](err)
+	return unreachable
 }
 
 // run starts one of Postgres's programs, writing to the log. The function that

@@ -77,7 +77,7 @@ func (s *Server) clearRemains(ctx context.Context) error {
 	if last.answers(ctx) {
 		return fmt.Errorf("a Postgres that Sayso did not start (pid %d) is running on %s; stop it first", last.pid, s.folder.cluster())
 	}
-	if last.pid != 0 && !strings.HasPrefix(filepath.Base(last.socketDir), socketDirName) {
+	if last.pid != 0 && !last.hasOurSocket() {
 		return nil // Started by hand: Postgres judges whether that one still runs.
 	}
 	if last.pid != 0 {
@@ -115,8 +115,12 @@ func (f folder) readPIDFile() pidFile {
 	return pidFile{pid, lines[socketDirLine]}
 }
 
+func (p pidFile) hasOurSocket() bool {
+	return strings.HasPrefix(filepath.Base(p.socketDir), socketDirName)
+}
+
 func (p pidFile) answers(ctx context.Context) bool {
-	if p.pid <= 0 || !strings.HasPrefix(filepath.Base(p.socketDir), socketDirName) {
+	if p.pid <= 0 || !p.hasOurSocket() {
 		return false
 	}
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", filepath.Join(p.socketDir, socketName))
