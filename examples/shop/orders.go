@@ -1,10 +1,12 @@
 package shop
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 
 	sayso "github.com/sayso-dev/sayso/sdk/go"
 )
@@ -12,7 +14,9 @@ import (
 // cents is money. It is shown in dollars.
 type cents int64
 
-func (c cents) String() string   { return fmt.Sprintf("$%d.%02d", c/100, c%100) }
+func (c cents) String() string {
+	return message.NewPrinter(language.English).Sprintf("$%.2f", c.dollars())
+}
 func (c cents) dollars() float64 { return float64(c) / 100 }
 
 type status string

@@ -10,6 +10,7 @@ try {
   const shop = shopPage(page);
   await shop.say("Show me the late orders");
   await shop.say("Refund $20 on order A-1042");
+  await shop.say("yes");
   await shop.composer.blur();
   await page.screenshot({ path: "../../docs/images/shop.png" });
   await browser.close();

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { type BaseEvent, HttpAgent, type RunAgentParameters } from "@ag-ui/client";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Client } from "../src/client/index.ts";
 import { mintToken, startBackend, startModel } from "./support/mocks.ts";
 import { type Sayso, startSayso } from "./support/sayso.ts";
 
@@ -254,7 +255,10 @@ describe("a sync", () => {
     await other.run();
     await tab.tap({ approved: true });
     await other.tap({ approved: true });
-    expect(other.agent.messages).toEqual(tab.agent.messages);
+    expect(other.agent.messages.slice(0, -1)).toEqual(tab.agent.messages);
+    expect(other.lastText()).toContain("already been answered");
+    await other.say("hello");
+    expect(other.lastText()).toBe("You said: hello");
     expect(tab.deliveries()).toHaveLength(1);
   });
 
@@ -305,4 +309,15 @@ test("a stop ends the run as cancelled, and the thread goes on", async () => {
   expect((await running).outcome).toEqual({ type: "cancelled" });
   await tab.say("hello");
   expect(tab.lastText()).toBe("You said: hello");
+});
+
+test("our own client stops in mid-reply, and goes on", async () => {
+  const client = new Client({ url: sayso.url, app: "wire", getToken: () => token });
+  const last = () => client.state.entries.at(-1);
+  const running = client.send("hold");
+  await expect.poll(last).toMatchObject({ text: "First half, " });
+  await Promise.all([client.stop(), running]);
+  expect(client.state).toMatchObject({ busy: false, error: undefined });
+  await client.send("hello");
+  expect(last()).toMatchObject({ text: "You said: hello" });
 });
