@@ -4,10 +4,6 @@
 package registry
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"regexp"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/risk"
@@ -72,20 +68,4 @@ func (m *Manifest) byName() map[string]*Action {
 		actions[m.Actions[i].Name] = &m.Actions[i]
 	}
 	return actions
-}
-
-const maxToolName = 64
-
-var notInToolName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
-
-// toolName maps an action's name to one that every model provider accepts. It depends on no
-// other action, so the names in a thread's history stay right across publishes.
-func toolName(name string) string {
-	safe := notInToolName.ReplaceAllString(name, "_")
-	if safe == name && len(name) <= maxToolName {
-		return name
-	}
-	hash := sha256.Sum256([]byte(name))
-	suffix := fmt.Sprintf("_%x", hash[:4])
-	return safe[:min(len(safe), maxToolName-len(suffix))] + suffix
 }

@@ -102,19 +102,14 @@ func (p *parser) actions(items []*node) []Action {
 	}
 	_ = group.Wait() // Faults are in the parsers.
 
-	byTool := make(map[string]int, len(items))
+	byName := make(map[string]int, len(items))
 	for i, action := range actions {
 		p.problems = append(p.problems, parsers[i].problems...)
 		p.warnings = append(p.warnings, parsers[i].warnings...)
-		tool := toolName(action.Name)
-		switch first, taken := byTool[tool]; {
-		case action.Name == "":
-		case !taken:
-			byTool[tool] = i
-		case actions[first].Name == action.Name:
+		if first, taken := byName[action.Name]; taken {
 			p.fault(actionPath(i)+".name", items[i].get("name").line, "%q is already the name of %s: rename one", action.Name, actionPath(first))
-		default:
-			p.fault(actionPath(i)+".name", items[i].get("name").line, "%q and %q would both reach the model as %q: rename one", action.Name, actions[first].Name, tool)
+		} else if action.Name != "" {
+			byName[action.Name] = i
 		}
 	}
 	return actions

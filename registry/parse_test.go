@@ -105,7 +105,6 @@ func TestFaults(t *testing.T) {
 	for i := range 60 {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
-	dotted := registry.NewRevision(parse(t, "actions: [{name: a.b}]"), nil).Action("a.b").ToolName
 
 	for name, c := range map[string]struct{ text, path, message string }{
 		"empty":             {"", "", "must be an object"},
@@ -133,7 +132,6 @@ func TestFaults(t *testing.T) {
 		"duplicate in YAML": {one("risk: high, risk: low"), "actions[0].risk", "duplicate key"},
 		"duplicate in JSON": {"{\"actions\": [{\"name\": \"a\",\n\"n\\u0061me\": \"b\"}]}", "actions[0].name", "duplicate key: keep one (line 2)"},
 		"duplicate name":    {"actions:\n- name: a\n- name: a", "actions[1].name", "actions[0]: rename one (line 3)"},
-		"tool name taken":   {"actions: [{name: a.b}, {name: " + dotted + "}]", "actions[1].name", "both reach the model"},
 		"no name":           {"actions: [{}]", "actions[0].name", "is required"},
 		"bad name":          {`actions: [{name: "a\n"}]`, "actions[0].name", "letters"},
 		"long name":         {"actions: [{name: " + strings.Repeat("a", 129) + "}]", "actions[0].name", "128"},

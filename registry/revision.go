@@ -25,8 +25,6 @@ type Entry struct {
 	Action
 	// Effective is the policy with overrides applied.
 	Effective risk.Policy
-	// ToolName is the name under which a model knows the action.
-	ToolName string
 	// Shape is a fingerprint of the kind and the parameters, blind to key order and white space.
 	Shape string
 
@@ -43,7 +41,7 @@ func NewRevision(m *Manifest, o Overrides) *Revision {
 	for _, action := range m.Actions {
 		entry := newEntry(action, overrides[action.Name])
 		r.entries = append(r.entries, entry)
-		r.byName[entry.Name], r.byName[entry.ToolName] = entry, entry
+		r.byName[entry.Name] = entry
 	}
 	return r
 }
@@ -66,7 +64,6 @@ func newEntry(action Action, overrides Overrides) *Entry {
 	return &Entry{
 		Action:    action,
 		Effective: overrides.effective(&action),
-		ToolName:  toolName(action.Name),
 		Shape:     hex.EncodeToString(shape[:16]),
 		checker: sync.OnceValues(func() (*checker, error) {
 			if unreadable != nil {
@@ -80,7 +77,7 @@ func newEntry(action Action, overrides Overrides) *Entry {
 // Actions returns every action, disabled ones too, in the manifest's order.
 func (r *Revision) Actions() []*Entry { return slices.Clip(r.entries) }
 
-// Action returns the action with this name or tool name, or nil.
+// Action returns the action with this name, or nil.
 func (r *Revision) Action(name string) *Entry { return r.byName[name] }
 
 // Decide says what must happen before a user with these permissions runs the action.

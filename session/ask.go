@@ -73,7 +73,7 @@ func (r *run) offer(t *thread) (tools []*model.Tool, asksFirst []string) {
 		}
 		tools = append(tools, all[i])
 		if decision.Outcome != risk.Run {
-			asksFirst = append(asksFirst, action.ToolName)
+			asksFirst = append(asksFirst, all[i].WireName())
 		}
 	}
 	return tools, asksFirst

@@ -37,7 +37,7 @@ func (s *Service) read(ctx context.Context, caller Caller, what reading, first .
 	ctx, cancel := queryContext(ctx)
 	defer cancel()
 	id := caller.threadID(what.key)
-	most, resultLength := int32(recentMessages), int32(s.resultBudget()) //nolint:gosec // A budget is far below 2 GiB.
+	most, resultLength := int32(recentMessages), int32(s.resultBudget())
 	if what.whole {
 		most, resultLength = math.MaxInt32, math.MaxInt32-1
 	}
@@ -169,7 +169,7 @@ func queryContext(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // newStamp is never 0. It only has to differ from other stamps, not to be secret.
-func newStamp() int64 { return rand.Int64() | 1 } //nolint:gosec // See above.
+func newStamp() int64 { return rand.Int64() | 1 }
 
 // titleOf makes one short line of a thread's first message.
 func titleOf(text string) string {

@@ -68,7 +68,7 @@ func toolsOf(actions []*registry.Entry) []*model.Tool {
 		if description == "" {
 			description = action.Title
 		}
-		tools[i] = model.NewTool(action.ToolName, description, action.Parameters)
+		tools[i] = model.NewTool(action.Name, description, action.Parameters)
 	}
 	return tools
 }

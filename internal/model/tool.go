@@ -46,6 +46,9 @@ func NewTool(name, description string, parameters jsontext.Value) *Tool {
 	return tool
 }
 
+// WireName is the name under which the model knows the tool.
+func (t *Tool) WireName() string { return t.wireName }
+
 // wireName maps any name into [a-zA-Z0-9_-]{1,64}. A digest keeps the names
 // that it has to change apart from each other and from the rest.
 func wireName(name string) string {
