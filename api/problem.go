@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -49,9 +50,7 @@ func (p *Refusal) headers() http.Header {
 }
 
 func (p *Refusal) write(w http.ResponseWriter) {
-	for name, values := range p.headers() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), p.headers())
 	w.Header().Set("Content-Type", problemType)
 	w.WriteHeader(p.Status)
 	_ = json.MarshalWrite(w, p, jsontext.AllowInvalidUTF8(true))
@@ -90,9 +89,9 @@ func (s *server) problemOf(err error) *Refusal {
 	return newProblem(http.StatusInternalServerError, "internal_error", "Sayso could not finish this. Try again; the cause is in the server's log.")
 }
 
-// huma has one global hook for the errors that it finds itself.
+// huma is configured through globals. Without strict casing, a miscased key would pass its check and then be ignored.
 func init() {
-	huma.DefaultArrayNullable = false
+	huma.DefaultArrayNullable, huma.ValidateStrictCasing = false, true
 	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
 		problem := newProblem(status, "request_invalid", "The request is not valid ("+message+"). /openapi.json describes it.")
 		if status == http.StatusRequestEntityTooLarge {

@@ -48,11 +48,12 @@ func (f *serverFlags) Validate() error {
 }
 
 type modelFlags struct {
-	Model        string        `env:"SAYSO_MODEL" placeholder:"NAME" help:"The model's name. Only OpenAI has a default."`
-	ModelURL     string        `env:"OPENAI_BASE_URL" placeholder:"URL" help:"The provider's base URL. Default: OpenAI."`
-	ModelKey     string        `env:"OPENAI_API_KEY" placeholder:"KEY" help:"The provider's key."`
-	ModelAPI     string        `env:"SAYSO_MODEL_API" name:"model-api" placeholder:"API" help:"responses or chat. Default: responses for OpenAI, chat for any other URL."`
-	ModelTimeout time.Duration `env:"SAYSO_MODEL_TIMEOUT" placeholder:"1m" help:"How long the model may be silent, before its reply or within it."`
+	Model          string        `env:"SAYSO_MODEL" placeholder:"NAME" help:"The model's name. Only OpenAI has a default."`
+	ModelURL       string        `env:"OPENAI_BASE_URL" placeholder:"URL" help:"The provider's base URL. Default: OpenAI."`
+	ModelKey       string        `env:"OPENAI_API_KEY" placeholder:"KEY" help:"The provider's key."`
+	ModelAPI       string        `env:"SAYSO_MODEL_API" name:"model-api" placeholder:"API" help:"responses or chat. Default: responses for OpenAI, chat for any other URL."`
+	ModelTimeout   time.Duration `env:"SAYSO_MODEL_TIMEOUT" placeholder:"1m" help:"How long the model may be silent, before its reply or within it."`
+	ModelMaxOutput int           `env:"SAYSO_MODEL_MAX_OUTPUT" placeholder:"8192" help:"The most tokens in one reply."`
 }
 
 func (f modelFlags) configured() bool { return f.Model != "" || f.ModelURL != "" || f.ModelKey != "" }
@@ -61,7 +62,10 @@ func (f modelFlags) connect() (model.Model, error) {
 	if !f.configured() {
 		return noModel{}, nil
 	}
-	return model.New(model.Config{Name: f.Model, URL: f.ModelURL, Key: f.ModelKey, API: f.ModelAPI, FirstByte: f.ModelTimeout, Idle: f.ModelTimeout})
+	return model.New(model.Config{
+		Name: f.Model, URL: f.ModelURL, Key: f.ModelKey, API: f.ModelAPI,
+		FirstByte: f.ModelTimeout, Idle: f.ModelTimeout, MaxOutput: f.ModelMaxOutput,
+	})
 }
 
 const configureModel = "No model is configured. Start Sayso with OPENAI_API_KEY for OpenAI, " +

@@ -46,8 +46,8 @@ func main() {
 type versionCommand struct{}
 
 func (versionCommand) Run() error {
-	fmt.Println("sayso", version())
-	return nil
+	_, err := fmt.Println("sayso", version())
+	return err
 }
 
 func version() string {

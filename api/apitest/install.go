@@ -1,0 +1,144 @@
+// Package apitest runs a whole install for a test: real Postgres and HTTP, a scripted model, and a
+// backend that records what it is sent.
+package apitest
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/sayso-dev/sayso/api"
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/model/modeltest"
+	"github.com/sayso-dev/sayso/internal/outbound"
+	"github.com/sayso-dev/sayso/internal/postgres/pgtest"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/vault"
+	"github.com/sayso-dev/sayso/session"
+)
+
+// What every install is set up with.
+const (
+	AdminKey = "admin-key-of-at-least-32-characters"
+	App      = "/v1/apps/shop"
+	Origin   = "https://shop.example"
+)
+
+// Manifest has an action of each tier and kind.
+const Manifest = `
+instructions: You help the staff of a shop.
+actions:
+  - {name: find_orders, risk: low, permissions: [orders.read], idempotent: true,
+     parameters: {type: object, properties: {query: {type: string}}}}
+  - {name: add_note, risk: medium, parameters: {type: object, properties: {text: {type: string}}}}
+  - {name: expedite, risk: medium, requireConfirmation: true, permissions: [orders.write],
+     parameters: {type: object, properties: {orderId: {type: string}}}}
+  - {name: refund_order, title: Refund an order, risk: high, permissions: [orders.refund],
+     summary: "Refund {amount} on order {orderId}",
+     parameters: {type: object, required: [orderId, amount], properties: {orderId: {type: string}, amount: {type: number}}}}
+  - {name: filter_table, risk: low, kind: client, parameters: {type: object, properties: {status: {type: string}}}}
+  - {name: wipe_drafts, risk: high, kind: client}
+`
+
+// Install is one database with the app "shop", and the first of its nodes.
+type Install struct {
+	*Node
+	Model       *modeltest.Server
+	Backend     *Backend
+	Credentials apps.Credentials
+	DatabaseURL string
+
+	t       testing.TB
+	options []func(*session.Config)
+	ahead   atomic.Int64
+}
+
+// Node is one server of an install.
+type Node struct {
+	URL      string
+	DB       *store.DB
+	Apps     *apps.Service
+	Sessions *session.Service
+
+	t testing.TB
+}
+
+// New starts an install that has published Manifest. The options adjust each of its nodes.
+func New(t testing.TB, options ...func(*session.Config)) *Install {
+	t.Helper()
+	in := &Install{Model: modeltest.New(t), Backend: newBackend(t), DatabaseURL: pgtest.URL(t), t: t, options: options}
+	in.Node = in.AddNode(in.DatabaseURL)
+	t.Cleanup(in.Backend.Release)
+	in.Admin("POST", "/v1/apps", map[string]any{"id": "shop", "backendUrl": in.Backend.URL, "origins": []string{Origin}}).
+		Want(http.StatusCreated).Decode(&in.Credentials)
+	in.Publish(Manifest)
+	return in
+}
+
+// AddNode starts another node, which reaches the database at the given URL.
+func (in *Install) AddNode(databaseURL string) *Node {
+	t := in.t
+	t.Helper()
+	db := must(store.Open(t.Context(), databaseURL))(t)
+	t.Cleanup(db.Close)
+	log := slog.New(slog.NewTextHandler(t.Output(), nil))
+	client := outbound.NewClient([]netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")})
+	node := &Node{DB: db, t: t, Apps: apps.New(db, must(vault.Unlock(t.Context(), db, "secret"))(t), client, in.Now)}
+	config := session.Config{
+		DB: db, Apps: node.Apps, Client: client, HistoryTokens: 32_000, Now: in.Now, Log: log,
+		Model: must(model.New(model.Config{Name: "scripted", URL: in.Model.URL}))(t),
+	}
+	for _, option := range in.options {
+		option(&config)
+	}
+	node.Sessions = session.New(config)
+	server := httptest.NewServer(api.New(api.Config{DB: db, Apps: node.Apps, Sessions: node.Sessions, AdminKey: AdminKey, Version: "test", Now: in.Now, Log: log}))
+	node.URL = server.URL
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+		node.Shutdown()
+	})
+	return node
+}
+
+// Shutdown halts the node's runs as a restart would, with no time to finish.
+func (n *Node) Shutdown() {
+	ended, cancel := context.WithCancel(context.Background())
+	cancel()
+	n.Sessions.Close(ended)
+}
+
+// Now is the time on every node.
+func (in *Install) Now() time.Time { return time.Now().Add(time.Duration(in.ahead.Load())) }
+
+// Advance moves the clock of every node forward.
+func (in *Install) Advance(by time.Duration) { in.ahead.Add(int64(by)) }
+
+// Publish publishes a manifest with the app's publish key.
+func (in *Install) Publish(manifest string) *Response {
+	in.t.Helper()
+	return in.Do("PUT", App+"/registry", in.Credentials.PublishKey, manifest).Want(http.StatusOK)
+}
+
+// Override changes an action's settings, given as JSON.
+func (in *Install) Override(action, settings string) {
+	in.t.Helper()
+	in.Admin("PATCH", App+"/overrides/"+action, settings).Want(http.StatusOK)
+}
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
