@@ -2,15 +2,14 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 
-/** Starts the Chromium that CHROMIUM names, or else the one on the PATH. */
+/** Starts the Chromium that CHROMIUM names, or else the one on the PATH, or else Playwright's. */
 export function launchBrowser(): Promise<Browser> {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
     folders.map((folder) => join(folder, name)),
   );
   const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
-  if (!executablePath) throw new Error("Install Chromium, or set CHROMIUM to its path.");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  return chromium.launch({ ...(executablePath && { executablePath }), args: ["--disable-gpu", "--disable-quic"] });
 }
 
 /** The shop's page, in the words of the person who uses it. */

@@ -1,0 +1,51 @@
+# Needs Go and Node. Everything else is fetched on first use.
+
+GENERATED := internal/store sdk/js/bundle
+NPM := npm --prefix sdk/js
+
+.PHONY: build test test-go test-js test-live lint lint-go lint-js generate check-generated bench
+
+build:
+	go build -o bin/sayso ./cmd/server
+
+test: check-generated lint test-go test-js
+
+test-go:
+	go test -race ./...
+
+test-js: build sdk/js/node_modules
+	scripts/browser.sh
+	$(NPM) test
+
+# Downloads a model of several gigabytes, so CI leaves it out.
+test-live:
+	go test -tags live -run Live -count 1 -timeout 60m -v ./api
+
+lint: lint-go lint-js
+
+lint-go: bin/golangci-lint
+	bin/golangci-lint run --build-tags live
+
+lint-js: sdk/js/node_modules
+	$(NPM) run lint
+	$(NPM) run typecheck
+
+generate: bin/sqlc sdk/js/node_modules
+	bin/sqlc generate
+	$(NPM) run build
+
+check-generated:
+	@before=$$(find $(GENERATED) -type f | sort | xargs cksum) && $(MAKE) --no-print-directory generate && \
+	[ "$$before" = "$$(find $(GENERATED) -type f | sort | xargs cksum)" ] || \
+	{ echo 'Generated files were out of date. Run "make generate" and commit the result.' >&2; exit 1; }
+
+bench: build bench/peers/node_modules
+	go run ./bench $(SUITES)
+
+# Each tool is pinned in a module of its own, so that its dependencies do not become the SDK's.
+bin/%: tools/%/go.mod tools/%/go.sum
+	cd tools/$* && CGO_ENABLED=0 go build -o ../../$@ tool
+
+%/node_modules: %/package-lock.json
+	npm --prefix $* ci
+	@touch $@
