@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// event is one of AG-UI, in capitals, or of the AI SDK's UI message stream.
+type event struct {
+	Type            string         `json:"type"`
+	ID              string         `json:"id"`
+	MessageID       string         `json:"messageId"`
+	ParentMessageID string         `json:"parentMessageId"`
+	ToolCallID      string         `json:"toolCallId"`
+	Delta           string         `json:"delta"`
+	InputTextDelta  string         `json:"inputTextDelta"`
+	Content         string         `json:"content"`
+	Output          jsontext.Value `json:"output"`
+}
+
+// reply is what a server streamed in one turn.
+type reply struct {
+	textID         string
+	text           strings.Builder
+	call           call
+	calls, results []message
+	finished       bool
+}
+
+func readReply(stream io.Reader) (*reply, error) {
+	r := new(reply)
+	lines := bufio.NewScanner(stream)
+	for lines.Scan() {
+		data, isEvent := bytes.CutPrefix(lines.Bytes(), []byte("data: "))
+		if !isEvent || string(data) == "[DONE]" {
+			continue
+		}
+		var e event
+		if err := json.Unmarshal(data, &e); err != nil {
+			return nil, err
+		}
+		switch e.Type {
+		case "TEXT_MESSAGE_CONTENT", "text-delta":
+			r.textID = cmp.Or(e.MessageID, e.ID)
+			r.text.WriteString(e.Delta)
+		case "TOOL_CALL_START", "tool-input-start":
+			r.call.id = e.ToolCallID
+			r.calls = append(r.calls, message{id: e.ParentMessageID, role: "assistant", call: &r.call})
+		case "TOOL_CALL_ARGS", "tool-input-delta":
+			r.call.arguments += cmp.Or(e.Delta, e.InputTextDelta)
+		case "TOOL_CALL_RESULT", "tool-output-available":
+			r.results = append(r.results, message{id: e.MessageID, role: "tool", content: cmp.Or(e.Content, string(e.Output)), call: &r.call})
+		case "RUN_FINISHED", "finish":
+			r.finished = true
+		case "RUN_ERROR", "error":
+			return nil, fmt.Errorf("the run failed: %s", data)
+		case "MESSAGES_SNAPSHOT":
+			return nil, errors.New("the server sent the thread again, so the client does not hold what a real one would")
+		}
+	}
+	return r, lines.Err()
+}
+
+// verify fails unless the whole text came, and in a tool turn the result of one call about this id.
+func (r *reply) verify(kind turnKind, id string) error {
+	calls := 0
+	if kind == toolTurn {
+		calls = 1
+	}
+	switch {
+	case !r.finished:
+		return errors.New("the stream ended before the run did")
+	case r.text.String() != replyText:
+		return fmt.Errorf("the text is not the model's: %q", r.text.String())
+	case len(r.calls) != calls || len(r.results) != calls:
+		return fmt.Errorf("%d calls and %d results came, and not %d", len(r.calls), len(r.results), calls)
+	case kind == toolTurn && !strings.Contains(r.results[0].content, receiptFor(id)):
+		return fmt.Errorf("the tool did not run: its result is %s", r.results[0].content)
+	}
+	return nil
+}
+
+func (r *reply) messages() []message {
+	return slices.Concat(r.calls, r.results, []message{{id: r.textID, role: "assistant", content: r.text.String()}})
+}
