@@ -29,6 +29,7 @@ lint-go: bin/golangci-lint
 lint-js: sdk/js/node_modules
 	$(NPM) run lint
 	$(NPM) run typecheck
+	cd bench/peers && ../../sdk/js/node_modules/.bin/biome check --error-on-warnings
 
 generate: bin/sqlc sdk/js/node_modules
 	bin/sqlc generate
@@ -40,7 +41,7 @@ check-generated:
 	{ echo 'Generated files were out of date. Run "make generate" and commit the result.' >&2; exit 1; }
 
 bench: build bench/peers/node_modules
-	go run ./bench $(SUITES)
+	go run ./bench $(BENCH)
 
 # Each tool is pinned in a module of its own, so that its dependencies do not become the SDK's.
 bin/%: tools/%/go.mod tools/%/go.sum

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -43,7 +44,7 @@ func (s *server) checkKey(r *http.Request, allowed []string) (actor string, err 
 		return "", err
 	}
 	takesPublishKey := slices.Contains(allowed, publishKey)
-	switch isPublishKey := app != nil && app.HasPublishKey(key); {
+	switch isPublishKey := app != nil && app.HasPublishKey(key, s.Now()); {
 	case isPublishKey && takesPublishKey:
 		return "publish key", nil
 	case isPublishKey:
@@ -67,13 +68,31 @@ func (s *server) asUser(w http.ResponseWriter, r *http.Request, lastSeen *apps.A
 			}
 		}
 		caller, err := s.admit(w, r, app)
+		if err != nil && !current {
+			continue
+		}
+		s.noteAdmission(r, app, err)
 		if err == nil {
-			if err = serve(caller); !errors.Is(err, session.ErrAppChanged) {
-				return err
-			}
-		} else if current {
+			err = serve(caller)
+		}
+		if !errors.Is(err, session.ErrAppChanged) {
 			return err
 		}
+	}
+}
+
+// noteAdmission keeps the app's set-up checklist current.
+func (s *server) noteAdmission(r *http.Request, app *apps.App, refusal error) {
+	if _, badToken := errors.AsType[*identity.Refusal](refusal); badToken {
+		s.Apps.Note(r.Context(), app.ID, apps.TokenVerified, refusal.Error())
+	} else if refusal != nil {
+		s.Apps.Note(r.Context(), app.ID, apps.WidgetLoaded, refusal.Error())
+		return
+	} else {
+		s.Apps.Note(r.Context(), app.ID, apps.TokenVerified, "")
+	}
+	if r.Header.Get("Origin") != "" {
+		s.Apps.Note(r.Context(), app.ID, apps.WidgetLoaded, "")
 	}
 }
 
@@ -91,7 +110,7 @@ func (s *server) admit(w http.ResponseWriter, r *http.Request, app *apps.App) (s
 		return session.Caller{}, err
 	}
 	token, now := bearer(r), s.Now()
-	user, err := app.Verifier.Verify(r.Context(), token, now)
+	user, err := app.Verify(r.Context(), token, now)
 	return session.Caller{App: app, User: user, Token: token, AcceptedAt: now}, err
 }
 
@@ -103,7 +122,7 @@ func allowOrigin(w http.ResponseWriter, r *http.Request, app *apps.App) error {
 		return nil
 	}
 	if !app.AllowsOrigin(origin) {
-		return fault.New(fault.Forbidden, "origin_not_allowed", "The origin %q is not among this app's origins. Add it with PATCH /v1/apps/%s.", origin, app.ID)
+		return fault.New(fault.Forbidden, "origin_not_allowed", "The origin %.200q is not among this app's origins. Add it in the app's settings.", origin)
 	}
 	header.Set("Access-Control-Allow-Origin", origin)
 	return nil
@@ -113,13 +132,15 @@ func allowOrigin(w http.ResponseWriter, r *http.Request, app *apps.App) error {
 func (s *server) preflight(w http.ResponseWriter, r *http.Request) {
 	app, err := s.appFor(w, r)
 	if err == nil {
-		err = allowOrigin(w, r, app)
+		if err = allowOrigin(w, r, app); err != nil {
+			s.noteAdmission(r, app, err)
+		}
 	}
 	if w.Header().Get("Access-Control-Allow-Origin") == "" && err != nil {
 		s.refuse(w, err)
 		return
 	}
-	w.Header().Set("Access-Control-Allow-Methods", "GET, POST, DELETE")
+	w.Header().Set("Access-Control-Allow-Methods", "GET, POST, PUT, DELETE")
 	w.Header().Set("Access-Control-Allow-Headers", "Authorization, Content-Type, *")
 	w.Header().Set("Access-Control-Max-Age", "600")
 	w.WriteHeader(http.StatusNoContent)

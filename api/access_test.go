@@ -38,7 +38,7 @@ func TestEveryRouteTakesOnlyItsOwnBearers(t *testing.T) {
 		if !strings.HasPrefix(template, "/v1/") {
 			continue
 		}
-		path := strings.NewReplacer("{app}", "shop", "{id}", "t", "{action}", "expedite").Replace(template)
+		path := strings.NewReplacer("{app}", "shop", "{id}", "t", "{action}", "expedite", "{kind}", "signingSecret").Replace(template)
 		for method, operation := range operations {
 			for name, bearer := range bearers {
 				allowed := false

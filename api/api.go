@@ -58,6 +58,7 @@ func New(config Config) http.Handler {
 	s.routeThreads()
 	s.routeRegistry()
 	s.routeApps()
+	s.routeAudit()
 	s.routeHealth()
 	s.routeWidget()
 	return s.router

@@ -3,12 +3,11 @@ package api
 import (
 	"context"
 	"net/http"
-	"strconv"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/sayso-dev/sayso/internal/apps"
-	"github.com/sayso-dev/sayso/internal/audit"
 )
 
 func (s *server) routeApps() {
@@ -17,55 +16,80 @@ func (s *server) routeApps() {
 	keyRoute(s, create, s.createApp)
 	keyRoute(s, get(appPath, "getApp", "Read an app's settings"), s.getApp)
 	keyRoute(s, operation(http.MethodPatch, appPath, "configureApp", "Change the settings that are given; an empty value clears one"), s.configureApp)
-	keyRoute(s, get(appPath+"/audit", "listAudit", "Read the audit, newest first"), s.listAudit)
+	keyRoute(s, operation(http.MethodPut, appPath+"/pause", "pause", "Stop the app's assistant at once"), s.pause)
+	keyRoute(s, operation(http.MethodDelete, appPath+"/pause", "resume", "Let the app's assistant answer again"), s.resume)
+	keyRoute(s, operation(http.MethodPost, appPath+"/keys/{kind}", "rotateKey", "Replace a key, and show the new one once"), s.rotateKey)
+	keyRoute(s, operation(http.MethodDelete, appPath+"/keys/{kind}/previous", "endOverlap", "Make a replaced key stop working now"), s.endOverlap)
 }
 
 type newApp struct {
 	ID string `json:"id"`
-	apps.Settings
+	apps.Draft
 }
 
 func (s *server) createApp(ctx context.Context, in *body[newApp]) (*body[apps.Credentials], error) {
-	credentials, err := s.Apps.Create(ctx, in.Body.ID, in.Body.Settings, actorOf(ctx))
+	credentials, err := s.Apps.Create(ctx, in.Body.ID, in.Body.Draft, actorOf(ctx))
 	return &body[apps.Credentials]{credentials}, err
 }
 
-func (s *server) getApp(ctx context.Context, in *inApp) (*body[apps.Settings], error) {
+type appState struct {
+	apps.Settings
+	Keys   []apps.KeyInfo `json:"keys"`
+	Paused *apps.Pause    `json:"paused,omitempty"`
+}
+
+func (s *server) getApp(ctx context.Context, in *inApp) (*body[appState], error) {
 	app, err := s.Apps.Get(ctx, in.App)
 	if err != nil {
 		return nil, err
 	}
-	return &body[apps.Settings]{app.Settings}, nil
+	return &body[appState]{appState{app.Settings, app.Keys(s.Now()), app.Paused}}, nil
 }
 
 func (s *server) configureApp(ctx context.Context, in *struct {
 	App     string `path:"app"`
-	Body    apps.Settings
+	Body    apps.Draft
 	RawBody []byte
 },
 ) (*body[apps.Settings], error) {
-	settings, err := s.Apps.Configure(ctx, in.App, func(settings *apps.Settings) error { return json.Unmarshal(in.RawBody, settings) }, actorOf(ctx))
+	settings, err := s.Apps.Configure(ctx, in.App, func(draft *apps.Draft) error { return json.Unmarshal(in.RawBody, draft) }, actorOf(ctx))
 	return &body[apps.Settings]{settings}, err
 }
 
-type auditPage struct {
-	Events []audit.Event `json:"events"`
-	Next   *string       `json:"next" doc:"The cursor of the next page, or null on the last."`
+type pauseRequest struct {
+	Message string `json:"message,omitempty" doc:"What the app's users are told."`
 }
 
-func (s *server) listAudit(ctx context.Context, in *struct {
-	App    string `path:"app"`
-	Cursor int64  `query:"cursor" minimum:"0"`
-	Limit  int32  `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+func (s *server) pause(ctx context.Context, in *struct {
+	App  string `path:"app"`
+	Body pauseRequest
 },
-) (*body[auditPage], error) {
-	if _, err := s.Apps.Get(ctx, in.App); err != nil {
-		return nil, err
-	}
-	events, next, err := audit.List(ctx, s.DB, in.App, in.Cursor, in.Limit)
-	page := auditPage{Events: events}
-	if next != 0 {
-		page.Next = new(strconv.FormatInt(next, 10))
-	}
-	return &body[auditPage]{page}, err
+) (*struct{}, error) {
+	return nil, s.Apps.Pause(ctx, in.App, in.Body.Message, actorOf(ctx))
+}
+
+func (s *server) resume(ctx context.Context, in *inApp) (*struct{}, error) {
+	return nil, s.Apps.Resume(ctx, in.App, actorOf(ctx))
+}
+
+type newKey struct {
+	Key string `json:"key"`
+}
+
+func (s *server) rotateKey(ctx context.Context, in *struct {
+	App          string       `path:"app"`
+	Kind         apps.KeyKind `path:"kind" enum:"tokenSecret,signingSecret,publishKey"`
+	OverlapHours int          `query:"overlapHours" minimum:"0" maximum:"720" default:"24" doc:"How long the old key goes on working."`
+},
+) (*body[newKey], error) {
+	key, err := s.Apps.RotateKey(ctx, in.App, in.Kind, time.Duration(in.OverlapHours)*time.Hour, actorOf(ctx))
+	return &body[newKey]{newKey{key}}, err
+}
+
+func (s *server) endOverlap(ctx context.Context, in *struct {
+	App  string       `path:"app"`
+	Kind apps.KeyKind `path:"kind" enum:"tokenSecret,signingSecret,publishKey"`
+},
+) (*struct{}, error) {
+	return nil, s.Apps.EndOverlap(ctx, in.App, in.Kind, actorOf(ctx))
 }

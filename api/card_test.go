@@ -9,8 +9,8 @@ import (
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
-	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session"
 )
 
 func TestAHighActionRunsOnlyAfterATap(t *testing.T) {
@@ -23,7 +23,7 @@ func TestAHighActionRunsOnlyAfterATap(t *testing.T) {
 	lines(t, "calls", asked.Calls, "sayso_confirm")
 	same(t, "needs", face.Needs, risk.Tap)
 	same(t, "summary", face.Summary, "Refund 42.1 on order A-17")
-	same(t, "fields", face.Fields, []registry.Field{{Name: "orderId", Value: "A-17"}, {Name: "amount", Value: "42.1"}})
+	same(t, "fields", face.Fields, []session.Field{{Name: "orderId", Value: "A-17"}, {Name: "amount", Value: "42.1"}})
 
 	refused := chat.Send(apitest.Words("Yes, please."), apitest.About(card))
 	has(t, refused.Text, "needs a tap")

@@ -66,9 +66,8 @@ func TestLiveModelMakesACallACardAndATap(t *testing.T) {
 	url := startLive(t, "live-model.sh")
 	for _, api := range []string{"chat", "responses"} {
 		t.Run(api, func(t *testing.T) {
-			live, err := model.New(model.Config{Name: "live", URL: url, API: api, FirstByte: 4 * time.Minute, MaxOutput: 200})
-			same(t, "error", err, nil)
-			in := apitest.New(t, func(config *session.Config) { config.Model = live })
+			live := model.Config{Name: "live", URL: url, API: api, FirstByte: 4 * time.Minute, MaxOutput: 200}
+			in := apitest.New(t, func(config *session.Config) { config.Apps.Model = live })
 			in.Publish(liveManifest)
 
 			in.Backend.Script(apitest.Answer(http.StatusOK, `{"result":{"orderId":"A-17","status":"shipped"}}`))

@@ -45,7 +45,7 @@ func TestATextTurnTakesTwoRoundTrips(t *testing.T) {
 		config.Now, config.TurnsPerMinute = func() time.Time { return now }, 30
 	})
 	chat := in.Chat("ada")
-	chat.Send()
+	in.Chat("bob").Say("Anything that a node does once is done now.")
 	for _, turn := range []string{"the first", "a later one"} {
 		trips.Store(0)
 		chat.Say(turn)

@@ -25,6 +25,7 @@ func (s *server) routeThreads() {
 		func(ctx context.Context, caller session.Caller, in *inThread) (*struct{}, error) {
 			return nil, s.Sessions.Stop(ctx, caller, in.ID)
 		})
+	userRoute(s, operation(http.MethodPut, threadPath+"/messages/{message}/feedback", "rate", "Rate a reply, or take the rating back"), s.rate)
 }
 
 type inThread struct {
@@ -90,4 +91,19 @@ type thread struct {
 func (s *server) getThread(ctx context.Context, caller session.Caller, in *inThread) (*body[thread], error) {
 	transcript, err := s.Sessions.Thread(ctx, caller, in.ID)
 	return &body[thread]{thread{in.ID, transcript.Title, transcript.Busy, agui.Messages(transcript.Entries)}}, err
+}
+
+type rating struct {
+	Rating  string `json:"rating,omitempty" enum:"up,down" doc:"Leave it out to take a rating back."`
+	Comment string `json:"comment,omitempty"`
+}
+
+func (s *server) rate(ctx context.Context, caller session.Caller, in *struct {
+	App     string `path:"app"`
+	ID      string `path:"id"`
+	Message string `path:"message"`
+	Body    rating
+},
+) (*struct{}, error) {
+	return nil, s.Sessions.Rate(ctx, caller, in.ID, in.Message, in.Body.Rating, in.Body.Comment)
 }

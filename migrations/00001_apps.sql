@@ -16,6 +16,8 @@ CREATE TABLE apps (
     revision   integer NOT NULL DEFAULT 0,
     settings   json NOT NULL,
     secrets    bytea NOT NULL,
+    -- Set while the assistant is paused.
+    paused     json,
     created_at timestamptz NOT NULL
 );
 
@@ -37,6 +39,16 @@ CREATE TABLE revisions (
     FOREIGN KEY (app_id, registry_version) REFERENCES registries
 );
 
+-- The last pass and the last failure of each step in setting an app up.
+CREATE TABLE signals (
+    app_id  text NOT NULL REFERENCES apps,
+    name    text NOT NULL,
+    passed  boolean NOT NULL,
+    at      timestamptz NOT NULL,
+    failure text NOT NULL,
+    PRIMARY KEY (app_id, name, passed)
+);
+
 CREATE TABLE audit (
     id      bigint GENERATED ALWAYS AS IDENTITY,
     app_id  text NOT NULL,
@@ -45,12 +57,15 @@ CREATE TABLE audit (
     actor   text NOT NULL,
     org     text NOT NULL,
     thread  text NOT NULL,
+    conversation uuid NOT NULL,
     call_id text NOT NULL,
     action  text NOT NULL,
     status  text NOT NULL,
     detail  json NOT NULL,
     PRIMARY KEY (app_id, id)
 );
+
+CREATE INDEX audit_of_conversation ON audit (conversation, id);
 
 -- Aborts the transaction unless ok holds, so that a pipeline of statements needs no reply in between.
 -- +goose StatementBegin

@@ -8,6 +8,8 @@ CREATE TABLE threads (
     sub         text NOT NULL,
     key         text NOT NULL,
     title       text NOT NULL,
+    -- For a trial, whose user is imagined and whose deliveries are simulated: who is trying.
+    tried_by    text NOT NULL,
     -- A new random value with each write. A write holds only if it names the value that it read.
     stamp       bigint NOT NULL DEFAULT 0,
     -- The run that holds the lease, or 0.
@@ -46,6 +48,16 @@ CREATE TABLE calls (
     -- JSON, kept apart so that a turn can read only the start of a large one.
     result    text NOT NULL,
     PRIMARY KEY (thread_id, reply, ordinal)
+);
+
+CREATE TABLE feedback (
+    app_id    text NOT NULL,
+    thread_id uuid NOT NULL REFERENCES threads ON DELETE CASCADE,
+    position  integer NOT NULL,
+    rating    text NOT NULL CHECK (rating IN ('up', 'down')),
+    comment   text NOT NULL,
+    at        timestamptz NOT NULL,
+    PRIMARY KEY (thread_id, position)
 );
 
 CREATE TABLE turn_rates (

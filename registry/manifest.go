@@ -38,8 +38,12 @@ type Action struct {
 	RequireUIConfirmation bool           `json:"requireUiConfirmation,omitzero"`
 	Kind                  Kind           `json:"kind,omitempty"`
 	// Summary heads the card. Each {name} in it stands for an argument.
-	Summary    string `json:"summary,omitempty"`
-	Idempotent bool   `json:"idempotent,omitzero"`
+	Summary string `json:"summary,omitempty"`
+	// ConfirmLabel names the card's button.
+	ConfirmLabel string `json:"confirmLabel,omitempty"`
+	// Preview has the backend say what a call would do, ahead of its card.
+	Preview    bool `json:"preview,omitzero"`
+	Idempotent bool `json:"idempotent,omitzero"`
 	// Locked keeps overrides from loosening the action.
 	Locked bool `json:"locked,omitzero"`
 }

@@ -15,7 +15,7 @@ var (
 	validName  = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,128}$`)
 	actionKeys = []string{
 		"name", "title", "description", "parameters", "permissions", "risk", "requireConfirmation",
-		"requireUiConfirmation", "kind", "summary", "idempotent", "locked",
+		"requireUiConfirmation", "kind", "summary", "confirmLabel", "preview", "idempotent", "locked",
 	}
 )
 
@@ -34,6 +34,8 @@ func (p *parser) action(path string, n *node) Action {
 		RequireUIConfirmation: p.flag(path, n, "requireUiConfirmation"),
 		Kind:                  p.kind(path+".kind", n.get("kind")),
 		Summary:               p.text(path, n, "summary"),
+		ConfirmLabel:          p.text(path, n, "confirmLabel"),
+		Preview:               p.flag(path, n, "preview"),
 		Idempotent:            p.flag(path, n, "idempotent"),
 		Locked:                p.flag(path, n, "locked"),
 	}
@@ -46,6 +48,9 @@ func (p *parser) action(path string, n *node) Action {
 		return action
 	}
 	action.Parameters = parameters.compact()
+	if action.Preview && action.Kind == Client {
+		p.fault(path+".preview", n.get("preview").line, "only a backend action can have a preview: remove it")
+	}
 	for _, match := range placeholder.FindAllStringSubmatch(action.Summary, -1) {
 		if !slices.Contains(schema.names, match[1]) {
 			p.fault(path+".summary", n.get("summary").line, "%s names no parameter: %s", match[0], schema.hint(match[1]))

@@ -89,6 +89,8 @@ func changedKeys(old, now *Action) (keys []string) {
 		"requireUiConfirmation": old.RequireUIConfirmation == now.RequireUIConfirmation,
 		"kind":                  old.Kind == now.Kind,
 		"summary":               old.Summary == now.Summary,
+		"confirmLabel":          old.ConfirmLabel == now.ConfirmLabel,
+		"preview":               old.Preview == now.Preview,
 		"idempotent":            old.Idempotent == now.Idempotent,
 		"locked":                old.Locked == now.Locked,
 	}
@@ -116,6 +118,9 @@ func loosenings(old, now *Action, overrides Overrides) (ways []string) {
 	}
 	if old.Locked && !now.Locked {
 		ways = append(ways, "is no longer locked")
+	}
+	if old.Preview && !now.Preview {
+		ways = append(ways, "no longer has a preview on its card")
 	}
 	if !old.Idempotent && now.Idempotent {
 		ways = append(ways, "is now idempotent, so a call may be sent twice")

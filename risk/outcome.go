@@ -33,6 +33,9 @@ func (o *Outcome) UnmarshalText(name []byte) error {
 	return nil
 }
 
+// Asks reports whether the outcome is a card.
+func (o Outcome) Asks() bool { return o == Tap || o == Confirm }
+
 // Method is how a person confirmed a call.
 type Method string
 

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -28,26 +29,29 @@ func (s *Service) Accept(ctx context.Context, caller Caller, in Input) (*Stream,
 
 func (s *Service) accept(ctx context.Context, caller Caller, in Input) (*Stream, error) {
 	r := &run{service: s, id: newStamp(), caller: caller, answersCard: len(in.Buttons) > 0}
-	t, err := s.read(ctx, caller, reading{key: in.Thread, messageIDs: in.messageIDs()}, s.startTurnAtRest(ctx, r, in)...)
+	t, err := s.read(ctx, caller, reading{key: in.Thread, whole: in.AskAgain != "", messageIDs: in.messageIDs()}, s.startTurnAtRest(ctx, r, in)...)
 	if err != nil {
 		return nil, err
 	}
-	r.thread = t
+	r.thread, t.Locale = t, cmp.Or(locale(in.Page.Locale), t.Locale)
 
 	now := s.config.Now()
 	storedAlready := t.run == r.id
 	if storedAlready {
-		t.beginTurn(caller.App.Live, in.Page, now)
+		t.beginTurn(caller, in.Page, now)
 	} else {
 		if err := s.refresh(ctx, caller, t); err != nil {
 			return nil, err
 		}
-		isNew, err := t.take(in, caller.App.Live, now)
+		isNew, err := t.take(in, caller, now)
 		if err != nil {
 			return nil, err
 		}
 		if !isNew {
 			return s.follow(ctx, caller, in)
+		}
+		if paused := caller.paused(); paused != nil {
+			return nil, paused.in(t.Locale)
 		}
 	}
 	if r.pinned, err = s.config.Apps.Revision(ctx, caller.App, t.Session.Revision); err != nil {
@@ -72,21 +76,21 @@ func (s *Service) accept(ctx context.Context, caller Caller, in Input) (*Stream,
 // startTurnAtRest serves the commonest input, one message for a thread at rest, in the round trip that
 // reads the thread. In any other case its steps do nothing, and take does the work.
 func (s *Service) startTurnAtRest(ctx context.Context, r *run, in Input) []store.Step {
-	if len(in.Messages) != 1 || in.Messages[0].blank() || len(in.Buttons) > 0 {
+	if len(in.Messages) != 1 || in.Messages[0].blank() || len(in.Buttons) > 0 || r.caller.paused() != nil {
 		return nil
 	}
 	caller, words, now := r.caller, in.Messages[0], s.config.Now()
 	id := caller.threadID(in.Thread)
 	start := store.Exec(ctx, (*store.Queries).ThreadStartTurn, store.ThreadStartTurnParams{
 		ID: id, AppID: caller.App.ID, AppVersion: caller.App.Version, Org: caller.User.Org, Sub: caller.User.Sub,
-		Key: in.Thread, Title: titleOf(words.Text), Run: r.id, LeaseUntil: now.Add(leaseLifetime), Now: now,
+		Key: in.Thread, TriedBy: caller.triedBy, Title: titleOf(words.Text), Run: r.id, LeaseUntil: now.Add(leaseLifetime), Now: now,
 		MessageID: words.ID, MessageBody: store.Document(&message{Role: fromUser, Text: words.Text}),
 	})
-	return append([]store.Step{start}, s.spendTurn(ctx, id, r.id)...)
+	return append([]store.Step{start}, s.spendTurn(ctx, caller, id, r.id)...)
 }
 
-func (s *Service) spendTurn(ctx context.Context, thread uuid.UUID, stamp int64) []store.Step {
-	if s.config.TurnsPerMinute == 0 {
+func (s *Service) spendTurn(ctx context.Context, caller Caller, thread uuid.UUID, stamp int64) []store.Step {
+	if s.config.TurnsPerMinute == 0 || caller.trial() {
 		return nil
 	}
 	return []store.Step{store.Exec(ctx, (*store.Queries).TurnRateSpend, store.TurnRateSpendParams{

@@ -3,11 +3,12 @@ package session
 import (
 	"context"
 	"errors"
+	"time"
 
-	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/usage"
 	"github.com/sayso-dev/sayso/registry"
-	"github.com/sayso-dev/sayso/risk"
 )
 
 // maxNameBytes bounds what is kept of a name that the model invented.
@@ -15,66 +16,75 @@ const maxNameBytes = 128
 
 // askModel streams one reply into the thread. Its calls are only proposed: the gate has them next.
 func (r *run) askModel(ctx context.Context) {
-	t, id := r.thread, newID("msg_")
-	tools, asksFirst := r.offer(t)
-	request := model.Request{System: r.systemPrompt(t, asksFirst), Messages: r.service.history(t), Tools: tools}
-	reply, err := r.service.config.Model.Reply(ctx, request, func(delta string) { r.feed.write(id, delta) })
-	t.Turn.Requests++
+	t, id, offer := r.thread, newID("msg_"), r.offer(r.thread)
+	record := &ModelRequest{Revision: t.Session.Revision, Offered: t.newlyOffered(offer)}
+	request := model.Request{System: r.systemPrompt(t, offer.asksFirst), Messages: r.service.history(t), Tools: offer.tools}
+	reply, err := r.streamReply(ctx, id, request, record)
+	if err == nil && reply.Text == "" && len(reply.Calls) == 0 && t.messages[len(t.messages)-1].Role == fromUser {
+		err = &model.Error{Code: "model_silent", Detail: "The model answered with neither text nor a call."}
+	}
+	if ctx.Err() == nil {
+		record.Failure = r.reportModel(ctx, err)
+	}
+	t.countReply(record)
 
-	if err != nil {
-		reply = model.Reply{Text: reply.Text}
-		r.failModel(ctx, err)
-	}
-	if reply.Text == "" && len(reply.Calls) == 0 && t.messages[len(t.messages)-1].Role == fromUser {
-		r.failModel(ctx, &model.Error{Code: "model_silent", Detail: "The model answered with neither text nor a call."})
-	}
+	t.Turn.Requests++
 	t.Turn.Over = len(reply.Calls) == 0
-	position := t.length
-	t.show(message{id: id, Role: fromModel, Text: reply.Text, Replay: reply.Replay, Usage: reply.Usage}, nil)
+	proposals := make([]call, len(reply.Calls))
 	for i, proposal := range reply.Calls {
-		c := call{
-			ID: newID("call_"), ModelID: proposal.ID, ModelName: proposal.Name, Arguments: proposal.Arguments, Cut: reply.Cut,
-			Status: proposed, reply: position, ordinal: int32(i), unsaved: true,
-		}
+		c := call{ModelID: proposal.ID, ModelName: proposal.Name, Arguments: proposal.Arguments, Cut: reply.Cut}
 		if action := r.pinned.Action(proposal.Name); action != nil {
 			c.Action, c.Shape = action.Name, action.Shape
 		} else {
 			c.Action = registry.Visible(cutText(proposal.Name, maxNameBytes))
 		}
-		t.calls = append(t.calls, c)
+		proposals[i] = c
 	}
+	t.propose(message{id: id, Role: fromModel, Text: reply.Text, Replay: reply.Replay, Request: record}, proposals...)
 }
 
-// failModel halts the run, unless it is halted already. The person gets a fixed sentence; the cause is for the operator.
-func (r *run) failModel(ctx context.Context, cause error) {
-	if ctx.Err() != nil {
-		return
+func (r *run) streamReply(ctx context.Context, id string, request model.Request, record *ModelRequest) (model.Reply, error) {
+	provider, err := r.caller.App.Model()
+	if err != nil {
+		return model.Reply{}, err
 	}
-	if _, ok := errors.AsType[*fault.Error](cause); ok {
-		r.halt(cause)
-		return
+	started := time.Now()
+	reply, err := provider.Reply(ctx, request, func(delta string) {
+		if record.FirstTextMilliseconds == 0 {
+			record.FirstTextMilliseconds = max(1, time.Since(started).Milliseconds())
+		}
+		r.feed.write(id, delta)
+	})
+	record.Usage, record.Milliseconds = reply.Usage, time.Since(started).Milliseconds()
+	return reply, err
+}
+
+// reportModel halts the run if the model failed, and returns the failure's code.
+// The person gets a fixed sentence; the cause is for the operator.
+func (r *run) reportModel(ctx context.Context, cause error) (code string) {
+	config, app := r.service.config, r.caller.App.ID
+	if cause == nil {
+		config.Apps.Note(ctx, app, apps.ModelAnswered, "")
+		return ""
 	}
-	code := model.CodeFailed
+	halt := &haltError{code: model.CodeFailed, says: sayNoModel}
 	if modelErr, ok := errors.AsType[*model.Error](cause); ok {
-		code = modelErr.Code
+		halt.code = modelErr.Code
+	} else if errors.Is(cause, apps.ErrNoModel) {
+		halt.code, halt.text = apps.ErrNoModel.Code, apps.ErrNoModel.Detail
 	}
-	r.service.config.Log.Error("the model did not answer", "app", r.caller.App.ID, "code", code, "error", cause)
-	r.halt(fault.New(fault.Unavailable, code, sayNoModel))
+	config.Log.Error("the model did not answer", "app", app, "code", halt.code, "error", cause)
+	config.Apps.Note(ctx, app, apps.ModelAnswered, cause.Error())
+	r.halt(halt)
+	return halt.code
 }
 
-// offer returns the actions that the model is shown, and the names of those that get a card.
-func (r *run) offer(t *thread) (tools []*model.Tool, asksFirst []string) {
-	all := r.pinned.Tools()
-	tools = make([]*model.Tool, 0, len(all))
-	for i, action := range r.pinned.Actions() {
-		_, decision := r.decide(t, action.Name, t.length)
-		if decision.Outcome == risk.Deny {
-			continue
-		}
-		tools = append(tools, all[i])
-		if decision.Outcome != risk.Run {
-			asksFirst = append(asksFirst, all[i].WireName())
-		}
+func (t *thread) countReply(record *ModelRequest) {
+	t.samples = append(t.samples,
+		usage.Sample{Metric: usage.Reply, Status: record.Failure, Amount: record.Milliseconds},
+		usage.Sample{Metric: usage.InputTokens, Amount: int64(record.Usage.Input)},
+		usage.Sample{Metric: usage.OutputTokens, Amount: int64(record.Usage.Output)})
+	if record.FirstTextMilliseconds > 0 {
+		t.samples = append(t.samples, usage.Sample{Metric: usage.FirstText, Amount: record.FirstTextMilliseconds})
 	}
-	return tools, asksFirst
 }

@@ -5,12 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/usage"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -52,6 +52,11 @@ type call struct {
 	Shape  string `json:"shape,omitempty"`
 	Status status `json:"status"`
 	Card   Card   `json:"card,omitzero"`
+	// Previewed means that the backend was asked what the call would do, and Preview is its answer.
+	Previewed bool           `json:"previewed,omitzero"`
+	Preview   jsontext.Value `json:"preview,omitzero"`
+	// Repeats is the id of the card that the person asked again with this call.
+	Repeats string `json:"repeats,omitempty"`
 
 	// These are set when the call starts running.
 	Method     risk.Method   `json:"method,omitempty"`
@@ -63,26 +68,6 @@ type call struct {
 	result     string
 	resultSize int
 	unsaved    bool
-}
-
-// Card is what the person is shown when a call waits for them. The server writes all of it.
-type Card struct {
-	ID        string    `json:"id"`
-	ExpiresAt time.Time `json:"expiresAt"`
-	CardFace
-}
-
-// CardFace is the content of a card.
-type CardFace struct {
-	// Call is the id under which the call appears once it runs.
-	Call    string           `json:"call"`
-	Action  string           `json:"action"`
-	Title   string           `json:"title"`
-	Summary string           `json:"summary"`
-	Risk    risk.Tier        `json:"risk"`
-	Needs   risk.Outcome     `json:"needs"`
-	Fields  []registry.Field `json:"fields"`
-	Warning string           `json:"warning,omitempty"`
 }
 
 func (c *call) settled() bool { return !c.unstarted() && c.Status != running }
@@ -115,6 +100,15 @@ func errorResult(status status, code, message string) result {
 	return result{Status: status, Error: resultError{code, message}}
 }
 
+// propose adds a reply and its calls, for the gate.
+func (t *thread) propose(reply message, calls ...call) {
+	for i, c := range calls {
+		c.ID, c.Status, c.reply, c.ordinal, c.unsaved = newID("call_"), proposed, t.length, int32(i), true
+		t.calls = append(t.calls, c)
+	}
+	t.show(reply, nil)
+}
+
 // settle gives a call its result.
 func (t *thread) settle(c *call, result result, why audit.Detail) {
 	c.result = string(store.Document(result))
@@ -127,15 +121,28 @@ func (t *thread) move(c *call, to status, why audit.Detail) {
 	from := c.Status
 	c.Status, c.unsaved = to, true
 	t.record(c, string(to), why)
+	t.countCall(c, why)
 	switch from {
 	case waiting:
 		t.shown = append(t.shown, c.cardResultEntry())
+		t.samples = append(t.samples, usage.Sample{Metric: usage.Card, Action: c.Action, Status: c.cardOutcome()})
 	case running:
 		t.shown = append(t.shown, c.resultEntry())
 	}
 	if to == unknown && !c.Idempotent {
 		t.Doubtful = append(t.Doubtful, c.fingerprint())
 	}
+}
+
+func (t *thread) countCall(c *call, why audit.Detail) {
+	sample := usage.Sample{Metric: usage.Call, Status: string(c.Status)}
+	if c.Shape != "" {
+		sample.Action = c.Action
+	}
+	if why.Delivery != nil {
+		sample.Amount = why.Delivery.Milliseconds
+	}
+	t.samples = append(t.samples, sample)
 }
 
 func (t *thread) record(c *call, status string, detail audit.Detail) {

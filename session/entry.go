@@ -86,9 +86,12 @@ func (c *call) resultEntry() Entry {
 }
 
 func (c *call) cardResultEntry() Entry {
-	outcome := string(c.Status)
+	return Entry{Kind: ResultEntry, ID: c.Card.ID + "_result", Call: c.Card.ID, Text: `{"status":"` + c.cardOutcome() + `"}`}
+}
+
+func (c *call) cardOutcome() string {
 	if c.started() {
-		outcome = "approved"
+		return "approved"
 	}
-	return Entry{Kind: ResultEntry, ID: c.Card.ID + "_result", Call: c.Card.ID, Text: `{"status":"` + outcome + `"}`}
+	return string(c.Status)
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -36,8 +37,8 @@ func (s *Service) follow(ctx context.Context, caller Caller, in Input) (*Stream,
 		stream.feed = &local.feed
 		return stream, nil
 	}
-	if sentence := t.sayOfClosedCard(in); sentence != "" {
-		stream.feed.add([]Entry{{Kind: AssistantEntry, ID: newID("msg_"), Text: sentence}})
+	if says := t.sayOfClosedCard(in); says != "" {
+		stream.feed.add([]Entry{{Kind: AssistantEntry, ID: newID("msg_"), Text: says.in(cmp.Or(in.Page.Locale, t.Locale))}})
 	}
 	stream.feed.add(open)
 	if t.busy() {
@@ -49,7 +50,7 @@ func (s *Service) follow(ctx context.Context, caller Caller, in Input) (*Stream,
 }
 
 // sayOfClosedCard tells a person who agreed to a card that is closed why nothing happens now. It is not stored.
-func (t *thread) sayOfClosedCard(in Input) string {
+func (t *thread) sayOfClosedCard(in Input) sentence {
 	for id, button := range in.Buttons {
 		if button != Approve && len(t.newMessages(in)) == 0 {
 			continue
@@ -71,7 +72,7 @@ func (t *thread) sayOfClosedCard(in Input) string {
 
 // relay feeds a client with what a run on another node saves. Text comes whole, when it is finished.
 func (s *Service) relay(ctx context.Context, caller Caller, t *thread, to *feed) {
-	sent := map[string]bool{}
+	sent, locale := map[string]bool{}, t.Locale
 	unsent := func() (entries []Entry) {
 		for _, entry := range t.entries() {
 			if !sent[entry.ID] {
@@ -84,7 +85,7 @@ func (s *Service) relay(ctx context.Context, caller Caller, t *thread, to *feed)
 	for t.busy() {
 		var err error
 		if t, err = s.awaitChange(ctx, &caller, t); err != nil {
-			to.finish(&End{Failure: errRunLost})
+			to.finish(&End{Failure: errRunLost.in(locale)})
 			return
 		}
 		to.add(unsent())

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/sayso-dev/sayso/internal/audit"
-	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -15,6 +14,7 @@ const (
 	notOnPage       risk.Reason = "not_on_page"
 	declinedInTurn  risk.Reason = "declined_in_turn"
 	mayHaveHappened risk.Reason = "may_have_happened"
+	askedAgain      risk.Reason = "asked_again"
 	cardAskedForTap risk.Reason = "card_asked_for_tap"
 )
 
@@ -26,7 +26,7 @@ func (r *run) decide(t *thread, name string, reply int32) (*registry.Entry, risk
 	decision := risk.Stricter(action.Decide(permissions), r.pinned.Action(name).Decide(permissions))
 	switch {
 	case decision.Outcome == risk.Deny:
-	case action.Kind == registry.Client && !slices.Contains(t.Turn.Page.Actions, name):
+	case action.Kind == registry.Client && !r.caller.trial() && !slices.Contains(t.Turn.Page.Actions, name):
 		decision = risk.Decision{Outcome: risk.Deny, Reason: notOnPage}
 	case t.declinedBefore(name, reply):
 		decision = risk.Decision{Outcome: risk.Deny, Reason: declinedInTurn}
@@ -35,7 +35,7 @@ func (r *run) decide(t *thread, name string, reply int32) (*registry.Entry, risk
 }
 
 // gate is the one place from which any call runs. It takes a call that is proposed, or waiting and
-// just agreed to, and leaves it settled, waiting or running.
+// just agreed to, and leaves it settled, waiting, running, or still proposed for want of its preview.
 func (r *run) gate(t *thread, c *call) {
 	method := cmp.Or(t.yes, risk.Unconfirmed)
 	t.yes = ""
@@ -55,6 +55,9 @@ func (r *run) gate(t *thread, c *call) {
 	if slices.Contains(t.Doubtful, c.fingerprint()) {
 		decision = risk.Stricter(risk.Decision{Outcome: risk.Tap, Reason: mayHaveHappened}, decision)
 	}
+	if c.Repeats != "" {
+		decision = risk.Stricter(decision, risk.Decision{Outcome: risk.Confirm, Reason: askedAgain})
+	}
 	if c.Status == waiting {
 		decision = risk.Stricter(decision, risk.Decision{Outcome: c.Card.Needs, Reason: cardAskedForTap})
 	}
@@ -66,6 +69,7 @@ func (r *run) gate(t *thread, c *call) {
 		t.claim(c, action, decision, method)
 	case c.Status == waiting:
 		t.refuseWords(c, decision, method)
+	case action.Preview && !c.Previewed && !r.caller.trial():
 	default:
 		r.openCard(t, c, action, decision)
 	}
@@ -88,10 +92,10 @@ func denial(decision risk.Decision) result {
 }
 
 // turnAway settles a call that may not run, and tells the person if they had been asked about it.
-func (t *thread) turnAway(c *call, result result, why audit.Detail, sentence string) {
+func (t *thread) turnAway(c *call, result result, why audit.Detail, says sentence) {
 	t.settle(c, result, why)
-	if c.hasCard() {
-		t.say(sentence)
+	if c.hasCard() || c.Repeats != "" {
+		t.say(says)
 	}
 }
 
@@ -110,10 +114,10 @@ func (t *thread) freeze(c *call, action *registry.Entry) bool {
 	return false
 }
 
-// followsUnsuccessfulCard reports whether an earlier call of the same reply waited and did not succeed.
+// followsUnsuccessfulCard reports whether an earlier call of the same reply was to wait, and did not succeed.
 func (t *thread) followsUnsuccessfulCard(c *call) bool {
 	return t.findCall(func(other *call) bool {
-		return other.reply == c.reply && other.ordinal < c.ordinal && other.hasCard() && other.Status != succeeded
+		return other.reply == c.reply && other.ordinal < c.ordinal && (other.hasCard() || other.Previewed) && other.Status != succeeded
 	}) != nil
 }
 
@@ -136,23 +140,4 @@ func (t *thread) refuseWords(c *call, decision risk.Decision, method risk.Method
 	} else {
 		t.say(sayAnswerCard)
 	}
-}
-
-func (r *run) openCard(t *thread, c *call, action *registry.Entry, decision risk.Decision) {
-	summary, fields := action.Describe([]byte(c.Arguments))
-	face := CardFace{
-		Call: c.ID, Action: action.Name, Title: registry.Visible(cmp.Or(action.Title, action.Name)), Summary: summary,
-		Risk: action.Effective.Risk, Needs: decision.Outcome, Fields: fields,
-	}
-	if pinned := r.pinned.Action(c.Action).Effective.Risk; face.Risk.Below(pinned) {
-		face.Risk = pinned
-	}
-	if decision.Reason == mayHaveHappened {
-		face.Warning = sayMayHaveHappened
-	}
-	c.Card = Card{ID: newID("card_"), ExpiresAt: r.service.config.Now().Add(cardLifetime).UTC(), CardFace: face}
-	why := because(decision)
-	why.Card = store.Document(face)
-	t.move(c, waiting, why)
-	t.show(message{Role: cardShown, Call: c.ID}, c)
 }

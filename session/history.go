@@ -59,7 +59,7 @@ func (s *Service) modelMessages(messages []message, calls []call) (seen []model.
 		case fromUser:
 			seen = append(seen, model.Message{Role: model.User, Text: m.Text})
 		case fromModel:
-			seen = append(seen, model.Message{Role: model.Assistant, Text: m.Text, Replay: m.Replay, Calls: s.modelCalls(callsOf(m, calls))})
+			seen = append(seen, model.Message{Role: model.Assistant, Text: m.Text, Replay: m.Replay, Calls: s.modelCalls(callsOf(m.position, calls))})
 		default:
 			continue
 		}
@@ -68,10 +68,10 @@ func (s *Service) modelMessages(messages []message, calls []call) (seen []model.
 	return seen, positions
 }
 
-func callsOf(reply message, calls []call) []call {
+func callsOf(reply int32, calls []call) []call {
 	byReply := func(c call, position int32) int { return int(c.reply - position) }
-	from, _ := slices.BinarySearchFunc(calls, reply.position, byReply)
-	to, _ := slices.BinarySearchFunc(calls, reply.position+1, byReply)
+	from, _ := slices.BinarySearchFunc(calls, reply, byReply)
+	to, _ := slices.BinarySearchFunc(calls, reply+1, byReply)
 	return calls[from:to]
 }
 

@@ -29,11 +29,14 @@ type Caller struct {
 	// Token goes to the backend with each call, and nowhere else.
 	Token      string
 	AcceptedAt time.Time
+
+	// triedBy is set for the imagined user of a trial.
+	triedBy string
 }
 
 // threadID scopes a client's key for a thread to the caller. Their parts hold no NUL.
 func (c Caller) threadID(key string) uuid.UUID {
-	sum := sha256.Sum256([]byte(strings.Join([]string{c.App.ID, c.User.Org, c.User.Sub, key}, "\x00")))
+	sum := sha256.Sum256([]byte(strings.Join([]string{c.App.ID, c.User.Org, c.User.Sub, c.triedBy, key}, "\x00")))
 	return uuid.UUID(sum[:16])
 }
 
@@ -48,7 +51,9 @@ type Input struct {
 	Results map[string]ClientResult
 	// Held is the set of entry ids that the client has.
 	Held map[string]bool
-	Page Page
+	// AskAgain is the id of a withdrawn or expired card, to propose its call anew.
+	AskAgain string
+	Page     Page
 }
 
 // UserMessage is something that the person wrote.
@@ -78,7 +83,7 @@ type Page struct {
 	Actions  []string `json:"actions,omitempty"`
 	Context  []Fact   `json:"context,omitempty"`
 	TimeZone string   `json:"timeZone,omitempty"`
-	Locale   string   `json:"locale,omitempty"`
+	Locale   string   `json:"-"`
 }
 
 // Fact is one piece of page context.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
@@ -42,7 +43,7 @@ func (s *Service) keepRuns(ctx context.Context) {
 	}
 }
 
-// keep halts the runs that have taken too long, were stopped on another node or have lost their
+// keep halts the runs that have taken too long, are no longer wanted or have lost their
 // thread, and renews the leases of the rest.
 func (s *Service) keep(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeLimit)
@@ -65,13 +66,7 @@ func (s *Service) keep(ctx context.Context) error {
 		return nil
 	}
 
-	stopping, err := s.config.DB.ThreadListStopping(ctx)
-	for _, id := range stopping {
-		if r := s.localRun(id); r != nil {
-			r.halt(errStopped)
-		}
-	}
-	if err != nil || len(due) == 0 {
+	if err := s.haltUnwanted(ctx); err != nil || len(due) == 0 {
 		return err
 	}
 
@@ -87,4 +82,27 @@ func (s *Service) keep(ctx context.Context) error {
 		r.halt(errRunLost)
 	}
 	return nil
+}
+
+// haltUnwanted halts the runs that were stopped on another node, and those of paused apps.
+func (s *Service) haltUnwanted(ctx context.Context) error {
+	var stopping []int64
+	var paused []store.AppListPausedRow
+	err := s.pipeline(ctx, []store.Step{
+		func(q *store.Queries) (err error) { stopping, err = q.ThreadListStopping(ctx); return err },
+		func(q *store.Queries) (err error) { paused, err = q.AppListPaused(ctx); return err },
+	})
+	for _, id := range stopping {
+		if r := s.localRun(id); r != nil {
+			r.halt(errStopped)
+		}
+	}
+	for _, app := range paused {
+		for _, r := range s.localRuns() {
+			if r.pausable == app.ID {
+				r.halt(errPaused(&apps.Pause{Message: app.Message}))
+			}
+		}
+	}
+	return err
 }

@@ -34,7 +34,7 @@ func (r *run) systemPrompt(t *thread, asksFirst []string) string {
 		TimeZone  string         `json:"timeZone"`
 		LocalTime string         `json:"localTime"`
 	}{
-		Name: r.caller.User.Name, Facts: r.caller.User.Context, Locale: locale(t.Turn.Page.Locale),
+		Name: r.caller.User.Name, Facts: r.caller.User.Context, Locale: t.Locale,
 		TimeZone: zone.String(), LocalTime: t.Turn.StartedAt.In(zone).Format("Monday 2006-01-02 15:04 -07:00"),
 	}
 	return strings.Join(append(parts, "The person: "+string(store.Document(&person))), "\n\n")

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -8,18 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sayso-dev/sayso/internal/apps"
-	"github.com/sayso-dev/sayso/internal/audit"
-	"github.com/sayso-dev/sayso/internal/backend"
-	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/registry"
-)
-
-// Why a run may be halted. Any but errStopped is a failure that the client is told of.
-var (
-	errStopped      = errors.New("stopped")
-	errTimedOut     = fault.New(fault.Unavailable, "run_timed_out", sayInterrupted)
-	errShuttingDown = fault.New(fault.Unavailable, "shutting_down", sayInterrupted)
-	errRunLost      = fault.New(fault.Unavailable, "run_lost", sayInterrupted)
 )
 
 // run is the server's work on one input. Its goroutine alone touches caller and thread.
@@ -34,7 +24,9 @@ type run struct {
 	answersCard bool
 
 	// These are for the keeper.
-	threadID             uuid.UUID
+	threadID uuid.UUID
+	// pausable is the app whose pause halts the run.
+	pausable             string
 	startedAt, renewedAt time.Time
 	halt                 context.CancelCauseFunc
 }
@@ -42,6 +34,7 @@ type run struct {
 // step is the one thing that a run does once its plan is saved.
 type step struct {
 	ask     bool
+	preview *call
 	deliver *call
 	end     *End
 }
@@ -50,6 +43,9 @@ func (s *Service) launch(r *run, first step) {
 	ctx, halt := context.WithCancelCause(context.Background())
 	now := s.config.Now()
 	r.threadID, r.startedAt, r.renewedAt, r.halt = r.thread.id, now, now, halt
+	if !r.caller.trial() {
+		r.pausable = r.caller.App.ID
+	}
 	s.mu.Lock()
 	s.runs[r.id] = r
 	s.mu.Unlock()
@@ -64,9 +60,12 @@ func (s *Service) launch(r *run, first step) {
 
 func (r *run) drive(ctx context.Context, next step) *End {
 	for next.end == nil {
-		if next.ask {
+		switch {
+		case next.ask:
 			r.askModel(ctx)
-		} else {
+		case next.preview != nil:
+			r.preview(ctx, next.preview)
+		default:
 			r.deliver(ctx, next.deliver)
 		}
 		var err error
@@ -122,10 +121,12 @@ func (r *run) plan(t *thread, halted error) step {
 		t.endTurn("stopped")
 		return end(End{Stopped: true})
 	}
-	if failure, ok := errors.AsType[*fault.Error](halted); ok {
-		t.endTurn(failure.Code)
+	halt, _ := errors.AsType[*haltError](halted)
+	if halt = cmp.Or(halt, r.caller.paused()); halt != nil {
+		t.endTurn(halt.code)
+		failure := halt.in(t.Locale)
 		if r.answersCard {
-			t.say(failure.Detail)
+			t.show(message{Role: fixedSentence, Text: failure.Detail}, nil)
 			failure = nil
 		}
 		return end(End{Failure: failure})
@@ -134,9 +135,11 @@ func (r *run) plan(t *thread, halted error) step {
 	for c := t.nextCall(); c != nil; c = t.nextCall() {
 		r.gate(t, c)
 		switch {
+		case c.Status == proposed:
+			return step{preview: c}
 		case c.Status == waiting:
 			return end(End{Card: new(c.Card)})
-		case c.Status == running && c.Kind == registry.Client:
+		case c.Status == running && c.Kind == registry.Client && !r.caller.trial():
 			return end(End{Released: new(c.callEntry(t.messages[len(t.messages)-1].id))})
 		case c.Status == running:
 			return step{deliver: c}
@@ -144,7 +147,7 @@ func (r *run) plan(t *thread, halted error) step {
 	}
 
 	switch {
-	case t.Turn.Over:
+	case t.Turn.Over, t.onlyRepeatedInVain():
 	case t.insistsOnDeclined():
 		t.say(sayDeclined)
 	case t.Turn.Requests >= maxModelRequests:
@@ -155,26 +158,6 @@ func (r *run) plan(t *thread, halted error) step {
 	return end(End{})
 }
 
-// deliver sends a claimed call. Nothing cuts it short: its outcome must be known and recorded.
-func (r *run) deliver(ctx context.Context, c *call) {
-	t := r.thread
-	outcome := backend.Deliver(context.WithoutCancel(ctx), r.service.config.Client, r.caller.App.Backend(), backend.Call{
-		ID: c.ID, App: r.caller.App.ID, Thread: t.key, Action: c.Action, Arguments: []byte(c.Arguments), Idempotent: c.Idempotent,
-		UserToken: r.caller.Token, AcceptedAt: r.caller.AcceptedAt, Method: c.Method, By: r.caller.User.Sub,
-	})
-	t.settle(c, result{Status: status(outcome.Status), Result: outcome.Result, Error: resultError{outcome.Code, outcome.Message}}, audit.Detail{
-		Method: c.Method, Reason: outcome.Code, Explanation: outcome.Cause,
-		Delivery: &audit.Delivery{HTTPStatus: outcome.HTTPStatus, Attempts: outcome.Attempts, Milliseconds: outcome.Took.Milliseconds()},
-	})
-	if outcome.Cause != "" {
-		r.service.config.Log.Warn("a delivery went wrong", "app", r.caller.App.ID, "call", c.ID, "status", outcome.Status, "cause", outcome.Cause)
-	}
-	if c.Status == unknown && !c.Idempotent {
-		t.endTurn("earlier_call_unknown")
-		t.say(sayUnknown)
-	}
-}
-
 // lose ends a run that can no longer save its thread. What a backend answered is still audited.
 func (r *run) lose(ctx context.Context, cause error) *End {
 	s := r.service
@@ -183,5 +166,5 @@ func (r *run) lose(ctx context.Context, cause error) *End {
 	if err := s.pipeline(ctx, s.auditSteps(ctx, r.caller, r.thread)); err != nil || !errors.Is(cause, errThreadMoved) {
 		s.config.Log.Error("a run could not be saved", "app", r.caller.App.ID, "error", errors.Join(cause, err))
 	}
-	return &End{Failure: errRunLost}
+	return &End{Failure: errRunLost.in(r.thread.Locale)}
 }

@@ -1,18 +1,56 @@
 package session
 
-// The fixed sentences: what the server says for itself, with no model involved.
-const (
-	sayTapNeeded       = "This needs a tap, so a yes in words is not enough. Use the button on the card to confirm it."
-	sayAnswerCard      = "Nothing has been done yet. Please answer this card."
-	sayCardAnswered    = "That card has already been answered."
-	sayCardExpired     = "That card expired, so nothing was done. Ask again if you still want it."
-	sayCardClosed      = "That card is no longer open, so nothing was done."
-	sayDenied          = "That action is no longer available to you, so nothing was done."
-	sayStale           = "That action has changed since you were asked, so nothing was done."
-	sayUnknown         = "I could not tell whether that went through. Please check before you try it again."
-	sayMayHaveHappened = "An identical request may already have happened. Confirm only if you have checked that it did not."
-	sayDeclined        = "You declined that, so I have left it undone."
-	sayTooManySteps    = "I stopped because this was taking too many steps. Tell me how to go on."
-	sayInterrupted     = "I was interrupted before I could finish. Please ask again."
-	sayNoModel         = "I could not get an answer just now. Please try again in a moment."
+import (
+	"cmp"
+	"embed"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
 )
+
+// sentence is something that the server says for itself, with no model involved.
+type sentence string
+
+const (
+	sayTapNeeded       sentence = "tapNeeded"
+	sayAnswerCard      sentence = "answerCard"
+	sayCardAnswered    sentence = "cardAnswered"
+	sayCardExpired     sentence = "cardExpired"
+	sayCardClosed      sentence = "cardClosed"
+	sayDenied          sentence = "denied"
+	sayStale           sentence = "stale"
+	sayNotPossible     sentence = "notPossible"
+	sayUnknown         sentence = "unknown"
+	sayMayHaveHappened sentence = "mayHaveHappened"
+	sayDeclined        sentence = "declined"
+	sayTooManySteps    sentence = "tooManySteps"
+	sayInterrupted     sentence = "interrupted"
+	sayNoModel         sentence = "noModel"
+	sayPaused          sentence = "paused"
+)
+
+// There is a file for each language. All but English are model-translated.
+//
+//go:embed sentences/*.json
+var sentenceFiles embed.FS
+
+var sentences = sync.OnceValue(func() map[string]map[sentence]string {
+	files, _ := sentenceFiles.ReadDir("sentences")
+	languages := map[string]map[sentence]string{}
+	for _, file := range files {
+		var texts map[sentence]string
+		data, _ := sentenceFiles.ReadFile("sentences/" + file.Name())
+		if err := json.Unmarshal(data, &texts); err != nil {
+			panic(err)
+		}
+		languages[strings.TrimSuffix(file.Name(), ".json")] = texts
+	}
+	return languages
+})
+
+// in returns the sentence in the language of a locale, or else in English.
+func (s sentence) in(tag string) string {
+	language, _, _ := strings.Cut(locale(tag), "-")
+	return cmp.Or(sentences()[language][s], sentences()["en"][s])
+}

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/apps"
-	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
@@ -28,9 +27,8 @@ const (
 
 // Config is what a Service stands on.
 type Config struct {
-	DB    *store.DB
-	Apps  *apps.Service
-	Model model.Model
+	DB   *store.DB
+	Apps *apps.Service
 	// Client delivers calls to URLs set on apps, so it must be guarded.
 	Client *http.Client
 	// TurnsPerMinute limits each user, over all nodes. 0 is no limit.

@@ -12,6 +12,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/usage"
 )
 
 // ErrAppChanged means that Caller.App is out of date and nothing was done.
@@ -85,7 +86,7 @@ func decodeThread(head store.ThreadGetRow, messages []store.MessageListRecentRow
 	}
 	err := json.Unmarshal(head.State, &t.state)
 	for i, row := range messages {
-		t.messages[i] = message{id: row.ID, position: row.Position}
+		t.messages[i] = message{id: row.ID, position: row.Position, at: row.CreatedAt}
 		err = errors.Join(err, json.Unmarshal(row.Body, &t.messages[i]))
 	}
 	for i, row := range calls {
@@ -103,13 +104,15 @@ func (s *Service) save(ctx context.Context, caller Caller, t *thread, heedsStop 
 	now, stamp := s.config.Now(), newStamp()
 	unsettled := t.nextCall() != nil
 	if !unsettled && !t.busy() {
+		// The turn is over, so the page's context is not kept.
 		t.Turn.Page = Page{}
 	}
 
 	steps := []store.Step{store.Exec(ctx, (*store.Queries).AppRequireVersion, store.AppRequireVersionParams{ID: caller.App.ID, Version: caller.App.Version})}
 	if t.stamp == 0 {
 		steps = append(steps, store.Exec(ctx, (*store.Queries).ThreadInsert, store.ThreadInsertParams{
-			ID: t.id, AppID: caller.App.ID, Org: caller.User.Org, Sub: caller.User.Sub, Key: t.key, Title: titleOf(t.messages[0].Text), Now: now,
+			ID: t.id, AppID: caller.App.ID, Org: caller.User.Org, Sub: caller.User.Sub, Key: t.key, TriedBy: caller.triedBy,
+			Title: titleOf(t.messages[0].Text), Now: now,
 		}))
 	}
 	steps = append(steps, store.Exec(ctx, (*store.Queries).ThreadSave, store.ThreadSaveParams{
@@ -117,7 +120,7 @@ func (s *Service) save(ctx context.Context, caller Caller, t *thread, heedsStop 
 		Unsettled: unsettled, Length: t.length, TurnStart: t.turnStart, State: store.Document(&t.state), Now: now,
 	}))
 	if t.spendsTurn {
-		steps = append(steps, s.spendTurn(ctx, t.id, stamp)...)
+		steps = append(steps, s.spendTurn(ctx, caller, t.id, stamp)...)
 	}
 	for _, m := range t.messages[len(t.messages)-t.unsavedMessages:] {
 		steps = append(steps, store.Exec(ctx, (*store.Queries).MessageInsert, store.MessageInsertParams{
@@ -144,7 +147,13 @@ func (s *Service) auditSteps(ctx context.Context, caller Caller, t *thread) []st
 	steps := make([]store.Step, len(t.events))
 	for i, event := range t.events {
 		event.At, event.Actor, event.Org, event.Thread = s.config.Now(), caller.User.Sub, caller.User.Org, t.key
+		if event.Conversation = t.id; caller.trial() {
+			event.Type = audit.Trial
+		}
 		steps[i] = audit.Record(ctx, caller.App.ID, event)
+	}
+	if len(t.samples) > 0 && !caller.trial() {
+		steps = append(steps, usage.Record(ctx, caller.App.ID, s.config.Now(), t.samples))
 	}
 	return steps
 }
@@ -173,6 +182,5 @@ func newStamp() int64 { return rand.Int64() | 1 }
 
 // titleOf makes one short line of a thread's first message.
 func titleOf(text string) string {
-	words := strings.Fields(strings.ReplaceAll(cutText(text, 120), "\x00", ""))
-	return strings.ToValidUTF8(strings.Join(words, " "), "")
+	return store.Text(strings.Join(strings.Fields(cutText(text, 120)), " "))
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/risk"
@@ -12,7 +11,7 @@ import (
 
 // take applies an input to the thread in memory, and reports whether it held anything to act on.
 // It decides what the person meant; whether a call may then run is for the gate.
-func (t *thread) take(in Input, live *apps.Revision, now time.Time) (isNew bool, err error) {
+func (t *thread) take(in Input, caller Caller, now time.Time) (isNew bool, err error) {
 	words := t.newMessages(in)
 	if len(words) > maxNewMessages {
 		return false, fault.New(fault.TooLarge, "too_many_messages", "An input holds %d new messages at most. Send fewer at a time.", maxNewMessages)
@@ -21,15 +20,21 @@ func (t *thread) take(in Input, live *apps.Revision, now time.Time) (isNew bool,
 	card := t.callThatIs(waiting)
 	namesClosedCard := len(in.Buttons) > 0 && (card == nil || in.Buttons[card.Card.ID] == 0)
 	answers := said != risk.Other && (card != nil || namesClosedCard)
+	again := t.repeatable(in.AskAgain)
 
 	switch {
-	case len(words) > 0 && !answers:
+	case len(words) > 0 && !answers, len(words) == 0 && again != nil:
 		if t.busy() {
 			return false, errBusy
 		}
 		t.takeClientResult(in)
 		t.takeTurn(words)
-		t.beginTurn(live, in.Page, now)
+		if len(words) == 0 {
+			t.propose(message{Role: fromModel}, call{
+				Action: again.Action, ModelName: again.Action, Arguments: again.Arguments, Shape: again.Shape, Repeats: again.Card.ID,
+			})
+		}
+		t.beginTurn(caller, in.Page, now)
 		return true, nil
 	case t.busy():
 		return false, nil
@@ -52,6 +57,14 @@ func (t *thread) newMessages(in Input) []UserMessage {
 		seen[m.ID] = true
 		return repeat || m.blank()
 	})
+}
+
+// repeatable returns the call of a card that may be asked again: one that was never answered, and once only.
+func (t *thread) repeatable(card string) *call {
+	if card == "" || t.findCall(func(c *call) bool { return c.Repeats == card }) != nil {
+		return nil
+	}
+	return t.findCall(func(c *call) bool { return c.Card.ID == card && (c.Status == withdrawn || c.Status == expired) })
 }
 
 func answerIn(words []UserMessage) risk.Answer {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/usage"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -40,6 +41,10 @@ type thread struct {
 type state struct {
 	Session pin  `json:"session,omitzero"`
 	Turn    turn `json:"turn,omitzero"`
+	// Locale is the language of fixed sentences.
+	Locale string `json:"locale,omitempty"`
+	// OfferSum tells whether an offer differs from the one before.
+	OfferSum uint64 `json:"offerSum,omitzero"`
 	// Doubtful holds the fingerprints of calls that may have happened.
 	Doubtful []string `json:"doubtful,omitempty"`
 }
@@ -65,6 +70,7 @@ type turn struct {
 type changes struct {
 	unsavedMessages int
 	events          []audit.Event
+	samples         []usage.Sample
 	shown           []Entry
 	spendsTurn      bool
 	// yes is how the person has just agreed to the open card, for the gate to weigh.
@@ -87,12 +93,13 @@ type message struct {
 	Role role   `json:"role"`
 	Text string `json:"text,omitempty"`
 	// Call is the id of the call that a card or call message shows.
-	Call   string        `json:"call,omitempty"`
-	Replay *model.Replay `json:"replay,omitempty"`
-	Usage  model.Usage   `json:"usage,omitzero"`
+	Call    string        `json:"call,omitempty"`
+	Replay  *model.Replay `json:"replay,omitempty"`
+	Request *ModelRequest `json:"request,omitempty"`
 
 	id       string
 	position int32
+	at       time.Time
 }
 
 // clone returns a copy to work on, which can be thrown away if it cannot be saved.
@@ -124,7 +131,7 @@ func (t *thread) show(m message, about *call) {
 	}
 }
 
-func (t *thread) say(sentence string) { t.show(message{Role: fixedSentence, Text: sentence}, nil) }
+func (t *thread) say(s sentence) { t.show(message{Role: fixedSentence, Text: s.in(t.Locale)}, nil) }
 
 func (t *thread) findCall(match func(*call) bool) *call {
 	for i := range t.calls {

@@ -3,15 +3,16 @@ package session
 import (
 	"time"
 
-	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/usage"
 )
 
 // beginTurn resets the turn, and pins the live revision if a new session is due.
-func (t *thread) beginTurn(live *apps.Revision, page Page, now time.Time) {
+func (t *thread) beginTurn(caller Caller, page Page, now time.Time) {
 	t.Turn = turn{Page: page, StartedAt: now}
-	pinned := t.Session
-	if pinned.RegistryVersion != live.RegistryVersion || pinned.PageLoads != t.pageLoads || now.Sub(pinned.ActiveAt) >= sessionIdleLimit {
+	t.samples = append(t.samples, usage.Sample{Metric: usage.Turn})
+	pinned, live := t.Session, caller.App.Live
+	if caller.trial() || pinned.RegistryVersion != live.RegistryVersion || pinned.PageLoads != t.pageLoads || now.Sub(pinned.ActiveAt) >= sessionIdleLimit {
 		t.Session = pin{Revision: live.Number, RegistryVersion: live.RegistryVersion, PageLoads: t.pageLoads}
 	}
 }
@@ -38,13 +39,13 @@ func (t *thread) abandon(c *call, reason string) {
 // closeOverdue closes a run whose node has gone, or a card that has waited too long, and reports whether it did.
 func (t *thread) closeOverdue(now time.Time) bool {
 	if t.busy() && now.After(t.leaseUntil) {
-		sentence := sayInterrupted
+		says := sayInterrupted
 		if c := t.callThatIs(running); c != nil {
 			t.abandon(c, "run_lapsed")
-			sentence = sayUnknown
+			says = sayUnknown
 		}
 		t.endTurn("run_lapsed")
-		t.say(sentence)
+		t.say(says)
 		t.run = 0
 		return true
 	}
@@ -68,4 +69,10 @@ func (t *thread) insistsOnDeclined() bool {
 	insists := func(c *call) bool { return c.Status == denied && t.declinedBefore(c.Action, c.reply) }
 	first := t.findCall(insists)
 	return first != nil && t.findCall(func(c *call) bool { return c.reply > first.reply && insists(c) }) != nil
+}
+
+// onlyRepeatedInVain reports whether the turn is a card asked again that could not be shown, which the model has no part in.
+func (t *thread) onlyRepeatedInVain() bool {
+	calls := callsOf(t.turnStart, t.calls)
+	return len(calls) == 1 && calls[0].Repeats != "" && !calls[0].hasCard()
 }

@@ -15,4 +15,7 @@ SELECT require(hold_app(@id, false) = @version::bigint, 'app_changed');
 UPDATE apps SET revision = @revision, version = version + 1 WHERE id = @id;
 
 -- name: AppSetSettings :exec
-UPDATE apps SET settings = @settings, secrets = @secrets, version = version + 1 WHERE id = @id;
+UPDATE apps SET settings = @settings, secrets = @secrets, paused = @paused, version = version + 1 WHERE id = @id;
+
+-- name: AppListPaused :many
+SELECT id, (paused ->> 'message')::text AS message FROM apps WHERE paused IS NOT NULL;

@@ -1,8 +1,8 @@
 -- name: ThreadStartTurn :exec
 -- Stores a new message and takes the lease, if the thread is at rest. Otherwise it does nothing.
 WITH started AS (
-    INSERT INTO threads (id, app_id, org, sub, key, title, stamp, run, lease_until, length, created_at, updated_at)
-    SELECT @id, apps.id, @org, @sub, @key, @title, @run, @run, @lease_until, 1, @now, @now
+    INSERT INTO threads (id, app_id, org, sub, key, title, tried_by, stamp, run, lease_until, length, created_at, updated_at)
+    SELECT @id, apps.id, @org, @sub, @key, @title, @tried_by, @run, @run, @lease_until, 1, @now, @now
     FROM apps WHERE apps.id = @app_id AND apps.version = @app_version
     ON CONFLICT (id) DO UPDATE
     SET stamp = excluded.stamp, run = excluded.run, lease_until = excluded.lease_until,
@@ -15,8 +15,8 @@ INSERT INTO messages (thread_id, position, id, body, created_at)
 SELECT started.id, started.turn_start, @message_id, @message_body, @now FROM started;
 
 -- name: ThreadInsert :exec
-INSERT INTO threads (id, app_id, org, sub, key, title, lease_until, created_at, updated_at)
-VALUES (@id, @app_id, @org, @sub, @key, @title, @now, @now, @now)
+INSERT INTO threads (id, app_id, org, sub, key, title, tried_by, lease_until, created_at, updated_at)
+VALUES (@id, @app_id, @org, @sub, @key, @title, @tried_by, @now, @now, @now)
 ON CONFLICT DO NOTHING;
 
 -- name: ThreadGet :one
@@ -65,9 +65,12 @@ RETURNING run;
 
 -- name: ThreadList :many
 SELECT key, title, created_at, updated_at FROM threads
-WHERE app_id = @app_id AND org = @org AND sub = @sub
+WHERE app_id = @app_id AND org = @org AND sub = @sub AND tried_by = ''
   AND (updated_at, key) < (@before::timestamptz, @before_key::text)
 ORDER BY updated_at DESC, key DESC LIMIT @most;
 
 -- name: ThreadDelete :exec
 DELETE FROM threads WHERE id = @id;
+
+-- name: ThreadOwner :one
+SELECT org, sub, key, tried_by FROM threads WHERE id = @id AND app_id = @app_id;

@@ -21,7 +21,7 @@ type RunAgentInput struct {
 	Tools          []InputTool    `json:"tools,omitempty" doc:"The published client actions that this page can run."`
 	Context        []session.Fact `json:"context,omitempty"`
 	Resume         []Resume       `json:"resume,omitempty"`
-	ForwardedProps jsontext.Value `json:"forwardedProps,omitzero" doc:"Only sayso.timeZone and sayso.locale are read."`
+	ForwardedProps jsontext.Value `json:"forwardedProps,omitzero" doc:"Only sayso.timeZone, sayso.locale and sayso.askAgain are read."`
 }
 
 // InputMessage is a message in the client's copy of the thread.
@@ -59,9 +59,14 @@ func Parse(body []byte) (*RunAgentInput, error) {
 
 // Input returns what the request contributes to its thread.
 func (r *RunAgentInput) Input() (session.Input, error) {
+	props := r.props()
 	in := session.Input{
-		Thread: r.ThreadID, Page: r.page(), Buttons: r.buttons(),
+		Thread: r.ThreadID, Buttons: r.buttons(), AskAgain: props.AskAgain,
+		Page: session.Page{Context: r.Context, TimeZone: props.TimeZone, Locale: props.Locale},
 		Held: make(map[string]bool, len(r.Messages)), Results: map[string]session.ClientResult{},
+	}
+	for _, tool := range r.Tools {
+		in.Page.Actions = append(in.Page.Actions, tool.Name)
 	}
 	trailing := true
 	for _, message := range slices.Backward(r.Messages) {
@@ -86,20 +91,20 @@ func (r *RunAgentInput) Input() (session.Input, error) {
 	return in, nil
 }
 
-func (r *RunAgentInput) page() session.Page {
-	var props struct {
-		Sayso struct {
-			TimeZone string `json:"timeZone"`
-			Locale   string `json:"locale"`
-		} `json:"sayso"`
+// props are Sayso's own part of forwardedProps.
+type props struct {
+	TimeZone string `json:"timeZone"`
+	Locale   string `json:"locale"`
+	AskAgain string `json:"askAgain"`
+}
+
+func (r *RunAgentInput) props() props {
+	var forwarded struct {
+		Sayso props `json:"sayso"`
 	}
 	// forwardedProps belongs to the client and may have any shape.
-	_ = json.Unmarshal(r.ForwardedProps, &props, lenient)
-	page := session.Page{Context: r.Context, TimeZone: props.Sayso.TimeZone, Locale: props.Sayso.Locale}
-	for _, tool := range r.Tools {
-		page.Actions = append(page.Actions, tool.Name)
-	}
-	return page
+	_ = json.Unmarshal(r.ForwardedProps, &forwarded, lenient)
+	return forwarded.Sayso
 }
 
 func (r *RunAgentInput) buttons() map[string]session.Button {

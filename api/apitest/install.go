@@ -26,6 +26,7 @@ import (
 // What every install is set up with.
 const (
 	AdminKey = "admin-key-of-at-least-32-characters"
+	ModelKey = "the-install-model-key"
 	App      = "/v1/apps/shop"
 	Origin   = "https://shop.example"
 )
@@ -89,11 +90,11 @@ func (in *Install) AddNode(databaseURL string) *Node {
 	t.Cleanup(db.Close)
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
 	client := outbound.NewClient([]netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")})
-	node := &Node{DB: db, t: t, Apps: apps.New(db, must(vault.Unlock(t.Context(), db, "secret"))(t), client, in.Now)}
-	config := session.Config{
-		DB: db, Apps: node.Apps, Client: client, HistoryTokens: 32_000, Now: in.Now, Log: log,
-		Model: must(model.New(model.Config{Name: "scripted", URL: in.Model.URL}))(t),
-	}
+	node := &Node{DB: db, t: t, Apps: apps.New(apps.Config{
+		DB: db, Vault: must(vault.Unlock(t.Context(), db, "secret"))(t), Client: client, Now: in.Now,
+		Model: model.Config{Name: "scripted", URL: in.Model.URL, Key: ModelKey},
+	})}
+	config := session.Config{DB: db, Apps: node.Apps, Client: client, HistoryTokens: 32_000, Now: in.Now, Log: log}
 	for _, option := range in.options {
 		option(&config)
 	}

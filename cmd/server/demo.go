@@ -70,19 +70,23 @@ func (c *demoCommand) Run(ctx context.Context) error {
 func setUpShop(ctx context.Context, all *apps.Service, shopURL string) (apps.Credentials, error) {
 	backendURL, origins := shopURL+"/sayso/calls", []string{shopURL, strings.Replace(shopURL, "127.0.0.1", "localhost", 1)}
 	if _, err := all.Get(ctx, demoApp); err != nil {
-		return all.Create(ctx, demoApp, apps.Settings{BackendURL: backendURL, Origins: origins}, demoActor)
+		return all.Create(ctx, demoApp, apps.Draft{Settings: apps.Settings{BackendURL: backendURL, Origins: origins}}, demoActor)
 	}
 	if creator, err := all.Creator(ctx, demoApp); err != nil {
 		return apps.Credentials{}, err
 	} else if creator != demoActor {
 		return apps.Credentials{}, errors.New("this database has an app named shop that the demo did not make; give the demo a folder of its own with --data-dir")
 	}
-	_, err := all.Configure(ctx, demoApp, func(settings *apps.Settings) error {
-		settings.BackendURL, settings.Origins = backendURL, origins
+	_, err := all.Configure(ctx, demoApp, func(draft *apps.Draft) error {
+		draft.BackendURL, draft.Origins = backendURL, origins
 		return nil
 	}, demoActor)
-	if err != nil {
-		return apps.Credentials{}, err
+	rotate := func(kind apps.KeyKind) (key string) {
+		if err == nil {
+			key, err = all.RotateKey(ctx, demoApp, kind, 0, demoActor)
+		}
+		return key
 	}
-	return all.ReplaceKeys(ctx, demoApp, demoActor)
+	credentials := apps.Credentials{TokenSecret: rotate(apps.TokenSecret), SigningSecret: rotate(apps.SigningSecret), PublishKey: rotate(apps.PublishKey)}
+	return credentials, err
 }

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/netip"
 	"time"
 
-	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/model"
 )
 
@@ -58,22 +56,14 @@ type modelFlags struct {
 
 func (f modelFlags) configured() bool { return f.Model != "" || f.ModelURL != "" || f.ModelKey != "" }
 
-func (f modelFlags) connect() (model.Model, error) {
-	if !f.configured() {
-		return noModel{}, nil
-	}
-	return model.New(model.Config{
+// modelConfig checks the flags, so that a mistake in them is found at start.
+func (f modelFlags) modelConfig() (config model.Config, err error) {
+	config = model.Config{
 		Name: f.Model, URL: f.ModelURL, Key: f.ModelKey, API: f.ModelAPI,
 		FirstByte: f.ModelTimeout, Idle: f.ModelTimeout, MaxOutput: f.ModelMaxOutput,
-	})
-}
-
-const configureModel = "No model is configured. Start Sayso with OPENAI_API_KEY for OpenAI, " +
-	"or with OPENAI_BASE_URL and SAYSO_MODEL for a compatible server."
-
-// noModel lets a server start, and apps be set up, before there is a model.
-type noModel struct{}
-
-func (noModel) Reply(context.Context, model.Request, func(string)) (model.Reply, error) {
-	return model.Reply{}, fault.New(fault.Unavailable, "model_not_configured", configureModel)
+	}
+	if f.configured() {
+		_, err = model.New(config)
+	}
+	return config, err
 }

@@ -48,7 +48,7 @@ func (n *node) close() {
 
 // start wires a node together and begins to serve. Close the node even if it fails.
 func (n *node) start(ctx context.Context, flags serverFlags) error {
-	provider, err := flags.connect()
+	modelConfig, err := flags.modelConfig()
 	if err != nil {
 		return err
 	}
@@ -73,9 +73,9 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	}
 
 	client := outbound.NewClient(flags.AllowPrivate)
-	n.apps = apps.New(db, secrets, client, time.Now)
+	n.apps = apps.New(apps.Config{DB: db, Vault: secrets, Client: client, Model: modelConfig, Now: time.Now})
 	sessions := session.New(session.Config{
-		DB: db, Apps: n.apps, Model: provider, Client: client, Now: time.Now, Log: n.log,
+		DB: db, Apps: n.apps, Client: client, Now: time.Now, Log: n.log,
 		TurnsPerMinute: flags.TurnsPerMinute, HistoryTokens: flags.HistoryTokens,
 	})
 	server := n.serve(listener, api.New(api.Config{

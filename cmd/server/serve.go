@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+
+	"github.com/sayso-dev/sayso/internal/apps"
 )
 
 type serveCommand struct{ serverFlags }
@@ -15,7 +17,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	if !c.configured() {
-		fmt.Fprintln(os.Stderr, configureModel)
+		fmt.Fprintln(os.Stderr, apps.ErrNoModel)
 	}
 	fmt.Println("Sayso:", n.url)
 	return n.wait(ctx)

@@ -47,7 +47,7 @@ func (c *tokenCommand) readSecret(ctx context.Context) error {
 		return fmt.Errorf("%w; or give the app's secret in SAYSO_TOKEN_SECRET", err)
 	}
 	defer db.Close()
-	app, err := apps.New(db, secrets, outbound.NewClient(nil), time.Now).Get(ctx, c.App)
+	app, err := apps.New(apps.Config{DB: db, Vault: secrets, Client: outbound.NewClient(nil), Now: time.Now}).Get(ctx, c.App)
 	if err != nil {
 		return err
 	}

@@ -13,9 +13,9 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/fault"
-	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/vault"
 )
@@ -27,33 +27,41 @@ type App struct {
 	ID      string
 	Version int64
 	Settings
+	// Paused is nil unless the assistant is paused.
+	Paused *Pause
 	// Live is the revision in force at this version.
-	Live     *Revision
-	Verifier *identity.Verifier
+	Live *Revision
 
-	keys Keys
+	secrets   secrets
+	verifiers verifiers
+	model     model.Model
+	modelErr  error
 }
 
-// Backend is where the app's calls go, and how they are signed.
-func (a *App) Backend() backend.Target {
-	return backend.Target{URL: a.BackendURL, SigningSecrets: []string{a.keys.SigningSecret}}
+// Config is what a Service stands on.
+type Config struct {
+	DB    *store.DB
+	Vault *vault.Vault
+	// Client reaches URLs set on apps, so it must be guarded.
+	Client *http.Client
+	// Model is the install's, for apps that name none.
+	Model model.Config
+	Now   func() time.Time
 }
 
 // Service reads and changes apps.
 type Service struct {
-	db     *store.DB
-	vault  *vault.Vault
-	client *http.Client
-	now    func() time.Time
+	Config
 
 	lastSeen  sync.Map // app id to *App
+	noted     sync.Map // signalKey to *noted
 	revisions *lru.Cache[revisionKey, *Revision]
 }
 
-// New returns the service. The client fetches key sets from URLs set on apps, so it must be guarded.
-func New(db *store.DB, vault *vault.Vault, client *http.Client, now func() time.Time) *Service {
+// New returns the service.
+func New(config Config) *Service {
 	revisions, _ := lru.New[revisionKey, *Revision](cachedRevisions)
-	return &Service{db: db, vault: vault, client: client, now: now, revisions: revisions}
+	return &Service{Config: config, revisions: revisions}
 }
 
 // LastSeen returns the app as this node last read it, or nil. It costs no query and may be out of
@@ -66,7 +74,7 @@ func (s *Service) LastSeen(id string) *App {
 
 // Get returns the app as it is now.
 func (s *Service) Get(ctx context.Context, id string) (*App, error) {
-	app, err := s.read(ctx, s.db.Queries, id)
+	app, err := s.read(ctx, s.DB.Queries, id)
 	if err == nil {
 		s.lastSeen.Store(id, app)
 	}
@@ -92,18 +100,25 @@ func (s *Service) read(ctx context.Context, q *store.Queries, id string) (*App, 
 	if err := json.Unmarshal(row.Settings, &app.Settings); err != nil {
 		return nil, err
 	}
-	if app.keys, err = s.openKeys(id, row.Secrets); err != nil {
+	if row.Paused != nil {
+		if err := json.Unmarshal(row.Paused, &app.Paused); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.unseal(app, row.Secrets); err != nil {
 		return nil, fmt.Errorf("open the keys of app %s: %w", id, err)
 	}
 	if app.Live, err = s.revision(ctx, q, id, row.Revision); err != nil {
 		return nil, err
 	}
 	// A verifier holds fetched keys, which should outlast a publish.
-	if seen != nil && seen.TokenKeys == app.TokenKeys && seen.keys.TokenSecret == app.keys.TokenSecret {
-		app.Verifier = seen.Verifier
-	} else if app.Verifier, err = s.verifier(app); err != nil {
+	if seen != nil && seen.TokenKeys == app.TokenKeys && seen.secrets.Keys[TokenSecret] == app.secrets.Keys[TokenSecret] {
+		app.verifiers = seen.verifiers
+	} else if app.verifiers, err = s.newVerifiers(app); err != nil {
 		return nil, err
 	}
+	// The install's flags may have changed since the app was set up. It must still open, to be mended.
+	app.model, app.modelErr = s.newModel(app)
 	return app, nil
 }
 
@@ -113,8 +128,8 @@ func (s *Service) change(ctx context.Context, id string, edit func(*store.Querie
 	if !validID.MatchString(id) {
 		return errNoApp
 	}
-	return pgx.BeginFunc(ctx, s.db.Pool, func(tx pgx.Tx) error {
-		q := s.db.WithTx(tx)
+	return pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
+		q := s.DB.WithTx(tx)
 		if _, err := q.AppLock(ctx, id); err != nil {
 			return err
 		}
@@ -123,6 +138,26 @@ func (s *Service) change(ctx context.Context, id string, edit func(*store.Querie
 			return err
 		}
 		return edit(q, app)
+	})
+}
+
+// update stores what edit changes in a copy of the app, other than its revision, with the event that edit returns.
+func (s *Service) update(ctx context.Context, id string, edit func(*App) (audit.Event, error)) error {
+	return s.change(ctx, id, func(q *store.Queries, app *App) error {
+		next := *app
+		event, err := edit(&next)
+		if err != nil {
+			return err
+		}
+		row := store.AppSetSettingsParams{ID: id, Settings: store.Document(next.Settings), Secrets: s.seal(&next)}
+		if next.Paused != nil {
+			row.Paused = store.Document(next.Paused)
+		}
+		if err := q.AppSetSettings(ctx, row); err != nil {
+			return err
+		}
+		event.At, event.Type = s.Now(), audit.App
+		return audit.Record(ctx, id, event)(q)
 	})
 }
 

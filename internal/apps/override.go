@@ -14,7 +14,7 @@ import (
 // Override sets or resets settings of one action, and returns the revision that is then live.
 // What it tightens holds on every node from the moment it returns.
 func (s *Service) Override(ctx context.Context, id string, change registry.Change) (*Revision, error) {
-	change.At = s.now().UTC()
+	change.At = s.Now().UTC()
 	var number int32
 	err := s.change(ctx, id, func(q *store.Queries, app *App) (err error) {
 		number = app.Live.Number
@@ -37,7 +37,7 @@ func (s *Service) Override(ctx context.Context, id string, change registry.Chang
 	if err != nil {
 		return nil, err
 	}
-	return s.revision(ctx, s.db.Queries, id, number)
+	return s.revision(ctx, s.DB.Queries, id, number)
 }
 
 func overrideFault(err error) error {

@@ -34,6 +34,7 @@ type Published struct {
 func (s *Service) Publish(ctx context.Context, id string, request Publish) (Published, error) {
 	manifest, warnings, err := registry.Parse(request.Manifest)
 	if err != nil {
+		s.Note(ctx, id, RegistryPublished, err.Error())
 		return Published{}, errors.Join(fault.New(fault.Invalid, "manifest_invalid", "Nothing was published. Mend each fault in the manifest, and publish it again."), err)
 	}
 	var result Published
@@ -59,10 +60,13 @@ func (s *Service) Publish(ctx context.Context, id string, request Publish) (Publ
 			return err
 		}
 		return audit.Record(ctx, id, audit.Event{
-			At: s.now(), Type: audit.Publish, Actor: request.By,
+			At: s.Now(), Type: audit.Publish, Actor: request.By,
 			Detail: audit.Detail{Revision: next.Number, Change: store.Document(result)},
 		})(q)
 	})
+	if result.Stored && err == nil {
+		s.Note(ctx, id, RegistryPublished, "")
+	}
 	return result, err
 }
 
@@ -77,6 +81,6 @@ func errLooser(report registry.Report) error {
 
 func (s *Service) storeRegistry(ctx context.Context, q *store.Queries, app string, revision *Revision, by string) error {
 	return q.RegistryInsert(ctx, store.RegistryInsertParams{
-		AppID: app, Version: revision.RegistryVersion, Manifest: store.Document(revision.Manifest), PublishedBy: by, PublishedAt: s.now(),
+		AppID: app, Version: revision.RegistryVersion, Manifest: store.Document(revision.Manifest), PublishedBy: by, PublishedAt: s.Now(),
 	})
 }

@@ -36,7 +36,7 @@ func (s *Service) Revision(ctx context.Context, app *App, number int32) (*Revisi
 	if number == app.Live.Number {
 		return app.Live, nil
 	}
-	return s.revision(ctx, s.db.Queries, app.ID, number)
+	return s.revision(ctx, s.DB.Queries, app.ID, number)
 }
 
 func (s *Service) revision(ctx context.Context, q *store.Queries, app string, number int32) (*Revision, error) {

@@ -19,33 +19,36 @@ type Settings struct {
 	BackendURL string   `json:"backendUrl,omitempty" doc:"Where backend actions are delivered."`
 	Origins    []string `json:"origins,omitempty" doc:"The pages that may call the API, such as https://app.example.com or https://*.example.com."`
 	TokenKeys
+	ModelSettings
 }
 
-// TokenKeys name an asymmetric key for user tokens, in place of the app's token secret.
-type TokenKeys struct {
-	PublicKey string `json:"publicKey,omitempty" doc:"A public key in PEM."`
-	JWKSURL   string `json:"jwksUrl,omitempty"`
-	Issuer    string `json:"issuer,omitempty"`
-	Audience  string `json:"audience,omitempty"`
+// Draft is an app's settings while they are being changed.
+type Draft struct {
+	Settings
+	// ModelKey replaces the app's key for its model, unless it is nil. It is never shown again.
+	ModelKey *string `json:"modelKey,omitzero" doc:"Forgotten when modelUrl changes, unless it is given again."`
 }
 
 var validID = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
 
 // Create makes an app with an empty registry.
-func (s *Service) Create(ctx context.Context, id string, settings Settings, by string) (Credentials, error) {
+func (s *Service) Create(ctx context.Context, id string, draft Draft, by string) (Credentials, error) {
 	if !validID.MatchString(id) {
 		return Credentials{}, fault.New(fault.Invalid, "app_id_invalid",
 			"An app's id is 1 to 63 lower-case letters, digits, - and _, starting with a letter or digit, such as shop.")
 	}
-	credentials, keys := newCredentials(id)
-	app := &App{ID: id, Settings: settings, keys: keys}
-	if err := s.checkSettings(app); err != nil {
+	app, now := &App{ID: id}, s.Now()
+	credentials := Credentials{
+		ID: id, TokenSecret: app.secrets.replace(TokenSecret, now, 0),
+		SigningSecret: app.secrets.replace(SigningSecret, now, 0), PublishKey: app.secrets.replace(PublishKey, now, 0),
+	}
+	if err := s.apply(app, draft); err != nil {
 		return Credentials{}, err
 	}
-	err := pgx.BeginFunc(ctx, s.db.Pool, func(tx pgx.Tx) error {
-		q := s.db.WithTx(tx)
+	err := pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
+		q := s.DB.WithTx(tx)
 		inserted, err := q.AppInsert(ctx, store.AppInsertParams{
-			ID: id, Settings: store.Document(app.Settings), Secrets: s.sealKeys(id, keys), CreatedAt: s.now(),
+			ID: id, Settings: store.Document(app.Settings), Secrets: s.seal(app), CreatedAt: now,
 		})
 		if err != nil {
 			return err
@@ -60,46 +63,43 @@ func (s *Service) Create(ctx context.Context, id string, settings Settings, by s
 		if err := storeRevision(ctx, q, id, empty); err != nil {
 			return err
 		}
-		return s.recordSettings(ctx, q, app, "created", by)
+		return audit.Record(ctx, id, audit.Event{
+			At: now, Type: audit.App, Actor: by, Status: "created", Detail: audit.Detail{Change: store.Document(app.Settings)},
+		})(q)
 	})
 	return credentials, err
 }
 
 // Creator returns who made an app.
 func (s *Service) Creator(ctx context.Context, id string) (string, error) {
-	return s.db.RegistryFirstPublisher(ctx, id)
+	return s.DB.RegistryFirstPublisher(ctx, id)
 }
 
 // Configure changes an app's settings, and returns them as stored.
-func (s *Service) Configure(ctx context.Context, id string, edit func(*Settings) error, by string) (Settings, error) {
-	var next App
-	err := s.change(ctx, id, func(q *store.Queries, app *App) error {
-		next = *app
-		next.Origins = slices.Clone(app.Origins)
-		if err := edit(&next.Settings); err != nil {
-			return invalidSetting("settings", err)
+func (s *Service) Configure(ctx context.Context, id string, edit func(*Draft) error, by string) (stored Settings, err error) {
+	err = s.update(ctx, id, func(app *App) (audit.Event, error) {
+		draft := Draft{Settings: app.Settings}
+		draft.Origins = slices.Clone(app.Origins)
+		if err := edit(&draft); err != nil {
+			return audit.Event{}, invalidSetting("settings", err)
 		}
-		if err := s.checkSettings(&next); err != nil {
-			return err
-		}
-		return s.storeSettings(ctx, q, &next, "configured", by)
+		err := s.apply(app, draft)
+		stored = app.Settings
+		return audit.Event{Actor: by, Status: "configured", Detail: audit.Detail{Change: store.Document(stored)}}, err
 	})
-	return next.Settings, err
+	return stored, err
 }
 
-// ReplaceKeys gives an app new credentials. The old ones stop working at once.
-func (s *Service) ReplaceKeys(ctx context.Context, id, by string) (Credentials, error) {
-	credentials, keys := newCredentials(id)
-	return credentials, s.change(ctx, id, func(q *store.Queries, app *App) error {
-		next := *app
-		next.keys = keys
-		return s.storeSettings(ctx, q, &next, "keys_replaced", by)
-	})
-}
-
-// checkSettings also puts the origins in the form that browsers send.
-func (s *Service) checkSettings(app *App) (err error) {
-	for name, url := range map[string]string{"backendUrl": app.BackendURL, "jwksUrl": app.JWKSURL} {
+// apply gives an app a draft's settings, and checks them.
+func (s *Service) apply(app *App, draft Draft) (err error) {
+	if draft.ModelKey != nil {
+		app.secrets.ModelKey = *draft.ModelKey
+	} else if draft.ModelURL != app.ModelURL {
+		// Otherwise whoever may change the URL could have the key sent to them.
+		app.secrets.ModelKey = ""
+	}
+	app.Settings = draft.Settings
+	for name, url := range map[string]string{"backendUrl": app.BackendURL, "jwksUrl": app.JWKSURL, "modelUrl": app.ModelURL} {
 		if err := outbound.CheckURL(url); url != "" && err != nil {
 			return invalidSetting(name, err)
 		}
@@ -107,26 +107,15 @@ func (s *Service) checkSettings(app *App) (err error) {
 	if app.Origins, err = normalOrigins(app.Origins); err != nil {
 		return invalidSetting("origins", err)
 	}
-	if _, err := s.verifier(app); err != nil {
+	if _, err := s.newVerifiers(app); err != nil {
 		return invalidSetting("token keys", err)
+	}
+	if _, err := s.newModel(app); err != nil {
+		return invalidSetting("model", err)
 	}
 	return nil
 }
 
 func invalidSetting(name string, cause error) error {
 	return fault.New(fault.Invalid, "setting_invalid", "%s: %v", name, cause)
-}
-
-func (s *Service) storeSettings(ctx context.Context, q *store.Queries, app *App, status, by string) error {
-	err := q.AppSetSettings(ctx, store.AppSetSettingsParams{ID: app.ID, Settings: store.Document(app.Settings), Secrets: s.sealKeys(app.ID, app.keys)})
-	if err != nil {
-		return err
-	}
-	return s.recordSettings(ctx, q, app, status, by)
-}
-
-func (s *Service) recordSettings(ctx context.Context, q *store.Queries, app *App, status, by string) error {
-	return audit.Record(ctx, app.ID, audit.Event{
-		At: s.now(), Type: audit.App, Actor: by, Status: status, Detail: audit.Detail{Change: store.Document(app.Settings)},
-	})(q)
 }

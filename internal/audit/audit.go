@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
 
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/risk"
@@ -19,19 +20,24 @@ const (
 	Publish  = "publish"
 	Override = "override"
 	App      = "app"
+	// Read is someone who runs the app reading a conversation.
+	Read = "read"
+	// Trial is a simulated call. Only its own timeline shows it.
+	Trial = "trial"
 )
 
 // Event is one thing that happened. A call has one for each status that it reaches.
 type Event struct {
-	ID     int64     `json:"id"`
-	At     time.Time `json:"at"`
-	Type   string    `json:"type" enum:"call,publish,override,app"`
-	Actor  string    `json:"actor" doc:"The user's sub, or who made the change."`
-	Org    string    `json:"org,omitempty"`
-	Thread string    `json:"thread,omitempty"`
-	Call   string    `json:"call,omitempty"`
-	Action string    `json:"action,omitempty"`
-	Status string    `json:"status,omitempty"`
+	ID           int64     `json:"id"`
+	At           time.Time `json:"at"`
+	Type         string    `json:"type" enum:"call,publish,override,app,read,trial"`
+	Actor        string    `json:"actor" doc:"The user's sub, or who made the change."`
+	Org          string    `json:"org,omitempty"`
+	Thread       string    `json:"thread,omitempty"`
+	Conversation uuid.UUID `json:"conversation,omitzero" doc:"The thread's id among all users' threads."`
+	Call         string    `json:"call,omitempty"`
+	Action       string    `json:"action,omitempty"`
+	Status       string    `json:"status,omitempty"`
 	Detail
 }
 
@@ -57,7 +63,7 @@ type Delivery struct {
 // Record returns the step that stores an event, to run in the transaction of what it records.
 func Record(ctx context.Context, app string, event Event) store.Step {
 	return store.Exec(ctx, (*store.Queries).AuditInsert, store.AuditInsertParams{
-		AppID: app, At: event.At, Type: event.Type, Actor: event.Actor, Org: event.Org, Thread: event.Thread,
+		AppID: app, At: event.At, Type: event.Type, Actor: event.Actor, Org: event.Org, Thread: event.Thread, Conversation: event.Conversation,
 		CallID: event.Call, Action: event.Action, Status: event.Status, Detail: store.Document(event.Detail),
 	})
 }
@@ -75,15 +81,29 @@ func List(ctx context.Context, db *store.DB, app string, before int64, most int3
 	if len(rows) > int(most) {
 		rows, next = rows[:most], rows[most-1].ID
 	}
-	events = make([]Event, len(rows))
+	events, err = eventsOf(rows)
+	return events, next, err
+}
+
+// OfConversation returns the events of a thread's calls, oldest first.
+func OfConversation(ctx context.Context, db *store.DB, app string, conversation uuid.UUID) ([]Event, error) {
+	rows, err := db.AuditListOfConversation(ctx, store.AuditListOfConversationParams{AppID: app, Conversation: conversation})
+	if err != nil {
+		return nil, err
+	}
+	return eventsOf(rows)
+}
+
+func eventsOf(rows []store.Audit) ([]Event, error) {
+	events := make([]Event, len(rows))
 	for i, row := range rows {
 		events[i] = Event{
 			ID: row.ID, At: row.At.UTC(), Type: row.Type, Actor: row.Actor, Org: row.Org, Thread: row.Thread,
-			Call: row.CallID, Action: row.Action, Status: row.Status,
+			Conversation: row.Conversation, Call: row.CallID, Action: row.Action, Status: row.Status,
 		}
 		if err := json.Unmarshal(row.Detail, &events[i].Detail); err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 	}
-	return events, next, nil
+	return events, nil
 }

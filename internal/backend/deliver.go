@@ -38,6 +38,11 @@ type Call struct {
 	By     string
 	// Idempotent allows further attempts under the same id.
 	Idempotent bool
+	// Preview is what the backend said that the call would do, if it was asked.
+	Preview jsontext.Value
+
+	// kind is empty for the call itself.
+	kind string
 }
 
 // Deliver sends a call and returns its outcome. Each attempt has 30 s; an idempotent call gets up

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"net/http"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -60,4 +61,9 @@ func (o Outcome) followedBy(next Outcome) Outcome {
 		return o
 	}
 	return next
+}
+
+// Trouble reports whether the backend is set up wrongly or failing, as opposed to acting or refusing.
+func (o Outcome) Trouble() bool {
+	return o.Status != Succeeded && (!o.explained || o.HTTPStatus == http.StatusUnauthorized)
 }

@@ -28,6 +28,11 @@ func NewSigningSecret() string {
 	return "whsec_" + base64.StdEncoding.EncodeToString(key)
 }
 
+const (
+	callMessage    = "action.call"
+	previewMessage = "action.preview"
+)
+
 type message struct {
 	Type         string         `json:"type"`
 	ID           string         `json:"id"`
@@ -38,6 +43,7 @@ type message struct {
 	UserToken    string         `json:"userToken"`
 	AcceptedAt   time.Time      `json:"acceptedAt"`
 	Confirmation confirmation   `json:"confirmation"`
+	Preview      jsontext.Value `json:"preview,omitzero"`
 }
 
 type confirmation struct {
@@ -47,15 +53,19 @@ type confirmation struct {
 
 func newRequest(ctx context.Context, target Target, call Call) (*http.Request, *onceBody, error) {
 	payload, err := json.Marshal(message{
-		Type: "action.call", ID: call.ID, App: call.App, Thread: call.Thread, Action: call.Action,
+		Type: cmp.Or(call.kind, callMessage), ID: call.ID, App: call.App, Thread: call.Thread, Action: call.Action,
 		Arguments: call.Arguments, UserToken: call.UserToken, AcceptedAt: call.AcceptedAt.UTC().Truncate(time.Millisecond),
-		Confirmation: confirmation{Method: cmp.Or(call.Method, risk.Unconfirmed), By: call.By},
+		Confirmation: confirmation{Method: cmp.Or(call.Method, risk.Unconfirmed), By: call.By}, Preview: call.Preview,
 	})
 	if err != nil {
 		return nil, nil, fmt.Errorf("encoding the call: %w", err)
 	}
-	now := time.Now()
-	signatures, err := sign(target.SigningSecrets, call.ID, now, payload)
+	// Backends answer a repeated id with its first answer, so a preview must not use up the call's.
+	now, id := time.Now(), call.ID
+	if call.kind == previewMessage {
+		id += "_preview"
+	}
+	signatures, err := sign(target.SigningSecrets, id, now, payload)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -67,7 +77,7 @@ func newRequest(ctx context.Context, target Target, call Call) (*http.Request, *
 	request.ContentLength = int64(len(payload))
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "Sayso")
-	request.Header.Set(webhooks.HeaderWebhookID, call.ID)
+	request.Header.Set(webhooks.HeaderWebhookID, id)
 	request.Header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	request.Header.Set(webhooks.HeaderWebhookSignature, signatures)
 	return request, body, nil

@@ -11,7 +11,7 @@ import (
 )
 
 const appGet = `-- name: AppGet :one
-SELECT id, version, revision, settings, secrets, created_at FROM apps WHERE id = $1
+SELECT id, version, revision, settings, secrets, paused, created_at FROM apps WHERE id = $1
 `
 
 func (q *Queries) AppGet(ctx context.Context, id string) (App, error) {
@@ -23,6 +23,7 @@ func (q *Queries) AppGet(ctx context.Context, id string) (App, error) {
 		&i.Revision,
 		&i.Settings,
 		&i.Secrets,
+		&i.Paused,
 		&i.CreatedAt,
 	)
 	return i, err
@@ -51,6 +52,35 @@ func (q *Queries) AppInsert(ctx context.Context, arg AppInsertParams) (int64, er
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const appListPaused = `-- name: AppListPaused :many
+SELECT id, (paused ->> 'message')::text AS message FROM apps WHERE paused IS NOT NULL
+`
+
+type AppListPausedRow struct {
+	ID      string
+	Message string
+}
+
+func (q *Queries) AppListPaused(ctx context.Context) ([]AppListPausedRow, error) {
+	rows, err := q.db.Query(ctx, appListPaused)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AppListPausedRow
+	for rows.Next() {
+		var i AppListPausedRow
+		if err := rows.Scan(&i.ID, &i.Message); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const appLock = `-- name: AppLock :one
@@ -93,16 +123,22 @@ func (q *Queries) AppSetRevision(ctx context.Context, arg AppSetRevisionParams) 
 }
 
 const appSetSettings = `-- name: AppSetSettings :exec
-UPDATE apps SET settings = $1, secrets = $2, version = version + 1 WHERE id = $3
+UPDATE apps SET settings = $1, secrets = $2, paused = $3, version = version + 1 WHERE id = $4
 `
 
 type AppSetSettingsParams struct {
 	Settings []byte
 	Secrets  []byte
+	Paused   []byte
 	ID       string
 }
 
 func (q *Queries) AppSetSettings(ctx context.Context, arg AppSetSettingsParams) error {
-	_, err := q.db.Exec(ctx, appSetSettings, arg.Settings, arg.Secrets, arg.ID)
+	_, err := q.db.Exec(ctx, appSetSettings,
+		arg.Settings,
+		arg.Secrets,
+		arg.Paused,
+		arg.ID,
+	)
 	return err
 }

@@ -8,24 +8,27 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/google/uuid"
 )
 
 const auditInsert = `-- name: AuditInsert :exec
-INSERT INTO audit (app_id, at, type, actor, org, thread, call_id, action, status, detail)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+INSERT INTO audit (app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 `
 
 type AuditInsertParams struct {
-	AppID  string
-	At     time.Time
-	Type   string
-	Actor  string
-	Org    string
-	Thread string
-	CallID string
-	Action string
-	Status string
-	Detail []byte
+	AppID        string
+	At           time.Time
+	Type         string
+	Actor        string
+	Org          string
+	Thread       string
+	Conversation uuid.UUID
+	CallID       string
+	Action       string
+	Status       string
+	Detail       []byte
 }
 
 func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) error {
@@ -36,6 +39,7 @@ func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) error 
 		arg.Actor,
 		arg.Org,
 		arg.Thread,
+		arg.Conversation,
 		arg.CallID,
 		arg.Action,
 		arg.Status,
@@ -45,7 +49,7 @@ func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) error 
 }
 
 const auditList = `-- name: AuditList :many
-SELECT id, app_id, at, type, actor, org, thread, call_id, action, status, detail FROM audit WHERE app_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3
+SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail FROM audit WHERE app_id = $1 AND id < $2 AND type <> 'trial' ORDER BY id DESC LIMIT $3
 `
 
 type AuditListParams struct {
@@ -71,6 +75,49 @@ func (q *Queries) AuditList(ctx context.Context, arg AuditListParams) ([]Audit, 
 			&i.Actor,
 			&i.Org,
 			&i.Thread,
+			&i.Conversation,
+			&i.CallID,
+			&i.Action,
+			&i.Status,
+			&i.Detail,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditListOfConversation = `-- name: AuditListOfConversation :many
+SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail FROM audit WHERE conversation = $1 AND app_id = $2 AND call_id <> '' ORDER BY id
+`
+
+type AuditListOfConversationParams struct {
+	Conversation uuid.UUID
+	AppID        string
+}
+
+func (q *Queries) AuditListOfConversation(ctx context.Context, arg AuditListOfConversationParams) ([]Audit, error) {
+	rows, err := q.db.Query(ctx, auditListOfConversation, arg.Conversation, arg.AppID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Audit
+	for rows.Next() {
+		var i Audit
+		if err := rows.Scan(
+			&i.ID,
+			&i.AppID,
+			&i.At,
+			&i.Type,
+			&i.Actor,
+			&i.Org,
+			&i.Thread,
+			&i.Conversation,
 			&i.CallID,
 			&i.Action,
 			&i.Status,

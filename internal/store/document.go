@@ -1,6 +1,8 @@
 package store
 
 import (
+	"strings"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -13,4 +15,9 @@ func Document(value any) []byte {
 		panic(err)
 	}
 	return document
+}
+
+// Text makes outside text fit for a text column, which can hold neither NUL nor broken UTF-8.
+func Text(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
 }

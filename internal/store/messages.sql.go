@@ -37,7 +37,7 @@ func (q *Queries) MessageInsert(ctx context.Context, arg MessageInsertParams) er
 }
 
 const messageListRecent = `-- name: MessageListRecent :many
-SELECT messages.position, messages.id, messages.body FROM messages
+SELECT messages.position, messages.id, messages.body, messages.created_at FROM messages
 WHERE messages.thread_id = $1
   AND messages.position >= (SELECT least(turn_start, length - $2::integer) FROM threads WHERE threads.id = $1)
 ORDER BY messages.position
@@ -49,9 +49,10 @@ type MessageListRecentParams struct {
 }
 
 type MessageListRecentRow struct {
-	Position int32
-	ID       string
-	Body     []byte
+	Position  int32
+	ID        string
+	Body      []byte
+	CreatedAt time.Time
 }
 
 // The last messages of a thread, and at least the whole of its current turn.
@@ -64,7 +65,12 @@ func (q *Queries) MessageListRecent(ctx context.Context, arg MessageListRecentPa
 	var items []MessageListRecentRow
 	for rows.Next() {
 		var i MessageListRecentRow
-		if err := rows.Scan(&i.Position, &i.ID, &i.Body); err != nil {
+		if err := rows.Scan(
+			&i.Position,
+			&i.ID,
+			&i.Body,
+			&i.CreatedAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -6,6 +6,8 @@ package store
 
 import (
 	"time"
+
+	"github.com/google/uuid"
 )
 
 type App struct {
@@ -14,19 +16,21 @@ type App struct {
 	Revision  int32
 	Settings  []byte
 	Secrets   []byte
+	Paused    []byte
 	CreatedAt time.Time
 }
 
 type Audit struct {
-	ID     int64
-	AppID  string
-	At     time.Time
-	Type   string
-	Actor  string
-	Org    string
-	Thread string
-	CallID string
-	Action string
-	Status string
-	Detail []byte
+	ID           int64
+	AppID        string
+	At           time.Time
+	Type         string
+	Actor        string
+	Org          string
+	Thread       string
+	Conversation uuid.UUID
+	CallID       string
+	Action       string
+	Status       string
+	Detail       []byte
 }

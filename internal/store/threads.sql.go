@@ -102,19 +102,20 @@ func (q *Queries) ThreadGet(ctx context.Context, arg ThreadGetParams) (ThreadGet
 }
 
 const threadInsert = `-- name: ThreadInsert :exec
-INSERT INTO threads (id, app_id, org, sub, key, title, lease_until, created_at, updated_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $7)
+INSERT INTO threads (id, app_id, org, sub, key, title, tried_by, lease_until, created_at, updated_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $8)
 ON CONFLICT DO NOTHING
 `
 
 type ThreadInsertParams struct {
-	ID    uuid.UUID
-	AppID string
-	Org   string
-	Sub   string
-	Key   string
-	Title string
-	Now   time.Time
+	ID      uuid.UUID
+	AppID   string
+	Org     string
+	Sub     string
+	Key     string
+	Title   string
+	TriedBy string
+	Now     time.Time
 }
 
 func (q *Queries) ThreadInsert(ctx context.Context, arg ThreadInsertParams) error {
@@ -125,6 +126,7 @@ func (q *Queries) ThreadInsert(ctx context.Context, arg ThreadInsertParams) erro
 		arg.Sub,
 		arg.Key,
 		arg.Title,
+		arg.TriedBy,
 		arg.Now,
 	)
 	return err
@@ -132,7 +134,7 @@ func (q *Queries) ThreadInsert(ctx context.Context, arg ThreadInsertParams) erro
 
 const threadList = `-- name: ThreadList :many
 SELECT key, title, created_at, updated_at FROM threads
-WHERE app_id = $1 AND org = $2 AND sub = $3
+WHERE app_id = $1 AND org = $2 AND sub = $3 AND tried_by = ''
   AND (updated_at, key) < ($4::timestamptz, $5::text)
 ORDER BY updated_at DESC, key DESC LIMIT $6
 `
@@ -207,6 +209,34 @@ func (q *Queries) ThreadListStopping(ctx context.Context) ([]int64, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const threadOwner = `-- name: ThreadOwner :one
+SELECT org, sub, key, tried_by FROM threads WHERE id = $1 AND app_id = $2
+`
+
+type ThreadOwnerParams struct {
+	ID    uuid.UUID
+	AppID string
+}
+
+type ThreadOwnerRow struct {
+	Org     string
+	Sub     string
+	Key     string
+	TriedBy string
+}
+
+func (q *Queries) ThreadOwner(ctx context.Context, arg ThreadOwnerParams) (ThreadOwnerRow, error) {
+	row := q.db.QueryRow(ctx, threadOwner, arg.ID, arg.AppID)
+	var i ThreadOwnerRow
+	err := row.Scan(
+		&i.Org,
+		&i.Sub,
+		&i.Key,
+		&i.TriedBy,
+	)
+	return i, err
 }
 
 const threadRenewLeases = `-- name: ThreadRenewLeases :many
@@ -297,9 +327,9 @@ func (q *Queries) ThreadStamp(ctx context.Context, id uuid.UUID) (int64, error) 
 
 const threadStartTurn = `-- name: ThreadStartTurn :exec
 WITH started AS (
-    INSERT INTO threads (id, app_id, org, sub, key, title, stamp, run, lease_until, length, created_at, updated_at)
-    SELECT $4, apps.id, $5, $6, $7, $8, $9, $9, $10, 1, $3, $3
-    FROM apps WHERE apps.id = $11 AND apps.version = $12
+    INSERT INTO threads (id, app_id, org, sub, key, title, tried_by, stamp, run, lease_until, length, created_at, updated_at)
+    SELECT $4, apps.id, $5, $6, $7, $8, $9, $10, $10, $11, 1, $3, $3
+    FROM apps WHERE apps.id = $12 AND apps.version = $13
     ON CONFLICT (id) DO UPDATE
     SET stamp = excluded.stamp, run = excluded.run, lease_until = excluded.lease_until,
         turn_start = threads.length, length = threads.length + 1, updated_at = excluded.updated_at
@@ -320,6 +350,7 @@ type ThreadStartTurnParams struct {
 	Sub         string
 	Key         string
 	Title       string
+	TriedBy     string
 	Run         int64
 	LeaseUntil  time.Time
 	AppID       string
@@ -337,6 +368,7 @@ func (q *Queries) ThreadStartTurn(ctx context.Context, arg ThreadStartTurnParams
 		arg.Sub,
 		arg.Key,
 		arg.Title,
+		arg.TriedBy,
 		arg.Run,
 		arg.LeaseUntil,
 		arg.AppID,

@@ -1,0 +1,41 @@
+// Package usage counts what each app's assistant does, for charts.
+package usage
+
+import (
+	"context"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// Metric is something that is counted. Each sample counts once, and may add an amount.
+type Metric string
+
+// The metrics.
+const (
+	// Turn has no amount.
+	Turn Metric = "turn"
+	// Reply is a model request. Its status is empty or the code of its failure, and its amount milliseconds.
+	Reply Metric = "reply"
+	// FirstText is the milliseconds from a model request to its first text.
+	FirstText    Metric = "first_text"
+	InputTokens  Metric = "input_tokens"
+	OutputTokens Metric = "output_tokens"
+	// Call is a call reaching a status. Its amount is the milliseconds of its delivery, if that ended it.
+	Call Metric = "call"
+	// Card is a card being closed. Its status is "approved", or else the call's.
+	Card Metric = "card"
+)
+
+// Sample is one occurrence. Action is empty for a name that the model invented.
+type Sample struct {
+	Metric Metric `json:"metric"`
+	Action string `json:"action,omitempty"`
+	Status string `json:"status,omitempty"`
+	Amount int64  `json:"amount,omitzero"`
+}
+
+// Record returns the step that stores samples, to run in the transaction of what they count.
+func Record(ctx context.Context, app string, at time.Time, samples []Sample) store.Step {
+	return store.Exec(ctx, (*store.Queries).UsageInsert, store.UsageInsertParams{AppID: app, At: at, Samples: store.Document(samples)})
+}

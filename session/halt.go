@@ -1,0 +1,45 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/fault"
+)
+
+// errStopped halts a run because its person asked. Any other cause is a failure that they are told of.
+var errStopped = errors.New("stopped")
+
+// haltError ends a run early.
+type haltError struct {
+	code string
+	says sentence
+	// text is said in place of the sentence, if there is any.
+	text string
+}
+
+var (
+	errTimedOut     = &haltError{code: "run_timed_out", says: sayInterrupted}
+	errShuttingDown = &haltError{code: "shutting_down", says: sayInterrupted}
+	errRunLost      = &haltError{code: "run_lost", says: sayInterrupted}
+)
+
+func errPaused(pause *apps.Pause) *haltError {
+	return &haltError{code: "app_paused", says: sayPaused, text: pause.Message}
+}
+
+func (h *haltError) Error() string { return h.code }
+
+// in is the failure as a person with this locale is told it.
+func (h *haltError) in(locale string) *fault.Error {
+	return &fault.Error{Kind: fault.Unavailable, Code: h.code, Detail: cmp.Or(h.text, h.says.in(locale))}
+}
+
+// paused is nil unless the caller's app is paused. A trial goes on, so that a fix can be tried before resuming.
+func (c Caller) paused() *haltError {
+	if c.App.Paused == nil || c.trial() {
+		return nil
+	}
+	return errPaused(c.App.Paused)
+}
