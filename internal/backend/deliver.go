@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/outbound"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -80,7 +81,9 @@ func attempt(ctx context.Context, client *http.Client, target Target, call Call)
 	response, err := direct.Do(request)
 	if err != nil {
 		if body.withhold() {
-			return failed(codeUnreachable, "The app's backend could not be reached, so nothing was done.", causeOf(err))
+			outcome := failed(codeUnreachable, "The app's backend could not be reached, so nothing was done.", causeOf(err))
+			outcome.blocked = errors.Is(err, outbound.ErrBlocked)
+			return outcome
 		}
 		return unknown(causeOf(err))
 	}

@@ -35,6 +35,8 @@ type Outcome struct {
 
 	// explained marks a failure that the backend itself worded, and not some proxy before it.
 	explained bool
+	// blocked marks an unreachable backend whose address Sayso itself refused.
+	blocked bool
 }
 
 func failed(code, message, cause string) Outcome {

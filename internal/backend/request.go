@@ -31,6 +31,7 @@ func NewSigningSecret() string {
 const (
 	callMessage    = "action.call"
 	previewMessage = "action.preview"
+	pingMessage    = "ping"
 )
 
 type message struct {
@@ -51,12 +52,23 @@ type confirmation struct {
 	By     string      `json:"by,omitempty"`
 }
 
-func newRequest(ctx context.Context, target Target, call Call) (*http.Request, *onceBody, error) {
-	payload, err := json.Marshal(message{
+func (call Call) payload() ([]byte, error) {
+	if call.kind == pingMessage {
+		return json.Marshal(struct {
+			Type string `json:"type"`
+			ID   string `json:"id"`
+			App  string `json:"app"`
+		}{pingMessage, call.ID, call.App})
+	}
+	return json.Marshal(message{
 		Type: cmp.Or(call.kind, callMessage), ID: call.ID, App: call.App, Thread: call.Thread, Action: call.Action,
 		Arguments: call.Arguments, UserToken: call.UserToken, AcceptedAt: call.AcceptedAt.UTC().Truncate(time.Millisecond),
 		Confirmation: confirmation{Method: cmp.Or(call.Method, risk.Unconfirmed), By: call.By}, Preview: call.Preview,
 	})
+}
+
+func newRequest(ctx context.Context, target Target, call Call) (*http.Request, *onceBody, error) {
+	payload, err := call.payload()
 	if err != nil {
 		return nil, nil, fmt.Errorf("encoding the call: %w", err)
 	}
