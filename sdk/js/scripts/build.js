@@ -1,27 +1,48 @@
-// Builds bundle/widget.js. The same sources and lock file always give the same bytes.
-import { readFile } from "node:fs/promises";
-import { build, transform } from "esbuild";
+// Builds bundle/: widget.js, and a chunk for each import() in it.
+// The same sources and lock file always give the same bytes.
+import { readdir, rm, writeFile } from "node:fs/promises";
+import { basename } from "node:path";
+import { build } from "esbuild";
+import { cssAsText, target } from "./esbuild.js";
 
-const target = ["chrome123", "firefox120", "safari17.5"];
+const common = { bundle: true, minify: true, write: false, outdir: "bundle", target };
+const files = new Map();
 
-/** Imports a stylesheet as minified text, for a constructed stylesheet. */
-const cssAsText = {
-  name: "css-as-text",
+/**
+ * A classic script cannot share modules with what it imports, so each chunk is built whole.
+ * It gets the widget's state as arguments, never through a module's variables.
+ */
+const chunks = {
+  name: "chunks",
   setup(plugin) {
-    plugin.onLoad({ filter: /\.css$/ }, async ({ path }) => {
-      const { code } = await transform(await readFile(path, "utf8"), { loader: "css", minify: true, target });
-      return { contents: code.trim(), loader: "text" };
+    plugin.onResolve({ filter: /^\./ }, async ({ kind, path, resolveDir }) => {
+      if (kind !== "dynamic-import") return undefined;
+      const { outputFiles } = await build({
+        ...common,
+        entryPoints: [`${resolveDir}/${path}`],
+        entryNames: "widget-[name]-[hash]",
+        format: "esm",
+        charset: "utf8",
+        plugins: [cssAsText],
+      });
+      const name = basename(outputFiles[0].path);
+      files.set(name, outputFiles[0].text);
+      return { path: `chunk:${name}`, external: true };
     });
   },
 };
 
-await build({
+const { outputFiles } = await build({
+  ...common,
   entryPoints: ["src/widget/script.ts"],
-  outfile: "bundle/widget.js",
-  bundle: true,
-  minify: true,
   format: "iife",
-  target,
-  plugins: [cssAsText],
-  logLevel: "info",
+  plugins: [cssAsText, chunks],
 });
+// In a script from another origin, import() has no base URL, so the script's own is spelt out.
+const script = outputFiles[0].text.replace(/import\("chunk:([^"]+)"\)/g, 'import(new URL("$1",saysoScript))');
+files.set("widget.js", `(saysoScript=>{${script}})(document.currentScript?.src);\n`);
+
+for (const [name, text] of files) await writeFile(`bundle/${name}`, text);
+for (const name of await readdir("bundle")) {
+  if (name.endsWith(".js") && !files.has(name)) await rm(`bundle/${name}`);
+}

@@ -1,9 +1,10 @@
+import type { ActionHandler, ClientActionName } from "./actions.ts";
 import { Bookmark } from "./bookmark.ts";
 import { Connection } from "./connection.ts";
 import { Emitter } from "./emitter.ts";
 import type { Call, Entry } from "./entries.ts";
 import { messageOf, SaysoError } from "./error.ts";
-import { type ActionHandler, Page } from "./page.ts";
+import { Page } from "./page.ts";
 import { Thread } from "./thread.ts";
 import type { GetToken } from "./token.ts";
 import { type Message, newId } from "./wire.ts";
@@ -72,13 +73,18 @@ export class Client {
   }
 
   /** Says that this page can run a published client action, and returns a function that takes it back. */
-  registerAction<Args = Record<string, unknown>>(name: string, handler: ActionHandler<Args>): () => void {
+  registerAction<Name extends ClientActionName>(name: Name, handler: ActionHandler<Name>): () => void {
     return this.#page.register(name, handler);
   }
 
   /** Replaces what the model is told about the page. It reaches the model as untrusted data. */
   setContext(context: Record<string, unknown>): void {
     this.#page.setContext(context);
+  }
+
+  /** Adds to the page's context, and returns a function that takes the addition back. */
+  addContext(context: Record<string, unknown>): () => void {
+    return this.#page.addContext(context);
   }
 
   /** Loads the user's current thread, with any run in progress and any open card. */

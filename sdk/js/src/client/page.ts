@@ -2,15 +2,14 @@ import type { Call, CallResult } from "./entries.ts";
 import { messageOf } from "./error.ts";
 import type { RunInput } from "./wire.ts";
 
-/** Runs a client action. What it returns must be JSON; it, or the message of what it throws, goes to the model. */
-export type ActionHandler<Args = Record<string, unknown>> = (args: Args) => unknown;
+type Handler = (args: never) => unknown;
 
 /** What the page brings to a run: the client actions that it can run, and its context. */
 export class Page {
-  readonly #handlers = new Map<string, ActionHandler<never>>();
-  #context: RunInput["context"] = [];
+  readonly #handlers = new Map<string, Handler>();
+  readonly #contexts = new Map<object, RunInput["context"]>();
 
-  register(name: string, handler: ActionHandler<never>): () => void {
+  register(name: string, handler: Handler): () => void {
     this.#handlers.set(name, handler);
     return () => {
       if (this.#handlers.get(name) === handler) this.#handlers.delete(name);
@@ -18,12 +17,13 @@ export class Page {
   }
 
   setContext(context: Record<string, unknown>): void {
-    this.#context = Object.entries(context)
-      .filter(([, value]) => value !== undefined)
-      .map(([description, value]) => ({
-        description,
-        value: typeof value === "string" ? value : JSON.stringify(value),
-      }));
+    this.#contexts.set(this, factsOf(context));
+  }
+
+  addContext(context: Record<string, unknown>): () => void {
+    const owner = {};
+    this.#contexts.set(owner, factsOf(context));
+    return () => void this.#contexts.delete(owner);
   }
 
   /** The page's part of a run's input. Descriptions and schemas are the registry's, so tools carry none. */
@@ -31,7 +31,7 @@ export class Page {
     const { timeZone, locale } = Intl.DateTimeFormat().resolvedOptions();
     return {
       tools: Array.from(this.#handlers.keys(), (name) => ({ name, description: "" })),
-      context: this.#context,
+      context: [...this.#contexts.values()].flat(),
       forwardedProps: { sayso: { timeZone, locale } },
     };
   }
@@ -48,4 +48,13 @@ export class Page {
       return { status: "failed", error: { code: "client_error", message } };
     }
   }
+}
+
+function factsOf(context: Record<string, unknown>): RunInput["context"] {
+  return Object.entries(context)
+    .filter(([, value]) => value !== undefined)
+    .map(([description, value]) => ({
+      description,
+      value: typeof value === "string" ? value : JSON.stringify(value),
+    }));
 }

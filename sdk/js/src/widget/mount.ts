@@ -8,7 +8,9 @@ import themeCss from "./styles/theme.css";
 
 const tag = "sayso-assistant";
 
-export interface MountOptions extends ClientOptions {
+export type MountOptions = ViewOptions & (ClientOptions | { client: Client });
+
+export interface ViewOptions {
   /** Whether the panel starts open. */
   open?: boolean;
 }
@@ -31,7 +33,7 @@ export interface Assistant
 export function mount(options: MountOptions): Assistant {
   if (!customElements.get(tag)) customElements.define(tag, class extends HTMLElement {});
   const host = document.createElement(tag);
-  const client = new Client(options);
+  const client = "client" in options ? options.client : new Client(options);
   client.on("error", ({ code, message }) => console.error(`Sayso: ${message} (${code})`));
 
   const panel = createPanel(client, () => {
