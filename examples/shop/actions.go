@@ -2,7 +2,6 @@ package shop
 
 import (
 	"context"
-	"math"
 	"time"
 
 	sayso "github.com/sayso-dev/sayso/sdk/go"
@@ -17,11 +16,6 @@ type statusArgs struct {
 
 type orderArgs struct {
 	OrderID string `json:"orderId" jsonschema:"such as A-1042"`
-}
-
-type refundArgs struct {
-	OrderID string  `json:"orderId" jsonschema:"such as A-1042"`
-	Amount  float64 `json:"amount" jsonschema:"in dollars"`
 }
 
 // actions are all that the assistant can do in the shop.
@@ -77,36 +71,8 @@ func actions(book *orderBook) []sayso.Declaration {
 			return answer(book.expedite(args.OrderID))
 		}),
 
-		sayso.Backend(sayso.Action{
-			Name:        "refund_order",
-			Title:       "Refund an order",
-			Description: "Returns money to the buyer, up to what is left on the order.",
-			Summary:     "Refund ${amount} on order {orderId}",
-			Permissions: []string{permRefund},
-			Risk:        sayso.High,
-			Locked:      true,
-			Refine: func(s *sayso.Schema) {
-				s.Properties["amount"].Minimum = new(0.01)
-				s.Properties["amount"].Maximum = new(10_000.0)
-			},
-		}, func(_ context.Context, _ *sayso.Call, args refundArgs) (orderResult, error) {
-			amount := cents(math.Round(args.Amount * 100))
-			if amount.dollars() != args.Amount {
-				return orderResult{}, sayso.Refuse("fraction_of_a_cent", "Give the amount in whole cents, such as %s.", amount)
-			}
-			return answer(book.refund(args.OrderID, amount))
-		}),
-
-		sayso.Backend(sayso.Action{
-			Name:        "cancel_order",
-			Title:       "Cancel an order",
-			Description: "Cancels a processing or late order, and refunds all that is left on it.",
-			Summary:     "Cancel order {orderId} and refund it in full",
-			Permissions: []string{permCancel, permRefund},
-			Risk:        sayso.High,
-		}, func(_ context.Context, _ *sayso.Call, args orderArgs) (orderResult, error) {
-			return answer(book.cancel(args.OrderID))
-		}),
+		refundAction(book),
+		cancelAction(book),
 	}
 }
 

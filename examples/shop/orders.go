@@ -35,15 +35,19 @@ var filters = []status{all, processing, late, shipped, delivered, cancelled}
 
 type order struct {
 	ID, Customer, Items string
-	Status              status
-	Due                 time.Time
-	Total, Refunded     cents
-	Express             bool
+	// PaidWith is where a refund goes.
+	PaidWith        string
+	Status          status
+	Due             time.Time
+	Total, Refunded cents
+	Express         bool
 	// Note is the customer's own text, so it can say anything.
 	Note string
 }
 
 func (o order) refundable() cents { return o.Total - o.Refunded }
+
+func (o order) inWarehouse() bool { return o.Status == processing || o.Status == late }
 
 // orderBook is the shop's database.
 type orderBook struct {
@@ -73,32 +77,12 @@ func (b *orderBook) get(id string) (order, error) {
 	return b.with(id, func(*order) error { return nil })
 }
 
-func (b *orderBook) refund(id string, amount cents) (order, error) {
-	return b.with(id, func(o *order) error {
-		if amount > o.refundable() {
-			return sayso.Refuse("refund_too_large", "Only %s is left to refund on order %s.", o.refundable(), id)
-		}
-		o.Refunded += amount
-		return nil
-	})
-}
-
 func (b *orderBook) expedite(id string) (order, error) {
 	return b.with(id, func(o *order) error {
-		if o.Status != processing && o.Status != late {
+		if !o.inWarehouse() {
 			return sayso.Refuse("too_late", "Order %s is %s, so it cannot be expedited.", id, o.Status)
 		}
 		o.Express = true
-		return nil
-	})
-}
-
-func (b *orderBook) cancel(id string) (order, error) {
-	return b.with(id, func(o *order) error {
-		if o.Status != processing && o.Status != late {
-			return sayso.Refuse("too_late", "Order %s is %s, so it cannot be cancelled.", id, o.Status)
-		}
-		o.Status, o.Refunded = cancelled, o.Total
 		return nil
 	})
 }

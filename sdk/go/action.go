@@ -33,6 +33,8 @@ type Action struct {
 	Title, Description string
 	// Summary is the card's sentence, with arguments in braces: "Refund {amount} on order {orderId}".
 	Summary string
+	// ConfirmLabel names the card's button: "Confirm refund".
+	ConfirmLabel string
 	// Permissions are all required. With none, any signed-in user may run the action.
 	Permissions []string
 	// Risk is High when left out.
@@ -49,11 +51,12 @@ type Action struct {
 	Refine func(*Schema)
 }
 
-// Declaration is an action with its arguments and handler. Backend and Client make one, for New.
+// Declaration is an action with its arguments and handler. Backend, Previewed and Client make
+// one, for New.
 type Declaration struct {
-	action registry.Action
-	bind   binder
-	err    error
+	action            registry.Action
+	bind, bindPreview binder
+	err               error
 }
 
 // binder decodes a call's arguments, and returns the handler ready to run on them.
@@ -73,14 +76,18 @@ func Backend[Args, Result any](action Action, handler func(ctx context.Context, 
 	if handler == nil {
 		declaration.err = errors.New("its handler is nil: give one, or declare it with Client")
 	}
-	declaration.bind = func(call *Call) (func(context.Context) (any, error), error) {
+	declaration.bind = bindArguments(handler)
+	return declaration
+}
+
+func bindArguments[Args, Result any](handler func(context.Context, *Call, Args) (Result, error)) binder {
+	return func(call *Call) (func(context.Context) (any, error), error) {
 		var args Args
 		if err := json.Unmarshal(call.Arguments, &args); err != nil {
 			return nil, err
 		}
 		return func(ctx context.Context) (any, error) { return handler(ctx, call, args) }, nil
 	}
-	return declaration
 }
 
 // Client declares an action that runs in the app's page. Args is as for Backend.
@@ -98,6 +105,6 @@ func declare[Args any](action Action, kind registry.Kind) Declaration {
 		Name: action.Name, Title: action.Title, Description: action.Description, Summary: action.Summary,
 		Kind: kind, Parameters: parameters, Permissions: action.Permissions, Risk: tier,
 		RequireConfirmation: action.RequireConfirmation, RequireUIConfirmation: action.RequireUIConfirmation,
-		Idempotent: action.Idempotent, Locked: action.Locked,
+		ConfirmLabel: action.ConfirmLabel, Idempotent: action.Idempotent, Locked: action.Locked,
 	}}
 }

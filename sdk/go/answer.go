@@ -42,7 +42,14 @@ type Answer struct {
 // Respond answers a call, for backends that use a bare Verifier: with the result if err is nil,
 // with a 4xx for a Refusal, and otherwise with a 500, logging err to slog.Default().
 func Respond(w http.ResponseWriter, result any, err error) {
-	newAnswer(slog.Default(), result, err).write(w)
+	respond(w, slog.Default(), result, err)
+}
+
+func respond(w http.ResponseWriter, log *slog.Logger, result any, err error) {
+	if errors.Is(err, errPing) {
+		result, err = "pong", nil
+	}
+	newAnswer(log, result, err).write(w)
 }
 
 func newAnswer(log *slog.Logger, result any, err error) Answer {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -22,13 +23,13 @@ type App struct {
 	minter   *identity.Minter // nil when the tokens come from an identity provider
 	manifest []byte
 	revision *registry.Revision
-	binders  map[string]binder // of the backend actions
+	declared map[string]Declaration
 }
 
 // New checks the configuration and every declaration, and reports all that is wrong with them.
 // It does not touch the network.
 func New(config Config, actions ...Declaration) (*App, error) {
-	app := &App{config: config.withDefaults(), binders: map[string]binder{}}
+	app := &App{config: config.withDefaults(), declared: map[string]Declaration{}}
 	var keysErr error
 	if app.verifier, keysErr = NewVerifier(app.config); keysErr == nil {
 		app.minter, keysErr = newMinter(app.config, app.verifier)
@@ -47,9 +48,7 @@ func (a *App) declare(declarations []Declaration) error {
 		if declaration.err != nil {
 			problems = append(problems, fmt.Errorf("sayso: action %q: %w", declaration.action.Name, declaration.err))
 		}
-		if declaration.bind != nil {
-			a.binders[declaration.action.Name] = declaration.bind
-		}
+		a.declared[declaration.action.Name] = declaration
 		manifest.Actions = append(manifest.Actions, declaration.action)
 	}
 	if problems != nil {
@@ -61,10 +60,19 @@ func (a *App) declare(declarations []Declaration) error {
 	}
 	parsed, _, err := registry.Parse(a.manifest)
 	if err != nil {
-		return fmt.Errorf("sayso: the actions are not valid: %w", err)
+		return fmt.Errorf("sayso: the actions are not valid: %w", withoutLines(err))
 	}
 	a.revision = registry.NewRevision(parsed, nil)
 	return nil
+}
+
+// withoutLines drops the line from each problem, since it is of a manifest that nobody wrote.
+func withoutLines(err error) error {
+	problems, _ := errors.AsType[registry.Problems](err)
+	for i := range problems {
+		problems[i].Message = strings.TrimSuffix(problems[i].Message, " (line 1)")
+	}
+	return err
 }
 
 // Manifest returns the JSON that Publish sends, and that `sayso publish` takes as a file.

@@ -63,6 +63,7 @@ func TestMisuseFailsAtStartUp(t *testing.T) {
 		"sayso_":               declare(sayso.Client[struct{}](sayso.Action{Name: "sayso_act"})),
 		"sayso.Low":            declare(sayso.Client[struct{}](sayso.Action{Name: "act", Risk: "lo"})),
 		"handler is nil":       declare(sayso.Backend[struct{}, any](named, nil)),
+		"preview or its":       declare(sayso.Previewed[struct{}, any, any](named, nil, nil)),
 		"use a struct":         declare(sayso.Client[string](named)),
 		"no JSON Schema":       declare(sayso.Client[struct{ C chan int }](named)),
 		"cannot be decoded":    declare(sayso.Client[struct{ hidden int }](named)),
@@ -73,7 +74,7 @@ func TestMisuseFailsAtStartUp(t *testing.T) {
 		"needs Config.Public":  configure(func(c *sayso.Config) { c.PrivateKeyPEM = withKeyPair(*c).PrivateKeyPEM }),
 		"public half":          configure(func(c *sayso.Config) { *c = withKeyPair(*c); c.PublicKeyPEM = withKeyPair(*c).PublicKeyPEM }),
 	} {
-		if err == nil || !strings.Contains(err.Error(), fix) {
+		if err == nil || !strings.Contains(err.Error(), fix) || strings.Contains(err.Error(), "(line ") {
 			t.Errorf("got %v, want an error with %q", err, fix)
 		}
 	}

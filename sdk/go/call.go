@@ -43,6 +43,10 @@ type Call struct {
 	// User comes from the token, which this program has verified itself.
 	User         User
 	Confirmation Confirmation
+
+	// previewing marks a request for the call's preview, and preview is an earlier answer to one.
+	previewing bool
+	preview    jsontext.Value
 }
 
 // Require returns a Refusal unless the user has every one of the permissions.
@@ -56,7 +60,14 @@ func (c *Call) Require(permissions ...string) error {
 
 var errForbidden = refuse(http.StatusForbidden, "missing_permission", "The user lacks a permission that the backend requires for this action.")
 
-// message is a call as Sayso sends it.
+// The types of message.
+const (
+	callMessage    = "action.call"
+	previewMessage = "action.preview"
+	pingMessage    = "ping"
+)
+
+// message is a request as Sayso sends it.
 type message struct {
 	Type         string         `json:"type"`
 	ID           string         `json:"id"`
@@ -67,4 +78,13 @@ type message struct {
 	UserToken    string         `json:"userToken"`
 	AcceptedAt   time.Time      `json:"acceptedAt"`
 	Confirmation Confirmation   `json:"confirmation"`
+	Preview      jsontext.Value `json:"preview"`
+}
+
+// wellFormed reports whether the message is of a known type, and was signed under its own id.
+func (m *message) wellFormed(webhookID string) bool {
+	if m.Type == previewMessage {
+		return webhookID == m.ID+"_preview"
+	}
+	return (m.Type == callMessage || m.Type == pingMessage) && webhookID == m.ID
 }

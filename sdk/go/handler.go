@@ -24,10 +24,11 @@ const (
 )
 
 // ServeHTTP checks a call from Sayso against the app's own keys and declarations, and runs it once.
+// It answers previews and pings too.
 func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	log := a.config.Logger
 	var run func(context.Context) (any, error)
-	call, err := a.verifier.Verify(r)
+	call, err := a.verifier.verify(r)
 	if err == nil {
 		log = log.With("call", call.ID, "action", call.Action)
 		run, err = a.admit(call)
@@ -36,7 +37,11 @@ func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if refusal, ok := errors.AsType[*Refusal](err); ok {
 			log.Warn("sayso: refused a call", "code", refusal.Code)
 		}
-		newAnswer(log, nil, err).write(w)
+		respond(w, log, nil, err)
+		return
+	}
+	if call.previewing {
+		runGuarded(r.Context(), log, run).write(w)
 		return
 	}
 	a.once(r.Context(), log, a.config.App+"/"+call.ID, run).write(w)
@@ -44,8 +49,9 @@ func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // admit decides by this program's declarations, whatever is published or overridden in Sayso.
 func (a *App) admit(call *Call) (run func(context.Context) (any, error), err error) {
-	bind, ok := a.binders[call.Action]
-	if !ok {
+	declared := a.declared[call.Action]
+	bind := declared.bind
+	if bind == nil {
 		return nil, refuse(http.StatusNotFound, "unknown_action", "The backend has no such action. Its registry may need publishing again.")
 	}
 	entry := a.revision.Action(call.Action)
@@ -53,9 +59,16 @@ func (a *App) admit(call *Call) (run func(context.Context) (any, error), err err
 	if outcome == risk.Deny {
 		return nil, errForbidden
 	}
-	// An override may rightly have loosened any action that is not locked.
-	if entry.Locked && !outcome.Accepts(call.Confirmation.Method) {
+	switch {
+	case call.previewing:
+		if bind = declared.bindPreview; bind == nil {
+			return nil, errNoPreview
+		}
+	case !entry.Locked: // An override may rightly have loosened it.
+	case !outcome.Accepts(call.Confirmation.Method):
 		return nil, refuse(http.StatusForbidden, "confirmation_required", "The action is locked, and the call lacks the confirmation that the backend requires.")
+	case entry.Preview && outcome != risk.Run && !call.hasPreview():
+		return nil, refuse(http.StatusForbidden, "preview_required", "The action is locked, and its card had no preview. Its registry may need publishing again.")
 	}
 	if call.Arguments, err = entry.Freeze(call.Arguments); err != nil {
 		return nil, refuse(http.StatusBadRequest, "invalid_arguments", "%v", err)

@@ -14,59 +14,23 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/backend"
-	"github.com/sayso-dev/sayso/internal/identity"
 	sayso "github.com/sayso-dev/sayso/sdk/go"
 )
 
+// TestChecks has the cases that the shared vectors cannot hold.
 func TestChecks(t *testing.T) {
 	t.Parallel()
 	set := func(key string, value any) func(*delivery) { return func(d *delivery) { d.body[key] = value } }
 	arguments := func(text string) func(*delivery) { return set("arguments", jsontext.Value(text)) }
-	confirmed := func(action, method string) func(*delivery) {
-		return func(d *delivery) { d.body["action"], d.body["confirmation"] = action, map[string]any{"method": method} }
-	}
-	ago := func(minutes time.Duration) time.Time { return time.Now().Add(-minutes * time.Minute) }
-	const ran = `{"result":["ada","A-17",0]}`
 
 	for name, test := range map[string]struct {
 		change func(*delivery)
 		status int
 		text   string
 	}{
-		"good":              {func(*delivery) {}, 200, ran},
-		"an unknown field":  {set("novelty", 1), 200, ran},
-		"tampered":          {func(d *delivery) { d.tamper = strings.NewReplacer("A-17", "A-18") }, 401, "bad_signature"},
-		"another secret":    {func(d *delivery) { d.secret = backend.NewSigningSecret() }, 401, "bad_signature"},
-		"old signature":     {func(d *delivery) { d.signedAt = ago(6) }, 401, "stale_call"},
-		"accepted long ago": {set("acceptedAt", ago(11)), 401, "stale_call"},
-		"accepted later":    {set("acceptedAt", ago(-60)), 401, "stale_call"},
-		"never accepted":    {set("acceptedAt", nil), 401, "stale_call"},
-		"another id":        {set("id", "call_2"), 400, "bad_call"},
-		"a preview":         {set("type", "action.preview"), 400, "bad_call"},
-		"too large":         {set("thread", strings.Repeat("a", 4<<20)), 413, "call_too_large"},
-		"wrong app":         {set("app", "bank"), 403, "wrong_app"},
-
-		"no token":            {set("userToken", ""), 401, "token_missing"},
-		"forged token":        {set("userToken", must(identity.Mint(tokenSecret+"x", "shop", ada, ago(0)))), 401, "token_signature"},
-		"another app's token": {set("userToken", must(identity.Mint(tokenSecret, "bank", ada, ago(0)))), 401, "token_audience"},
-		"expired token":       {set("userToken", mint(ada, ago(20))), 401, "token_expired"},
-		"expired since":       {func(d *delivery) { d.body["userToken"], d.body["acceptedAt"] = mint(ada, ago(20)), ago(6) }, 200, ran},
-		"under-permitted":     {set("userToken", mint(sayso.User{Sub: "bo", Permissions: []string{"orders.read"}}, ago(0))), 403, "missing_permission"},
-
-		"unknown action":        {set("action", "nothing"), 404, "unknown_action"},
-		"client action":         {set("action", "show_order"), 404, "unknown_action"},
-		"loosened by override":  {confirmed("refund_order", "none"), 200, ran},
-		"locked, tapped":        {confirmed("delete_order", "tap"), 200, ran},
-		"locked, typed":         {confirmed("delete_order", "typed"), 403, "confirmation_required"},
-		"locked, by a grant":    {confirmed("delete_order", "grant"), 403, "confirmation_required"},
-		"locked confirm, typed": {confirmed("hold_order", "typed"), 200, ran},
-		"locked confirm, none":  {confirmed("hold_order", "none"), 403, "confirmation_required"},
-
+		"too large":        {set("thread", strings.Repeat("a", 4<<20)), 413, "call_too_large"},
 		"exact number":     {arguments(`{"orderId":"A","cents":9007199254740993}`), 200, "9007199254740993"},
 		"number too large": {arguments(`{"orderId":"A","cents":99999999999999999999}`), 400, "/cents"},
-		"missing argument": {arguments(`{}`), 400, "invalid_arguments"},
-		"other case":       {arguments(`{"orderId":"A","ORDERID":"B"}`), 400, "invalid_arguments"},
-		"null arguments":   {arguments(`null`), 400, "invalid_arguments"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -138,6 +102,32 @@ func TestBareVerify(t *testing.T) {
 	delivery := newDelivery()
 	expect(t, delivery.send(t.Context(), router("orders.refund")), 200, `{"result":["refund_order",{"orderId":"A-17"},"ada"]}`)
 	expect(t, delivery.send(t.Context(), router("orders.delete")), 403, "missing_permission")
+	delivery.body["type"] = "ping"
+	expect(t, delivery.send(t.Context(), router("orders.refund")), 200, "pong")
+	delivery.body["type"], delivery.id = "action.preview", "call_1_preview"
+	expect(t, delivery.send(t.Context(), router("orders.refund")), 404, "no_preview")
 	delivery.secret = backend.NewSigningSecret()
 	expect(t, delivery.send(t.Context(), router("orders.refund")), 401, "bad_signature")
+}
+
+func TestPingEndToEnd(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(newShop(testConfig(t)))
+	defer server.Close()
+	for secret, code := range map[string]string{signingSecret: "", backend.NewSigningSecret(): "bad_signature"} {
+		got := backend.Ping(t.Context(), server.Client(), backend.Target{URL: server.URL, SigningSecrets: []string{secret}}, "shop")
+		if got.Code != code || (got.Status == backend.Succeeded) != (code == "") {
+			t.Errorf("got %+v, want %q", got, code)
+		}
+	}
+}
+
+func TestAPreviewOfAnotherShapeIsRefused(t *testing.T) {
+	t.Parallel()
+	runs, delivery := 0, newDelivery()
+	delivery.body["action"], delivery.body["preview"] = "quote_order", map[string]any{"data": "from an earlier release"}
+	expect(t, delivery.send(t.Context(), must(sayso.New(testConfig(t), vectorActions(&runs)...))), 409, "preview_outdated")
+	if runs != 0 {
+		t.Error("the handler ran")
+	}
 }

@@ -63,9 +63,6 @@ func newShop(config sayso.Config) *shop {
 	}
 	s.App = must(sayso.New(config,
 		sayso.Backend(sayso.Action{Name: "refund_order", Permissions: ada.Permissions}, handler),
-		sayso.Backend(sayso.Action{Name: "delete_order", Risk: sayso.High, Locked: true}, handler),
-		sayso.Backend(sayso.Action{Name: "hold_order", Risk: sayso.Low, RequireConfirmation: true, Locked: true}, handler),
-		sayso.Client[refundArgs](sayso.Action{Name: "show_order", Risk: sayso.Low}),
 	))
 	return s
 }
@@ -76,11 +73,10 @@ type delivery struct {
 	id       string
 	secret   string
 	signedAt time.Time
-	tamper   *strings.Replacer
 }
 
 func newDelivery() *delivery {
-	return &delivery{id: "call_1", secret: signingSecret, signedAt: time.Now(), tamper: strings.NewReplacer(), body: map[string]any{
+	return &delivery{id: "call_1", secret: signingSecret, signedAt: time.Now(), body: map[string]any{
 		"type": "action.call", "id": "call_1", "app": "shop", "thread": "t1", "action": "refund_order",
 		"arguments": map[string]any{"orderId": "A-17"}, "userToken": mint(ada, time.Now()), "acceptedAt": time.Now(),
 		"confirmation": map[string]any{"method": "tap", "by": "ada"},
@@ -93,7 +89,7 @@ func mint(user sayso.User, at time.Time) string {
 
 func (d *delivery) send(ctx context.Context, handler http.Handler) *httptest.ResponseRecorder {
 	body := must(json.Marshal(d.body))
-	request := httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(d.tamper.Replace(string(body))))
+	request := httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(string(body)))
 	request.Header.Set("webhook-id", d.id)
 	request.Header.Set("webhook-timestamp", strconv.FormatInt(d.signedAt.Unix(), 10))
 	request.Header.Set("webhook-signature", must(must(webhooks.NewWebhook(d.secret)).Sign(d.id, d.signedAt, body)))

@@ -62,8 +62,22 @@ func NewVerifier(config Config) (*Verifier, error) {
 
 // Verify reads a request's body, and checks its signature, its age, its app and the user's token.
 // It knows no actions: the caller must still check permissions with Call.Require, check the
-// arguments, and run each Call.ID once. Pass its error to Respond.
+// arguments, and run each Call.ID once. Pass its error to Respond, which then answers a ping too.
+// It refuses a request for a preview, so that none can be taken for a call.
 func (v *Verifier) Verify(r *http.Request) (*Call, error) {
+	call, err := v.verify(r)
+	if err == nil && call.previewing {
+		return nil, errNoPreview
+	}
+	return call, err
+}
+
+var (
+	errPing      = errors.New("sayso: the request is a ping and no call: pass this error to Respond")
+	errNoPreview = refuse(http.StatusNotFound, "no_preview", "The backend has no preview for this action. Its registry may need publishing again.")
+)
+
+func (v *Verifier) verify(r *http.Request) (*Call, error) {
 	if r.Method != http.MethodPost {
 		return nil, refuse(http.StatusMethodNotAllowed, "method_not_allowed", "This URL takes signed POST requests from Sayso.")
 	}
@@ -78,8 +92,8 @@ func (v *Verifier) Verify(r *http.Request) (*Call, error) {
 		return nil, err
 	}
 	var sent message
-	if json.Unmarshal(body, &sent) != nil || sent.Type != "action.call" || sent.ID != r.Header.Get(webhooks.HeaderWebhookID) {
-		return nil, refuse(http.StatusBadRequest, "bad_call", "The request is not an action.call whose id is its webhook-id.")
+	if json.Unmarshal(body, &sent) != nil || !sent.wellFormed(r.Header.Get(webhooks.HeaderWebhookID)) {
+		return nil, refuse(http.StatusBadRequest, "bad_call", "The request is not a call, a preview or a ping whose id fits its webhook-id.")
 	}
 	return v.accept(r.Context(), &sent)
 }
@@ -103,6 +117,9 @@ func (v *Verifier) accept(ctx context.Context, sent *message) (*Call, error) {
 	if sent.App != v.app {
 		return nil, refuse(http.StatusForbidden, "wrong_app", "The call is for another app than this backend's.")
 	}
+	if sent.Type == pingMessage {
+		return nil, errPing
+	}
 	if age := time.Since(sent.AcceptedAt); age > maxCallAge || age < -maxCallLead {
 		return nil, errStale
 	}
@@ -116,6 +133,6 @@ func (v *Verifier) accept(ctx context.Context, sent *message) (*Call, error) {
 	}
 	return &Call{
 		ID: sent.ID, Thread: sent.Thread, Action: sent.Action, Arguments: sent.Arguments,
-		User: *user, Confirmation: sent.Confirmation,
+		User: *user, Confirmation: sent.Confirmation, previewing: sent.Type == previewMessage, preview: sent.Preview,
 	}, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/registry"
 	sayso "github.com/sayso-dev/sayso/sdk/go"
 )
 
@@ -39,9 +40,11 @@ type Outcome struct {
 
 // Backend is an app under test, with keys of its own.
 type Backend struct {
-	t      testing.TB
-	app    *sayso.App
-	target backend.Target
+	t         testing.TB
+	app       *sayso.App
+	target    backend.Target
+	client    *http.Client
+	previewed map[string]bool
 }
 
 // New fails the test if sayso.New would refuse the actions. The app logs to the test's output.
@@ -55,11 +58,19 @@ func New(t testing.TB, actions ...sayso.Declaration) *Backend {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Backend{t: t, app: app, target: target}
+	var manifest registry.Manifest
+	if err := json.Unmarshal(app.Manifest(), &manifest); err != nil {
+		t.Fatal(err)
+	}
+	previewed := map[string]bool{}
+	for _, action := range manifest.Actions {
+		previewed[action.Name] = action.Preview
+	}
+	return &Backend{t: t, app: app, target: target, client: &http.Client{Transport: inProcess{app}}, previewed: previewed}
 }
 
-// Call delivers a call that the user has confirmed with a tap. args is anything that encodes as a
-// JSON object, or nil for no arguments.
+// Call delivers a call that the user has confirmed with a tap, after its preview if the action has
+// one. args is anything that encodes as a JSON object, or nil for no arguments.
 func (b *Backend) Call(user sayso.User, action string, args any) Outcome {
 	b.t.Helper()
 	return b.CallConfirmed(sayso.Tapped, user, action, args)
@@ -67,6 +78,44 @@ func (b *Backend) Call(user sayso.User, action string, args any) Outcome {
 
 // CallConfirmed is Call with a choice of confirmation.
 func (b *Backend) CallConfirmed(method sayso.Method, user sayso.User, action string, args any) Outcome {
+	b.t.Helper()
+	if method == sayso.Unconfirmed {
+		return b.deliver(b.newCall(user, action, args))
+	}
+	return b.Propose(user, action, args).Confirm(method)
+}
+
+// Card is a call that waits for its user, so that a test can change the world meanwhile.
+type Card struct {
+	// Preview is how the request for a preview ended. It is zero if the action has none.
+	Preview Outcome
+
+	backend *Backend
+	call    backend.Call
+	sub     string
+}
+
+// Propose asks for a call's preview, if the action has one, and runs nothing.
+func (b *Backend) Propose(user sayso.User, action string, args any) *Card {
+	b.t.Helper()
+	card := &Card{backend: b, call: b.newCall(user, action, args), sub: user.Sub}
+	if b.previewed[action] {
+		outcome := backend.RequestPreview(b.t.Context(), b.client, b.target, card.call)
+		card.Preview, card.call.Preview = outcomeOf(outcome), outcome.Result
+	}
+	return card
+}
+
+// Confirm delivers the call with its preview. If that failed, it delivers nothing and returns the failure.
+func (c *Card) Confirm(method sayso.Method) Outcome {
+	if c.Preview.Status == Failed {
+		return c.Preview
+	}
+	c.call.Method, c.call.By = method, c.sub
+	return c.backend.deliver(c.call)
+}
+
+func (b *Backend) newCall(user sayso.User, action string, args any) backend.Call {
 	b.t.Helper()
 	if args == nil {
 		args = struct{}{}
@@ -79,14 +128,17 @@ func (b *Backend) CallConfirmed(method sayso.Method, user sayso.User, action str
 	if err != nil {
 		b.t.Fatalf("saysotest: minting the user's token: %v", err)
 	}
-	call := backend.Call{
+	return backend.Call{
 		ID: "call_" + rand.Text(), App: appID, Thread: "test", Action: action,
-		Arguments: arguments, UserToken: token, AcceptedAt: time.Now(), Method: method,
+		Arguments: arguments, UserToken: token, AcceptedAt: time.Now(),
 	}
-	if method != sayso.Unconfirmed {
-		call.By = user.Sub
-	}
-	outcome := backend.Deliver(b.t.Context(), &http.Client{Transport: inProcess{b.app}}, b.target, call)
+}
+
+func (b *Backend) deliver(call backend.Call) Outcome {
+	return outcomeOf(backend.Deliver(b.t.Context(), b.client, b.target, call))
+}
+
+func outcomeOf(outcome backend.Outcome) Outcome {
 	return Outcome{Status: outcome.Status, Result: string(outcome.Result), Code: outcome.Code, Message: outcome.Message}
 }
 
