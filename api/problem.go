@@ -12,6 +12,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
 )
 
@@ -58,22 +59,10 @@ func (p *Refusal) write(w http.ResponseWriter) {
 
 func (s *server) refuse(w http.ResponseWriter, err error) { s.problemOf(err).write(w) }
 
-var statusOf = map[fault.Kind]int{
-	fault.Malformed:       http.StatusBadRequest,
-	fault.Unauthenticated: http.StatusUnauthorized,
-	fault.Forbidden:       http.StatusForbidden,
-	fault.NotFound:        http.StatusNotFound,
-	fault.Conflict:        http.StatusConflict,
-	fault.TooLarge:        http.StatusRequestEntityTooLarge,
-	fault.Invalid:         http.StatusUnprocessableEntity,
-	fault.RateLimited:     http.StatusTooManyRequests,
-	fault.Unavailable:     http.StatusServiceUnavailable,
-}
-
 // problemOf is the one place where an error becomes HTTP. An unexpected one is logged and never shown.
 func (s *server) problemOf(err error) *Refusal {
 	if known, ok := errors.AsType[*fault.Error](err); ok {
-		problem := newProblem(statusOf[known.Kind], known.Code, known.Detail)
+		problem := newProblem(known.Kind.Status(), known.Code, known.Detail)
 		problem.Errors, _ = errors.AsType[registry.Problems](err)
 		return problem
 	}
@@ -85,6 +74,9 @@ func (s *server) problemOf(err error) *Refusal {
 	}
 	if !errors.Is(err, context.Canceled) {
 		s.Log.Error("a request failed", "error", err)
+	}
+	if store.Passing(err) {
+		return newProblem(http.StatusServiceUnavailable, "database_unavailable", "Sayso cannot reach its database just now. Send the same request again in a moment.")
 	}
 	return newProblem(http.StatusInternalServerError, "internal_error", "Sayso could not finish this. Try again; the cause is in the server's log.")
 }

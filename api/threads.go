@@ -22,8 +22,8 @@ func (s *server) routeThreads() {
 			return nil, s.Sessions.Delete(ctx, caller, in.ID)
 		})
 	userRoute(s, operation(http.MethodPost, threadPath+"/stop", "stopThread", "Stop the reply, and withdraw every call that has not started"),
-		func(ctx context.Context, caller session.Caller, in *inThread) (*struct{}, error) {
-			return nil, s.Sessions.Stop(ctx, caller, in.ID)
+		func(ctx context.Context, caller session.Caller, in *stopRequest) (*struct{}, error) {
+			return nil, s.Sessions.Stop(ctx, caller, in.ID, in.KeepCard)
 		})
 	userRoute(s, operation(http.MethodPut, threadPath+"/messages/{message}/feedback", "rate", "Rate a reply, or take the rating back"), s.rate)
 }
@@ -31,6 +31,12 @@ func (s *server) routeThreads() {
 type inThread struct {
 	App string `path:"app"`
 	ID  string `path:"id"`
+}
+
+type stopRequest struct {
+	App      string `path:"app"`
+	ID       string `path:"id"`
+	KeepCard bool   `query:"keepCard" doc:"Stop only a reply in progress, and leave an open card as it is."`
 }
 
 type actionList struct {

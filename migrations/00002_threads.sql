@@ -60,11 +60,23 @@ CREATE TABLE feedback (
     PRIMARY KEY (thread_id, position)
 );
 
-CREATE TABLE turn_rates (
+CREATE TABLE rates (
     app_id text NOT NULL,
     org    text NOT NULL,
     sub    text NOT NULL,
+    kind   text NOT NULL,
     since  timestamptz NOT NULL,
-    turns  integer NOT NULL,
-    PRIMARY KEY (app_id, org, sub)
-);
+    count  integer NOT NULL,
+    PRIMARY KEY (app_id, org, sub, kind)
+) WITH (fillfactor = 70);
+
+-- Tokens spent in a UTC day. With no sub, a row counts for its org; with neither, for the app.
+CREATE TABLE spend (
+    app_id text NOT NULL,
+    day    timestamptz NOT NULL,
+    org    text NOT NULL,
+    sub    text NOT NULL,
+    shard  integer NOT NULL,
+    tokens bigint NOT NULL,
+    PRIMARY KEY (app_id, day, org, sub, shard)
+) WITH (fillfactor = 70);

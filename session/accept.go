@@ -6,8 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/google/uuid"
-
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
 )
@@ -21,7 +19,11 @@ func (s *Service) Accept(ctx context.Context, caller Caller, in Input) (*Stream,
 		return nil, err
 	}
 	for {
-		if stream, err := s.accept(ctx, caller, in); !errors.Is(err, errThreadMoved) {
+		stream, err := s.accept(ctx, caller, in)
+		if halt, ok := errors.AsType[*haltError](err); ok {
+			return nil, halt.in(in.Page.Locale)
+		}
+		if !errors.Is(err, errThreadMoved) {
 			return stream, err
 		}
 	}
@@ -38,7 +40,7 @@ func (s *Service) accept(ctx context.Context, caller Caller, in Input) (*Stream,
 	now := s.config.Now()
 	storedAlready := t.run == r.id
 	if storedAlready {
-		t.beginTurn(caller, in.Page, now)
+		t.beginTurn(caller, in, now)
 	} else {
 		if err := s.refresh(ctx, caller, t); err != nil {
 			return nil, err
@@ -51,7 +53,10 @@ func (s *Service) accept(ctx context.Context, caller Caller, in Input) (*Stream,
 			return s.follow(ctx, caller, in)
 		}
 		if paused := caller.paused(); paused != nil {
-			return nil, paused.in(t.Locale)
+			return nil, paused
+		}
+		if !s.hasRoomForRun(caller.App.ID) {
+			return nil, errTooManyRuns
 		}
 	}
 	if r.pinned, err = s.config.Apps.Revision(ctx, caller.App, t.Session.Revision); err != nil {
@@ -69,14 +74,14 @@ func (s *Service) accept(ctx context.Context, caller Caller, in Input) (*Stream,
 	stream := &Stream{feed: &r.feed, starter: true}
 	stream.Snapshot, err = s.snapshotIfLacking(ctx, caller, t, in, shown)
 	r.feed.add(shown)
-	s.launch(r, first)
+	s.launch(ctx, r, first)
 	return stream, err
 }
 
 // startTurnAtRest serves the commonest input, one message for a thread at rest, in the round trip that
 // reads the thread. In any other case its steps do nothing, and take does the work.
 func (s *Service) startTurnAtRest(ctx context.Context, r *run, in Input) []store.Step {
-	if len(in.Messages) != 1 || in.Messages[0].blank() || len(in.Buttons) > 0 || r.caller.paused() != nil {
+	if len(in.Messages) != 1 || in.Messages[0].blank() || len(in.Buttons) > 0 || r.caller.paused() != nil || !s.hasRoomForRun(r.caller.App.ID) {
 		return nil
 	}
 	caller, words, now := r.caller, in.Messages[0], s.config.Now()
@@ -84,18 +89,9 @@ func (s *Service) startTurnAtRest(ctx context.Context, r *run, in Input) []store
 	start := store.Exec(ctx, (*store.Queries).ThreadStartTurn, store.ThreadStartTurnParams{
 		ID: id, AppID: caller.App.ID, AppVersion: caller.App.Version, Org: caller.User.Org, Sub: caller.User.Sub,
 		Key: in.Thread, TriedBy: caller.triedBy, Title: titleOf(words.Text), Run: r.id, LeaseUntil: now.Add(leaseLifetime), Now: now,
-		MessageID: words.ID, MessageBody: store.Document(&message{Role: fromUser, Text: words.Text}),
+		MessageID: words.ID, MessageBody: store.Document(&message{Role: fromUser, Text: words.Text, Spoken: in.Spoken}),
 	})
-	return append([]store.Step{start}, s.spendTurn(ctx, caller, id, r.id)...)
-}
-
-func (s *Service) spendTurn(ctx context.Context, caller Caller, thread uuid.UUID, stamp int64) []store.Step {
-	if s.config.TurnsPerMinute == 0 || caller.trial() {
-		return nil
-	}
-	return []store.Step{store.Exec(ctx, (*store.Queries).TurnRateSpend, store.TurnRateSpendParams{
-		ThreadID: thread, Stamp: stamp, Most: s.config.TurnsPerMinute, Now: s.config.Now(),
-	})}
+	return append([]store.Step{start}, s.admitTurn(ctx, caller, id, r.id)...)
 }
 
 // refresh makes a thread that was just read fit to act on.

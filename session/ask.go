@@ -14,12 +14,19 @@ import (
 // maxNameBytes bounds what is kept of a name that the model invented.
 const maxNameBytes = 128
 
+// overflowCut is how many times smaller a history is made for the one further try after a model finds it too long.
+const overflowCut = 4
+
 // askModel streams one reply into the thread. Its calls are only proposed: the gate has them next.
 func (r *run) askModel(ctx context.Context) {
 	t, id, offer := r.thread, newID("msg_"), r.offer(r.thread)
 	record := &ModelRequest{Revision: t.Session.Revision, Offered: t.newlyOffered(offer)}
-	request := model.Request{System: r.systemPrompt(t, offer.asksFirst), Messages: r.service.history(t), Tools: offer.tools}
+	request := model.Request{System: r.systemPrompt(t, offer.asksFirst), Messages: t.history(r.service.historyBudget()), Tools: offer.tools}
 	reply, err := r.streamReply(ctx, id, request, record)
+	if overflow, ok := errors.AsType[*model.Error](err); ok && overflow.Code == model.CodeContextOverflow && reply.Text == "" {
+		request.Messages = t.history(sizeOf(request.Messages...) / overflowCut)
+		reply, err = r.streamReply(ctx, id, request, record)
+	}
 	if err == nil && reply.Text == "" && len(reply.Calls) == 0 && t.messages[len(t.messages)-1].Role == fromUser {
 		err = &model.Error{Code: "model_silent", Detail: "The model answered with neither text nor a call."}
 	}
@@ -33,7 +40,9 @@ func (r *run) askModel(ctx context.Context) {
 	proposals := make([]call, len(reply.Calls))
 	for i, proposal := range reply.Calls {
 		c := call{ModelID: proposal.ID, ModelName: proposal.Name, Arguments: proposal.Arguments, Cut: reply.Cut}
-		if action := r.pinned.Action(proposal.Name); action != nil {
+		live, action := r.actions(t, proposal.Name)
+		c.hideSensitive(live, action)
+		if action != nil {
 			c.Action, c.Shape = action.Name, action.Shape
 		} else {
 			c.Action = registry.Visible(cutText(proposal.Name, maxNameBytes))
@@ -48,6 +57,8 @@ func (r *run) streamReply(ctx context.Context, id string, request model.Request,
 	if err != nil {
 		return model.Reply{}, err
 	}
+	ctx, span := tracer.Start(ctx, "model.reply")
+	defer span.End()
 	started := time.Now()
 	reply, err := provider.Reply(ctx, request, func(delta string) {
 		if record.FirstTextMilliseconds == 0 {
@@ -56,6 +67,10 @@ func (r *run) streamReply(ctx context.Context, id string, request model.Request,
 		r.feed.write(id, delta)
 	})
 	record.Usage, record.Milliseconds = reply.Usage, time.Since(started).Milliseconds()
+	if reply.Usage == (model.Usage{}) && (err == nil || reply.Text != "") {
+		// Some providers count nothing, and none does for a reply that was cut short. Budgets must still hold.
+		record.Usage = model.Usage{Input: (len(request.System) + sizeOf(request.Messages...)) / bytesPerToken, Output: 1 + len(reply.Text)/bytesPerToken}
+	}
 	return reply, err
 }
 
@@ -80,6 +95,7 @@ func (r *run) reportModel(ctx context.Context, cause error) (code string) {
 }
 
 func (t *thread) countReply(record *ModelRequest) {
+	t.tokens += int64(record.Usage.Input + record.Usage.Output)
 	t.samples = append(t.samples,
 		usage.Sample{Metric: usage.Reply, Status: record.Failure, Amount: record.Milliseconds},
 		usage.Sample{Metric: usage.InputTokens, Amount: int64(record.Usage.Input)},

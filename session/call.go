@@ -46,6 +46,7 @@ type call struct {
 	ModelName string `json:"modelName"`
 	// Arguments are as the model wrote them until the gate freezes them.
 	Arguments string `json:"arguments"`
+	Mask      mask   `json:"mask,omitzero"`
 	// Cut means that the model's reply broke off, so the arguments may be incomplete.
 	Cut bool `json:"cut,omitzero"`
 	// Shape is the action's kind and parameters when the call was proposed.
@@ -147,9 +148,7 @@ func (t *thread) countCall(c *call, why audit.Detail) {
 
 func (t *thread) record(c *call, status string, detail audit.Detail) {
 	detail.Revision = t.Session.Revision
-	if detail.Arguments = jsontext.Value(c.Arguments); !detail.Arguments.IsValid() {
-		detail.Arguments = store.Document(c.Arguments)
-	}
+	detail.Arguments, detail.Explanation = c.auditedArguments(), c.Mask.Values.in(detail.Explanation)
 	t.events = append(t.events, audit.Event{Type: audit.Call, Call: c.ID, Action: c.Action, Status: status, Detail: detail})
 }
 

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/backend"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -51,27 +53,36 @@ type Queue struct {
 }
 
 func (r *run) openCard(t *thread, c *call, action *registry.Entry, decision risk.Decision) {
-	summary, arguments := action.Describe([]byte(c.Arguments))
 	face := CardFace{
-		Call: c.ID, Action: action.Name, Title: registry.Visible(cmp.Or(action.Title, action.Name)), Summary: summary,
+		Call: c.ID, Action: action.Name, Title: registry.Visible(cmp.Or(action.Title, action.Name)),
 		Risk: action.Effective.Risk, Needs: decision.Outcome, ConfirmLabel: registry.Visible(action.ConfirmLabel),
 		Queue: r.queue(t, c), Repeats: c.Repeats,
 	}
-	if pinned := r.pinned.Action(c.Action).Effective.Risk; face.Risk.Below(pinned) {
-		face.Risk = pinned
+	if pinned := r.pinned.Action(c.Action); pinned != nil && face.Risk.Below(pinned.Effective.Risk) {
+		face.Risk = pinned.Effective.Risk
 	}
-	face.addPreview(c)
-	for _, argument := range arguments {
-		face.Fields = append(face.Fields, Field{Name: argument.Name, Value: argument.Value})
-	}
+	face.describe(action, []byte(c.Arguments), c.Preview)
 	if decision.Reason == mayHaveHappened {
 		face.Warning = strings.TrimSpace(sayMayHaveHappened.in(t.Locale) + " " + face.Warning)
 	}
 	c.Card = Card{ID: newID("card_"), ExpiresAt: r.service.config.Now().Add(cardLifetime).UTC(), CardFace: face}
 	why := because(decision)
-	why.Card = store.Document(face)
+	why.Card = c.auditedCard(action)
 	t.move(c, waiting, why)
 	t.show(message{Role: cardShown, Call: c.ID}, c)
+}
+
+// describe writes what a card says of the arguments, and of the backend's preview if there is one.
+func (face *CardFace) describe(action *registry.Entry, arguments, previewed jsontext.Value) {
+	summary, fields := action.Describe(arguments)
+	preview, _ := backend.ReadPreview(previewed)
+	face.Summary, face.Warning = cmp.Or(registry.Visible(preview.Summary), summary), registry.Visible(preview.Warning)
+	for _, field := range preview.Fields {
+		face.Fields = append(face.Fields, Field{Name: registry.Visible(field.Name), Value: registry.Visible(field.Value), Preview: true})
+	}
+	for _, field := range fields {
+		face.Fields = append(face.Fields, Field{Name: field.Name, Value: field.Value})
+	}
 }
 
 // queue counts the cards that a reply has had, and those that it would have as things stand.

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/backend"
@@ -12,8 +15,14 @@ import (
 // deliver sends a claimed call. Nothing cuts it short: its outcome must be known and recorded.
 func (r *run) deliver(ctx context.Context, c *call) {
 	t := r.thread
+	ctx, span := tracer.Start(ctx, "call", trace.WithAttributes(attribute.String("sayso.action", c.Action), attribute.String("sayso.call", c.ID)))
+	defer span.End()
+	if b := builtinNamed(c.Action); b != nil {
+		b.perform(r, ctx, c)
+		return
+	}
 	if r.caller.trial() {
-		t.settle(c, result{Status: succeeded, Result: simulatedResult}, audit.Detail{Method: c.Method})
+		t.succeed(c, r.caller.simulate(c.Action))
 		return
 	}
 	outcome := backend.Deliver(context.WithoutCancel(ctx), r.service.config.Client, r.caller.App.Backend(r.service.config.Now()), r.backendCall(c))
@@ -40,7 +49,7 @@ func (r *run) backendCall(c *call) backend.Call {
 func (r *run) reportDelivery(ctx context.Context, c *call, outcome backend.Outcome) audit.Detail {
 	app, trouble := r.caller.App.ID, ""
 	if outcome.Trouble() {
-		trouble = cmp.Or(outcome.Cause, outcome.Code)
+		trouble = c.Mask.Values.in(cmp.Or(outcome.Cause, outcome.Code))
 		r.service.config.Log.Warn("a delivery went wrong", "app", app, "call", c.ID, "status", outcome.Status, "cause", trouble)
 	}
 	r.service.config.Apps.Note(ctx, app, apps.CallDelivered, trouble)

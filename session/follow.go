@@ -15,7 +15,7 @@ const pollInterval = 200 * time.Millisecond
 // follow serves an input with nothing new: the thread, then any run in progress, then any open card.
 func (s *Service) follow(ctx context.Context, caller Caller, in Input) (*Stream, error) {
 	var countPageLoad []store.Step
-	if len(in.Buttons) == 0 {
+	if len(in.Buttons) == 0 && !in.Spoken {
 		countPageLoad = append(countPageLoad, store.Exec(ctx, (*store.Queries).ThreadCountPageLoad, caller.threadID(in.Thread)))
 	}
 	t, err := s.read(ctx, caller, reading{key: in.Thread, whole: true, messageIDs: in.messageIDs()}, countPageLoad...)

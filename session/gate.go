@@ -22,8 +22,11 @@ const (
 // and the live one: tightening holds at once, and loosening waits for the next session.
 func (r *run) decide(t *thread, name string, reply int32) (*registry.Entry, risk.Decision) {
 	permissions := r.caller.User.Permissions
-	action := r.caller.App.Live.Action(name)
-	decision := risk.Stricter(action.Decide(permissions), r.pinned.Action(name).Decide(permissions))
+	action, pinned := r.actions(t, name)
+	decision := action.Decide(permissions)
+	if pinned != action {
+		decision = risk.Stricter(decision, pinned.Decide(permissions))
+	}
 	switch {
 	case decision.Outcome == risk.Deny:
 	case action.Kind == registry.Client && !r.caller.trial() && !slices.Contains(t.Turn.Page.Actions, name):
@@ -32,6 +35,20 @@ func (r *run) decide(t *thread, name string, reply int32) (*registry.Entry, risk
 		decision = risk.Decision{Outcome: risk.Deny, Reason: declinedInTurn}
 	}
 	return action, decision
+}
+
+// actions returns an action as the live revision has it and as the session's does. Either may be nil.
+func (r *run) actions(t *thread, name string) (live, pinned *registry.Entry) {
+	live = r.caller.App.Live.Action(name)
+	if live == nil {
+		if b := builtinNamed(name); b != nil && b.available(r, t) {
+			return b.Entry, b.Entry
+		}
+	}
+	if r.pinned == r.caller.App.Live {
+		return live, live
+	}
+	return live, r.pinned.Action(name)
 }
 
 // gate is the one place from which any call runs. It takes a call that is proposed, or waiting and

@@ -15,6 +15,8 @@ var errStopped = errors.New("stopped")
 type haltError struct {
 	code string
 	says sentence
+	// kind is Unavailable unless set.
+	kind fault.Kind
 	// text is said in place of the sentence, if there is any.
 	text string
 }
@@ -33,7 +35,7 @@ func (h *haltError) Error() string { return h.code }
 
 // in is the failure as a person with this locale is told it.
 func (h *haltError) in(locale string) *fault.Error {
-	return &fault.Error{Kind: fault.Unavailable, Code: h.code, Detail: cmp.Or(h.text, h.says.in(locale))}
+	return &fault.Error{Kind: cmp.Or(h.kind, fault.Unavailable), Code: h.code, Detail: cmp.Or(h.text, h.says.in(locale))}
 }
 
 // paused is nil unless the caller's app is paused. A trial goes on, so that a fix can be tried before resuming.

@@ -13,29 +13,31 @@ const (
 	bytesPerToken = 3
 	// cutStride keeps a long thread's first message the same for several turns, so that providers' prompt caches hit.
 	cutStride = 20
+	// minResultBudget keeps a result's status, and the start of what follows it.
+	minResultBudget = 200
 )
 
 func (s *Service) historyBudget() int { return s.config.HistoryTokens * bytesPerToken }
 
 // resultBudget is the most bytes of one result, or of the page's context, that the model is sent.
-func (s *Service) resultBudget() int { return s.historyBudget() / 4 }
+func resultBudget(historyBudget int) int { return max(minResultBudget, historyBudget/4) }
 
 // history is the thread as the model sees it: the current turn, and as many whole earlier turns as fit.
 // A message carries its calls and their results, so no cut can part them.
-func (s *Service) history(t *thread) []model.Message {
+func (t *thread) history(budget int) []model.Message {
 	start := slices.IndexFunc(t.messages, func(m message) bool { return m.position == t.turnStart })
-	current, _ := s.modelMessages(t.messages[start:], t.calls)
+	current, _ := t.modelMessages(t.messages[start:], budget)
 	if facts := t.Turn.Page.Context; len(facts) > 0 {
-		current = slices.Insert(current, 0, model.Message{Role: model.User, Text: pageContext(facts, s.resultBudget())})
+		current = slices.Insert(current, 0, model.Message{Role: model.User, Text: pageContext(facts, resultBudget(budget))})
 	}
-	room := s.historyBudget() - sizeOf(current...)
+	room := budget - sizeOf(current...)
 	// A turn that is too long by itself keeps the person's words, and loses its oldest replies.
 	for oldest := slices.IndexFunc(current, isReply); room < 0 && oldest >= 0 && oldest < len(current)-1; {
 		room += sizeOf(current[oldest])
 		current = slices.Delete(current, oldest, oldest+1)
 	}
 
-	earlier, positions := s.modelMessages(t.messages[:start], t.calls)
+	earlier, positions := t.modelMessages(t.messages[:start], budget)
 	first := len(earlier)
 	for first > 0 && room >= sizeOf(earlier[first-1]) {
 		first--
@@ -53,13 +55,13 @@ func (s *Service) history(t *thread) []model.Message {
 func isReply(m model.Message) bool { return m.Role == model.Assistant }
 
 // modelMessages returns those of the messages that the model may see, and the position of each.
-func (s *Service) modelMessages(messages []message, calls []call) (seen []model.Message, positions []int32) {
+func (t *thread) modelMessages(messages []message, budget int) (seen []model.Message, positions []int32) {
 	for _, m := range messages {
 		switch m.Role {
 		case fromUser:
 			seen = append(seen, model.Message{Role: model.User, Text: m.Text})
 		case fromModel:
-			seen = append(seen, model.Message{Role: model.Assistant, Text: m.Text, Replay: m.Replay, Calls: s.modelCalls(callsOf(m.position, calls))})
+			seen = append(seen, model.Message{Role: model.Assistant, Text: m.Text, Replay: m.Replay, Calls: modelCalls(callsOf(m.position, t.calls), budget)})
 		default:
 			continue
 		}
@@ -75,11 +77,11 @@ func callsOf(reply int32, calls []call) []call {
 	return calls[from:to]
 }
 
-func (s *Service) modelCalls(calls []call) []model.Call {
+func modelCalls(calls []call, historyBudget int) []model.Call {
 	if len(calls) == 0 {
 		return nil
 	}
-	budget := min(s.resultBudget(), s.historyBudget()/2/len(calls))
+	budget := min(resultBudget(historyBudget), max(minResultBudget, historyBudget/2/len(calls)))
 	seen := make([]model.Call, len(calls))
 	for i, c := range calls {
 		// A result is a JSON object, so the mark goes in as its first member.

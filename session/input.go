@@ -13,6 +13,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/risk"
 )
 
 const (
@@ -32,6 +33,8 @@ type Caller struct {
 
 	// triedBy is set for the imagined user of a trial.
 	triedBy string
+	// simulated holds the results of a trial's calls, by action.
+	simulated map[string]jsontext.Value
 }
 
 // threadID scopes a client's key for a thread to the caller. Their parts hold no NUL.
@@ -45,6 +48,8 @@ type Input struct {
 	Thread string
 	// Messages are the person's latest words. Those that are blank or already stored are passed over.
 	Messages []UserMessage
+	// Spoken means that the messages are transcripts. Nothing in such an input is a tap.
+	Spoken bool
 	// Buttons holds what was pressed, by card id.
 	Buttons map[string]Button
 	// Results holds the results that the client has, by call id. Only that of a released client call is read.
@@ -100,6 +105,14 @@ func (p *Page) update(later Page) {
 	if len(later.Context) > 0 {
 		p.Context = later.Context
 	}
+}
+
+// wordsMethod is how the input's words confirm a card.
+func (in Input) wordsMethod() risk.Method {
+	if in.Spoken {
+		return risk.Spoken
+	}
+	return risk.Typed
 }
 
 func (in Input) messageIDs() []string {

@@ -88,10 +88,10 @@ func (s *Service) keep(ctx context.Context) error {
 func (s *Service) haltUnwanted(ctx context.Context) error {
 	var stopping []int64
 	var paused []store.AppListPausedRow
-	err := s.pipeline(ctx, []store.Step{
+	err := s.config.DB.Pipeline(ctx,
 		func(q *store.Queries) (err error) { stopping, err = q.ThreadListStopping(ctx); return err },
 		func(q *store.Queries) (err error) { paused, err = q.AppListPaused(ctx); return err },
-	})
+	)
 	for _, id := range stopping {
 		if r := s.localRun(id); r != nil {
 			r.halt(errStopped)

@@ -29,6 +29,11 @@ func (r *run) offer(t *thread) offer {
 			o.asksFirst = append(o.asksFirst, all[i].WireName())
 		}
 	}
+	for _, b := range builtins() {
+		if _, decision := r.decide(t, b.Name, t.length); decision.Outcome != risk.Deny {
+			o.names, o.tools = append(o.names, b.Name), append(o.tools, b.tool)
+		}
+	}
 	return o
 }
 

@@ -39,8 +39,9 @@ type step struct {
 	end     *End
 }
 
-func (s *Service) launch(r *run, first step) {
-	ctx, halt := context.WithCancelCause(context.Background())
+func (s *Service) launch(ctx context.Context, r *run, first step) {
+	ctx, halt := context.WithCancelCause(context.WithoutCancel(ctx))
+	share := s.shareOf(r.caller.App.ID)
 	now := s.config.Now()
 	r.threadID, r.startedAt, r.renewedAt, r.halt = r.thread.id, now, now, halt
 	if !r.caller.trial() {
@@ -48,12 +49,14 @@ func (s *Service) launch(r *run, first step) {
 	}
 	s.mu.Lock()
 	s.runs[r.id] = r
+	share.runs++
 	s.mu.Unlock()
 	s.running.Go(func() {
 		r.feed.finish(r.drive(ctx, first))
 		halt(nil)
 		s.mu.Lock()
 		delete(s.runs, r.id)
+		share.runs--
 		s.mu.Unlock()
 	})
 }
@@ -82,6 +85,7 @@ func (r *run) advance(ctx context.Context) (step, error) {
 	for {
 		t := r.thread.clone()
 		next := r.plan(t, halted)
+		t.needsBudget = next.ask
 		shown, err := r.service.save(ctx, r.caller, t, halted != nil)
 		switch {
 		case err == nil:
@@ -92,6 +96,8 @@ func (r *run) advance(ctx context.Context) (step, error) {
 			if err := r.reloadApp(ctx); err != nil {
 				return step{}, err
 			}
+		case errors.Is(err, errOverBudget):
+			halted = errOverBudget
 		case errors.Is(err, errThreadMoved) && halted == nil:
 			halted = errStopped
 		default:
@@ -163,7 +169,7 @@ func (r *run) lose(ctx context.Context, cause error) *End {
 	s := r.service
 	ctx, cancel := queryContext(ctx)
 	defer cancel()
-	if err := s.pipeline(ctx, s.auditSteps(ctx, r.caller, r.thread)); err != nil || !errors.Is(cause, errThreadMoved) {
+	if err := s.pipeline(ctx, r.caller.App.ID, s.auditSteps(ctx, r.caller, r.thread)); err != nil || !errors.Is(cause, errThreadMoved) {
 		s.config.Log.Error("a run could not be saved", "app", r.caller.App.ID, "error", errors.Join(cause, err))
 	}
 	return &End{Failure: errRunLost.in(r.thread.Locale)}

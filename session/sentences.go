@@ -27,6 +27,9 @@ const (
 	sayTooManySteps    sentence = "tooManySteps"
 	sayInterrupted     sentence = "interrupted"
 	sayNoModel         sentence = "noModel"
+	sayOverBudget      sentence = "overBudget"
+	saySpokenConfirm   sentence = "spokenConfirm"
+	saySpokenTap       sentence = "spokenTap"
 	sayPaused          sentence = "paused"
 )
 

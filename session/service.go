@@ -12,8 +12,11 @@ import (
 	"sync"
 	"time"
 
+	"go.opentelemetry.io/otel"
+
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/usage"
 )
 
 const (
@@ -25,6 +28,8 @@ const (
 	queryTimeLimit   = 15 * time.Second
 )
 
+var tracer = otel.Tracer("github.com/sayso-dev/sayso/session")
+
 // Config is what a Service stands on.
 type Config struct {
 	DB   *store.DB
@@ -33,18 +38,23 @@ type Config struct {
 	Client *http.Client
 	// TurnsPerMinute limits each user, over all nodes. 0 is no limit.
 	TurnsPerMinute int32
+	// RunsPerApp limits each app's runs at once on this node. 0 is no limit.
+	RunsPerApp int
 	// HistoryTokens is roughly how much of a thread the model is sent.
 	HistoryTokens int
-	Now           func() time.Time
-	Log           *slog.Logger
+	// Observe, if set, is told of what each save has counted.
+	Observe func(app string, samples []usage.Sample)
+	Now     func() time.Time
+	Log     *slog.Logger
 }
 
 // Service is one node's way in to every thread.
 type Service struct {
 	config Config
 
-	mu   sync.Mutex
-	runs map[int64]*run
+	mu     sync.Mutex
+	runs   map[int64]*run
+	shares map[string]*share
 
 	running     sync.WaitGroup
 	stopKeeping context.CancelFunc
@@ -53,7 +63,7 @@ type Service struct {
 // New starts a service. Close ends it.
 func New(config Config) *Service {
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &Service{config: config, runs: map[int64]*run{}, stopKeeping: cancel}
+	s := &Service{config: config, runs: map[int64]*run{}, shares: map[string]*share{}, stopKeeping: cancel}
 	go s.keepRuns(ctx)
 	return s
 }

@@ -10,17 +10,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/sayso-dev/sayso/internal/audit"
-	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/usage"
 )
-
-// ErrAppChanged means that Caller.App is out of date and nothing was done.
-// Get the app again, verify the token again, and repeat the request.
-var ErrAppChanged = errors.New("the app has changed")
-
-// errThreadMoved means that another write, or a stop, came between reading a thread and saving it.
-var errThreadMoved = errors.New("the thread has changed")
 
 // recentMessages is how much of a thread a run reads, so that a turn costs the same in a long one.
 const recentMessages = 200
@@ -37,8 +29,10 @@ type reading struct {
 func (s *Service) read(ctx context.Context, caller Caller, what reading, first ...store.Step) (*thread, error) {
 	ctx, cancel := queryContext(ctx)
 	defer cancel()
+	ctx, span := tracer.Start(ctx, "thread.read")
+	defer span.End()
 	id := caller.threadID(what.key)
-	most, resultLength := int32(recentMessages), int32(s.resultBudget())
+	most, resultLength := int32(recentMessages), int32(resultBudget(s.historyBudget()))
 	if what.whole {
 		most, resultLength = math.MaxInt32, math.MaxInt32-1
 	}
@@ -66,7 +60,7 @@ func (s *Service) read(ctx context.Context, caller Caller, what reading, first .
 			return err
 		},
 	}
-	if err := s.pipeline(ctx, append(first, steps...)); err != nil {
+	if err := s.pipeline(ctx, caller.App.ID, append(first, steps...)); err != nil {
 		return nil, err
 	}
 	// Each statement sees the commits before it, so a write in between would give parts that disagree.
@@ -101,6 +95,8 @@ func decodeThread(head store.ThreadGetRow, messages []store.MessageListRecentRow
 func (s *Service) save(ctx context.Context, caller Caller, t *thread, heedsStop bool) ([]Entry, error) {
 	ctx, cancel := queryContext(ctx)
 	defer cancel()
+	ctx, span := tracer.Start(ctx, "thread.save")
+	defer span.End()
 	now, stamp := s.config.Now(), newStamp()
 	unsettled := t.nextCall() != nil
 	if !unsettled && !t.busy() {
@@ -119,8 +115,13 @@ func (s *Service) save(ctx context.Context, caller Caller, t *thread, heedsStop 
 		ID: t.id, Stamp: t.stamp, NextStamp: stamp, HeedsStop: heedsStop, Run: t.run, LeaseUntil: now.Add(leaseLifetime),
 		Unsettled: unsettled, Length: t.length, TurnStart: t.turnStart, State: store.Document(&t.state), Now: now,
 	}))
+	if t.tokens > 0 {
+		steps = append(steps, s.spendTokens(ctx, caller, t.tokens))
+	}
 	if t.spendsTurn {
-		steps = append(steps, s.spendTurn(ctx, caller, t.id, stamp)...)
+		steps = append(steps, s.admitTurn(ctx, caller, t.id, stamp)...)
+	} else if t.needsBudget {
+		steps = append(steps, s.requireBudget(ctx, caller, t.id, stamp)...)
 	}
 	for _, m := range t.messages[len(t.messages)-t.unsavedMessages:] {
 		steps = append(steps, store.Exec(ctx, (*store.Queries).MessageInsert, store.MessageInsertParams{
@@ -135,12 +136,24 @@ func (s *Service) save(ctx context.Context, caller Caller, t *thread, heedsStop 
 			}))
 		}
 	}
-	if err := s.pipeline(ctx, append(steps, s.auditSteps(ctx, caller, t)...)); err != nil {
+	if err := s.pipeline(ctx, caller.App.ID, append(steps, s.auditSteps(ctx, caller, t)...)); err != nil && !s.wentThrough(ctx, err, t, stamp) {
 		return nil, err
+	}
+	if s.config.Observe != nil && !caller.trial() {
+		s.config.Observe(caller.App.ID, t.samples)
 	}
 	shown := t.shown
 	t.stamp, t.changes = stamp, changes{}
 	return shown, nil
+}
+
+// wentThrough reports whether a save was refused only because it had been committed already, with the answer lost.
+func (s *Service) wentThrough(ctx context.Context, refusal error, t *thread, stamp int64) bool {
+	if !errors.Is(refusal, errThreadMoved) && !errors.Is(refusal, ErrAppChanged) {
+		return false
+	}
+	stored, err := s.config.DB.ThreadStamp(ctx, t.id)
+	return err == nil && stored == stamp
 }
 
 func (s *Service) auditSteps(ctx context.Context, caller Caller, t *thread) []store.Step {
@@ -156,25 +169,6 @@ func (s *Service) auditSteps(ctx context.Context, caller Caller, t *thread) []st
 		steps = append(steps, usage.Record(ctx, caller.App.ID, s.config.Now(), t.samples))
 	}
 	return steps
-}
-
-func (s *Service) pipeline(ctx context.Context, steps []store.Step) error {
-	err := s.config.DB.Pipeline(ctx, steps...)
-	switch store.Unmet(err) {
-	case "app_changed":
-		return ErrAppChanged
-	case "thread_moved":
-		return errThreadMoved
-	case "rate_limited":
-		return fault.New(fault.RateLimited, "rate_limited", "You can send %d messages a minute. Wait a moment and try again.", s.config.TurnsPerMinute)
-	default:
-		return err
-	}
-}
-
-// queryContext outlives the request: a write that is cut off might have taken a lease that nobody then holds.
-func queryContext(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), queryTimeLimit)
 }
 
 // newStamp is never 0. It only has to differ from other stamps, not to be secret.

@@ -28,18 +28,18 @@ func (t *thread) take(in Input, caller Caller, now time.Time) (isNew bool, err e
 			return false, errBusy
 		}
 		t.takeClientResult(in)
-		t.takeTurn(words)
+		t.takeTurn(words, in.Spoken)
 		if len(words) == 0 {
 			t.propose(message{Role: fromModel}, call{
-				Action: again.Action, ModelName: again.Action, Arguments: again.Arguments, Shape: again.Shape, Repeats: again.Card.ID,
+				Action: again.Action, ModelName: again.Action, Arguments: again.Arguments, Mask: again.Mask, Shape: again.Shape, Repeats: again.Card.ID,
 			})
 		}
-		t.beginTurn(caller, in.Page, now)
+		t.beginTurn(caller, in, now)
 		return true, nil
 	case t.busy():
 		return false, nil
 	case card != nil:
-		isNew = !namesClosedCard && t.takeAnswer(card, t.button(card, in), words, said)
+		isNew = !namesClosedCard && t.takeAnswer(card, in, words, said)
 	default:
 		isNew = t.takeClientResult(in)
 	}
@@ -78,7 +78,7 @@ func answerIn(words []UserMessage) risk.Answer {
 	return risk.ReadAnswer(texts...)
 }
 
-func (t *thread) takeTurn(words []UserMessage) {
+func (t *thread) takeTurn(words []UserMessage, spoken bool) {
 	if c := t.callThatIs(running); c != nil {
 		t.abandon(c, "no_client_result")
 		// The client may never have had the call, so it gets call and result together, in a snapshot.
@@ -87,7 +87,7 @@ func (t *thread) takeTurn(words []UserMessage) {
 	t.endTurn("new_message")
 	t.turnStart, t.spendsTurn = t.length, true
 	for _, m := range words {
-		t.add(message{id: m.ID, Role: fromUser, Text: m.Text})
+		t.add(message{id: m.ID, Role: fromUser, Text: m.Text, Spoken: spoken})
 	}
 }
 
@@ -105,23 +105,29 @@ func (t *thread) button(c *call, in Input) Button {
 	return Dismiss
 }
 
-func (t *thread) takeAnswer(c *call, button Button, words []UserMessage, said risk.Answer) bool {
-	if said == risk.Other && (button == 0 || button == Unclear) {
+func (t *thread) takeAnswer(c *call, in Input, words []UserMessage, said risk.Answer) bool {
+	button := t.button(c, in)
+	if said == risk.Other && (button == 0 || button == Unclear || in.Spoken) {
 		return false
 	}
 	for _, m := range words {
-		t.add(message{id: m.ID, Role: answerToCard, Text: m.Text})
+		t.add(message{id: m.ID, Role: answerToCard, Text: m.Text, Spoken: in.Spoken})
 	}
 	t.Turn.Requests = 0
+	if len(words) > 0 {
+		t.Turn.Spoken = in.Spoken
+	}
 	switch {
+	case in.Spoken && button != Dismiss:
+		// The person began to speak before the card was shown.
 	case said == risk.No:
-		t.decline(c, risk.Typed)
+		t.decline(c, in.wordsMethod())
 	case button == Decline, button == Dismiss && said == risk.Other:
 		t.decline(c, risk.Tapped)
 	case button == Approve:
 		t.yes = risk.Tapped
 	case button == Dismiss:
-		t.yes = risk.Typed
+		t.yes = in.wordsMethod()
 	}
 	// A yes that names no card sets nothing, so the gate asks again.
 	return true

@@ -62,6 +62,8 @@ type turn struct {
 	StartedAt time.Time `json:"startedAt"`
 	// Requests counts model requests since the person last acted.
 	Requests int `json:"requests,omitzero"`
+	// Spoken means that the person last spoke, and did not type.
+	Spoken bool `json:"spoken,omitzero"`
 	// Over means that the model is not asked again in this turn.
 	Over bool `json:"over,omitzero"`
 }
@@ -72,7 +74,10 @@ type changes struct {
 	events          []audit.Event
 	samples         []usage.Sample
 	shown           []Entry
-	spendsTurn      bool
+	// tokens are those that the model has just used, and needsBudget means that it is about to be asked again.
+	tokens      int64
+	needsBudget bool
+	spendsTurn  bool
 	// yes is how the person has just agreed to the open card, for the gate to weigh.
 	yes risk.Method
 }
@@ -90,8 +95,9 @@ const (
 )
 
 type message struct {
-	Role role   `json:"role"`
-	Text string `json:"text,omitempty"`
+	Role   role   `json:"role"`
+	Text   string `json:"text,omitempty"`
+	Spoken bool   `json:"spoken,omitzero"`
 	// Call is the id of the call that a card or call message shows.
 	Call    string        `json:"call,omitempty"`
 	Replay  *model.Replay `json:"replay,omitempty"`

@@ -67,15 +67,16 @@ func (s *Service) Thread(ctx context.Context, caller Caller, key string) (Transc
 }
 
 // Stop ends the thread's turn, on whichever node it runs, and withdraws every call that has not
-// started. On return the thread takes new input, unless a delivery is still under way.
-func (s *Service) Stop(ctx context.Context, caller Caller, key string) error {
+// started. With keepCard it only cuts a run short, and a card that is open stays so.
+// On return the thread takes new input, unless a delivery is still under way.
+func (s *Service) Stop(ctx context.Context, caller Caller, key string, keepCard bool) error {
 	for deadline := time.Now().Add(stopPatience); ; {
 		t, err := s.open(ctx, caller, reading{key: key})
 		if err != nil {
 			return err
 		}
 		if !t.busy() {
-			if t.nextCall() == nil {
+			if t.nextCall() == nil || keepCard {
 				return nil
 			}
 			t.endTurn("stopped")
@@ -101,7 +102,7 @@ func (s *Service) Stop(ctx context.Context, caller Caller, key string) error {
 
 // Delete stops a thread and erases it. Its audit stays.
 func (s *Service) Delete(ctx context.Context, caller Caller, key string) error {
-	if err := s.Stop(ctx, caller, key); err != nil {
+	if err := s.Stop(ctx, caller, key, false); err != nil {
 		return err
 	}
 	return s.config.DB.ThreadDelete(ctx, caller.threadID(key))

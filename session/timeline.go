@@ -37,8 +37,9 @@ type Moment struct {
 	Position int32     `json:"position"`
 	At       time.Time `json:"at"`
 	// Role is "user", "answer" for words that answered a card, "sentence" for a fixed one, or "model".
-	Role string `json:"role" enum:"user,answer,sentence,model"`
-	Text string `json:"text,omitempty"`
+	Role   string `json:"role" enum:"user,answer,sentence,model"`
+	Text   string `json:"text,omitempty"`
+	Spoken bool   `json:"spoken,omitzero"`
 	// Request is set for a reply of the model's. Calls without one were proposed by the person.
 	Request  *ModelRequest `json:"request,omitempty"`
 	Calls    []CallRecord  `json:"calls,omitempty"`
@@ -99,13 +100,17 @@ func (s *Service) timeline(ctx context.Context, owner Caller, key string) (Timel
 	}
 	feedback, err := s.feedbackOf(ctx, t.id)
 
-	timeline := Timeline{ID: t.id, Thread: key, Org: owner.User.Org, Sub: owner.User.Sub, Title: t.title, Busy: t.busy(), Card: t.end().Card}
+	var hidden hiddenValues
+	for _, c := range t.calls {
+		hidden = append(hidden, c.Mask.Values...)
+	}
+	timeline := Timeline{ID: t.id, Thread: key, Org: owner.User.Org, Sub: owner.User.Sub, Title: hidden.in(t.title), Busy: t.busy(), Card: t.end().Card}
 	var offered []string
 	for _, m := range t.messages {
 		if m.Role == cardShown || m.Role == callShown {
 			continue
 		}
-		moment := Moment{Position: m.position, At: m.at.UTC(), Role: string(m.Role), Text: m.Text, Request: m.Request, Feedback: feedback[m.position]}
+		moment := Moment{Position: m.position, At: m.at.UTC(), Role: string(m.Role), Text: hidden.in(m.Text), Spoken: m.Spoken, Request: m.Request, Feedback: feedback[m.position]}
 		if m.Request != nil {
 			if m.Request.Offered != nil {
 				offered = m.Request.Offered
@@ -115,7 +120,10 @@ func (s *Service) timeline(ctx context.Context, owner Caller, key string) (Timel
 		for _, c := range callsOf(m.position, t.calls) {
 			record := CallRecord{ID: c.ID, Action: c.Action, Arguments: c.Arguments, Status: string(c.Status), Events: eventsOf[c.ID]}
 			if c.settled() {
-				record.Result = jsontext.Value(c.result)
+				record.Result = hidden.inJSON(jsontext.Value(c.result))
+			}
+			if len(hidden) > 0 || c.Mask.Arguments != nil {
+				record.Arguments = string(hidden.inJSON(c.auditedArguments()))
 			}
 			moment.Calls = append(moment.Calls, record)
 		}

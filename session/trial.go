@@ -26,9 +26,18 @@ type Trial struct {
 	// Card is the open card that Text or Button answers, if there is one.
 	Card   string
 	Button Button
+	// Results are what calls return, by action. Any other returns a note that it was simulated.
+	Results map[string]jsontext.Value
 }
 
 func (c Caller) trial() bool { return c.triedBy != "" }
+
+func (c Caller) simulate(action string) jsontext.Value {
+	if result, ok := c.simulated[action]; ok {
+		return result
+	}
+	return simulatedResult
+}
 
 // Try runs a trial's input to its end, and returns the thread as it then stands. With no text and no card, it only reads.
 func (s *Service) Try(ctx context.Context, appID string, trial Trial) (Timeline, error) {
@@ -46,7 +55,7 @@ func (s *Service) Try(ctx context.Context, appID string, trial Trial) (Timeline,
 		if err != nil {
 			return Timeline{}, err
 		}
-		caller := Caller{App: app, User: &trial.User, triedBy: trial.By}
+		caller := Caller{App: app, User: &trial.User, triedBy: trial.By, simulated: trial.Results}
 		stream, err := s.Accept(ctx, caller, in)
 		if errors.Is(err, ErrAppChanged) {
 			continue

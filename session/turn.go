@@ -8,9 +8,9 @@ import (
 )
 
 // beginTurn resets the turn, and pins the live revision if a new session is due.
-func (t *thread) beginTurn(caller Caller, page Page, now time.Time) {
-	t.Turn = turn{Page: page, StartedAt: now}
-	t.samples = append(t.samples, usage.Sample{Metric: usage.Turn})
+func (t *thread) beginTurn(caller Caller, in Input, now time.Time) {
+	t.Turn = turn{Page: in.Page, Spoken: in.Spoken, StartedAt: now}
+	t.samples = append(t.samples, usage.Sample{Metric: usage.Turn, Status: string(in.wordsMethod())})
 	pinned, live := t.Session, caller.App.Live
 	if caller.trial() || pinned.RegistryVersion != live.RegistryVersion || pinned.PageLoads != t.pageLoads || now.Sub(pinned.ActiveAt) >= sessionIdleLimit {
 		t.Session = pin{Revision: live.Number, RegistryVersion: live.RegistryVersion, PageLoads: t.pageLoads}

@@ -26,6 +26,8 @@ type Backend struct {
 
 // Delivery is one request that the backend got.
 type Delivery struct {
+	Type         string         `json:"type"`
+	Preview      jsontext.Value `json:"preview"`
 	ID           string         `json:"id"`
 	Action       string         `json:"action"`
 	Arguments    jsontext.Value `json:"arguments"`

@@ -24,6 +24,7 @@ type serverFlags struct {
 	modelFlags
 	AllowPrivate   []netip.Prefix `env:"SAYSO_ALLOW_PRIVATE" placeholder:"CIDR" help:"Private ranges that URLs set on an app may resolve to, such as 10.0.0.0/8."`
 	TurnsPerMinute int32          `env:"SAYSO_TURNS_PER_MINUTE" default:"30" help:"The limit for each user. 0 is no limit."`
+	RunsPerApp     int            `env:"SAYSO_RUNS_PER_APP" default:"10000" help:"The most runs of one app at once, on this node. 0 is no limit."`
 	HistoryTokens  int            `env:"SAYSO_HISTORY_TOKENS" default:"32000" help:"Roughly how much of a thread the model is sent."`
 }
 
@@ -37,8 +38,8 @@ func (f *serverFlags) Validate() error {
 	switch {
 	case f.DatabaseURL != "" && (f.AdminKey == "" || f.SecretKey == ""):
 		return errors.New("with DATABASE_URL, set SAYSO_ADMIN_KEY and SAYSO_SECRET_KEY too, the same on every node; make each with `openssl rand -hex 32`")
-	case f.TurnsPerMinute < 0:
-		return errors.New("--turns-per-minute cannot be negative; 0 is no limit")
+	case f.TurnsPerMinute < 0 || f.RunsPerApp < 0:
+		return errors.New("--turns-per-minute and --runs-per-app cannot be negative; 0 is no limit")
 	case f.HistoryTokens < 1000 || f.HistoryTokens > 10_000_000:
 		return errors.New("--history-tokens must be from 1000 to 10000000")
 	}

@@ -76,7 +76,7 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	n.apps = apps.New(apps.Config{DB: db, Vault: secrets, Client: client, Model: modelConfig, Now: time.Now})
 	sessions := session.New(session.Config{
 		DB: db, Apps: n.apps, Client: client, Now: time.Now, Log: n.log,
-		TurnsPerMinute: flags.TurnsPerMinute, HistoryTokens: flags.HistoryTokens,
+		TurnsPerMinute: flags.TurnsPerMinute, RunsPerApp: flags.RunsPerApp, HistoryTokens: flags.HistoryTokens,
 	})
 	server := n.serve(listener, api.New(api.Config{
 		DB: db, Apps: n.apps, Sessions: sessions, AdminKey: flags.AdminKey, Version: version(), Now: time.Now, Log: n.log,

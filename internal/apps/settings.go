@@ -2,6 +2,7 @@ package apps
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 
@@ -20,6 +21,7 @@ type Settings struct {
 	Origins    []string `json:"origins,omitempty" doc:"The pages that may call the API, such as https://app.example.com or https://*.example.com."`
 	TokenKeys
 	ModelSettings
+	BudgetSettings
 }
 
 // Draft is an app's settings while they are being changed.
@@ -80,6 +82,9 @@ func (s *Service) Configure(ctx context.Context, id string, edit func(*Draft) er
 	err = s.update(ctx, id, func(app *App) (audit.Event, error) {
 		draft := Draft{Settings: app.Settings}
 		draft.Origins = slices.Clone(app.Origins)
+		if app.UserBudget != nil {
+			draft.UserBudget = new(*app.UserBudget)
+		}
 		if err := edit(&draft); err != nil {
 			return audit.Event{}, invalidSetting("settings", err)
 		}
@@ -99,6 +104,9 @@ func (s *Service) apply(app *App, draft Draft) (err error) {
 		app.secrets.ModelKey = ""
 	}
 	app.Settings = draft.Settings
+	if budgets := app.Budgets(); min(budgets.App, budgets.Org, budgets.User) < 0 {
+		return invalidSetting("budgets", errors.New("a budget cannot be negative; 0 is no limit"))
+	}
 	for name, url := range map[string]string{"backendUrl": app.BackendURL, "jwksUrl": app.JWKSURL, "modelUrl": app.ModelURL} {
 		if err := outbound.CheckURL(url); url != "" && err != nil {
 			return invalidSetting(name, err)

@@ -12,12 +12,42 @@ import (
 	"github.com/google/uuid"
 )
 
+const auditDeleteTerm = `-- name: AuditDeleteTerm :execrows
+DELETE FROM audit_terms WHERE term = audit_term($1::text, $2::text) AND at = $3 AND id = $4
+`
+
+type AuditDeleteTermParams struct {
+	AppID string
+	Word  string
+	At    time.Time
+	ID    int64
+}
+
+func (q *Queries) AuditDeleteTerm(ctx context.Context, arg AuditDeleteTermParams) (int64, error) {
+	result, err := q.db.Exec(ctx, auditDeleteTerm,
+		arg.AppID,
+		arg.Word,
+		arg.At,
+		arg.ID,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const auditInsert = `-- name: AuditInsert :exec
-INSERT INTO audit (app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+WITH event AS (
+    INSERT INTO audit (app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail)
+    VALUES ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+    RETURNING audit.app_id, audit.at, audit.id
+)
+INSERT INTO audit_terms (term, at, id)
+SELECT DISTINCT audit_term(event.app_id, word), event.at, event.id FROM event, unnest($1::text[]) AS word
 `
 
 type AuditInsertParams struct {
+	Words        []string
 	AppID        string
 	At           time.Time
 	Type         string
@@ -33,6 +63,7 @@ type AuditInsertParams struct {
 
 func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) error {
 	_, err := q.db.Exec(ctx, auditInsert,
+		arg.Words,
 		arg.AppID,
 		arg.At,
 		arg.Type,
@@ -46,49 +77,6 @@ func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) error 
 		arg.Detail,
 	)
 	return err
-}
-
-const auditList = `-- name: AuditList :many
-SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail FROM audit WHERE app_id = $1 AND id < $2 AND type <> 'trial' ORDER BY id DESC LIMIT $3
-`
-
-type AuditListParams struct {
-	AppID  string
-	Before int64
-	Most   int32
-}
-
-func (q *Queries) AuditList(ctx context.Context, arg AuditListParams) ([]Audit, error) {
-	rows, err := q.db.Query(ctx, auditList, arg.AppID, arg.Before, arg.Most)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Audit
-	for rows.Next() {
-		var i Audit
-		if err := rows.Scan(
-			&i.ID,
-			&i.AppID,
-			&i.At,
-			&i.Type,
-			&i.Actor,
-			&i.Org,
-			&i.Thread,
-			&i.Conversation,
-			&i.CallID,
-			&i.Action,
-			&i.Status,
-			&i.Detail,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const auditListOfConversation = `-- name: AuditListOfConversation :many
@@ -123,6 +111,159 @@ func (q *Queries) AuditListOfConversation(ctx context.Context, arg AuditListOfCo
 			&i.Status,
 			&i.Detail,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditPick = `-- name: AuditPick :many
+SELECT audit.id, audit.app_id, audit.at, audit.type, audit.actor, audit.org, audit.thread, audit.conversation, audit.call_id, audit.action, audit.status, audit.detail FROM unnest($1::bigint[]) AS candidate (id),
+    LATERAL (SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail FROM audit a WHERE a.app_id = $2 AND a.id = candidate.id OFFSET 0) audit
+WHERE audit.type <> 'trial'
+  AND (coalesce(cardinality($3::text[]), 0) = 0 OR audit.type = ANY($3))
+  AND ($4::text = '' OR audit.actor = $4) AND ($5::text = '' OR audit.org = $5)
+  AND ($6::text = '' OR audit.action = $6) AND ($7::text = '' OR audit.status = $7)
+  AND (coalesce(cardinality($8::text[]), 0) = 0 OR cardinality($8) = (
+      SELECT count(*) FROM unnest($8) AS word,
+          LATERAL (SELECT FROM audit_terms t WHERE t.term = audit_term($2, word) AND t.at = audit.at AND t.id = audit.id OFFSET 0) held))
+  AND (NOT $9::boolean OR NOT EXISTS (
+      SELECT FROM audit later WHERE later.conversation = audit.conversation AND later.id > audit.id AND later.call_id = audit.call_id OFFSET 0))
+ORDER BY audit.at DESC, audit.id DESC LIMIT $10::integer
+`
+
+type AuditPickParams struct {
+	Ids        []int64
+	AppID      string
+	Types      []string
+	Actor      string
+	Org        string
+	Action     string
+	Status     string
+	Words      []string
+	LastOfCall bool
+	Most       int32
+}
+
+// Those of the given events that pass every filter. OFFSET 0 keeps each look-up on the key that it names.
+func (q *Queries) AuditPick(ctx context.Context, arg AuditPickParams) ([]Audit, error) {
+	rows, err := q.db.Query(ctx, auditPick,
+		arg.Ids,
+		arg.AppID,
+		arg.Types,
+		arg.Actor,
+		arg.Org,
+		arg.Action,
+		arg.Status,
+		arg.Words,
+		arg.LastOfCall,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Audit
+	for rows.Next() {
+		var i Audit
+		if err := rows.Scan(
+			&i.ID,
+			&i.AppID,
+			&i.At,
+			&i.Type,
+			&i.Actor,
+			&i.Org,
+			&i.Thread,
+			&i.Conversation,
+			&i.CallID,
+			&i.Action,
+			&i.Status,
+			&i.Detail,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditScan = `-- name: AuditScan :many
+(SELECT a.at, a.id FROM audit a
+ WHERE $1::text = 'time' AND a.type <> 'trial'
+   AND a.app_id = $2::text AND a.at >= $3::timestamptz AND (a.at, a.id) < ($4::timestamptz, $5::bigint)
+ ORDER BY a.at DESC, a.id DESC LIMIT $6::integer)
+UNION ALL
+(SELECT newest.at, newest.id FROM unnest($7::text[]) AS wanted (type), LATERAL (
+     SELECT a.at, a.id FROM audit a
+     WHERE a.type = wanted.type AND a.type NOT IN ('call', 'trial')
+       AND a.app_id = $2 AND a.at >= $3 AND (a.at, a.id) < ($4, $5)
+     ORDER BY a.at DESC, a.id DESC LIMIT $6) newest
+ WHERE $1 = 'type' ORDER BY newest.at DESC, newest.id DESC LIMIT $6)
+UNION ALL
+(SELECT a.at, a.id FROM audit a
+ WHERE $1 = 'actor' AND a.actor = $8::text AND a.app_id = $2 AND a.at >= $3 AND (a.at, a.id) < ($4, $5)
+ ORDER BY a.at DESC, a.id DESC LIMIT $6)
+UNION ALL
+(SELECT a.at, a.id FROM audit a
+ WHERE $1 = 'org' AND a.org = $8 AND a.org <> '' AND a.app_id = $2 AND a.at >= $3 AND (a.at, a.id) < ($4, $5)
+ ORDER BY a.at DESC, a.id DESC LIMIT $6)
+UNION ALL
+(SELECT a.at, a.id FROM audit a
+ WHERE $1 = 'action' AND a.action = $8 AND a.app_id = $2 AND a.at >= $3 AND (a.at, a.id) < ($4, $5)
+ ORDER BY a.at DESC, a.id DESC LIMIT $6)
+UNION ALL
+(SELECT a.at, a.id FROM audit a
+ WHERE $1 = 'status' AND a.status = $8 AND a.app_id = $2 AND a.at >= $3 AND (a.at, a.id) < ($4, $5)
+ ORDER BY a.at DESC, a.id DESC LIMIT $6)
+UNION ALL
+(SELECT t.at, t.id FROM audit_terms t
+ WHERE $1 = 'word' AND t.term = audit_term($2, $8) AND t.at >= $3 AND (t.at, t.id) < ($4, $5)
+ ORDER BY t.at DESC, t.id DESC LIMIT $6)
+`
+
+type AuditScanParams struct {
+	By       string
+	AppID    string
+	Since    time.Time
+	Before   time.Time
+	BeforeID int64
+	Most     int32
+	Types    []string
+	Value    string
+}
+
+type AuditScanRow struct {
+	At time.Time
+	ID int64
+}
+
+// The newest entries of one index, read from that index alone. Only the branch that is named runs.
+func (q *Queries) AuditScan(ctx context.Context, arg AuditScanParams) ([]AuditScanRow, error) {
+	rows, err := q.db.Query(ctx, auditScan,
+		arg.By,
+		arg.AppID,
+		arg.Since,
+		arg.Before,
+		arg.BeforeID,
+		arg.Most,
+		arg.Types,
+		arg.Value,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditScanRow
+	for rows.Next() {
+		var i AuditScanRow
+		if err := rows.Scan(&i.At, &i.ID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

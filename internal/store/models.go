@@ -34,3 +34,29 @@ type Audit struct {
 	Status       string
 	Detail       []byte
 }
+
+type Link struct {
+	ID                 uuid.UUID
+	Hash               []byte
+	Purpose            string
+	Person             string
+	AppID              string
+	Role               string
+	ReadsConversations bool
+	MadeBy             string
+	ExpiresAt          time.Time
+}
+
+type Member struct {
+	AppID              string
+	Person             string
+	Role               string
+	ReadsConversations bool
+}
+
+type Person struct {
+	Name         string
+	PasswordHash string
+	Operator     bool
+	CreatedAt    time.Time
+}

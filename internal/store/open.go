@@ -4,6 +4,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -25,6 +26,10 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		return nil, fmt.Errorf("the database URL is not usable; write it as postgres://user:password@host/database: %w", err)
+	}
+	// A commit holds its connection while the disk syncs, so the default of one for each core is too few.
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = 20
 	}
 	// By default a connection is pinged after one idle second, which would double a quiet node's round trips.
 	config.ShouldPing = func(_ context.Context, idle pgxpool.ShouldPingParams) bool { return idle.IdleDuration > 30*time.Second }

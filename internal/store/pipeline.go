@@ -3,6 +3,9 @@ package store
 import (
 	"context"
 	"errors"
+	"io"
+	"net"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -43,6 +46,16 @@ func Unmet(err error) string {
 		return pgErr.Message
 	}
 	return ""
+}
+
+// Passing reports whether an error is Postgres being away or overloaded, so that the same query may work soon.
+func Passing(err error) bool {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// The classes are connection exceptions, transaction rollbacks, too few resources and shutdowns.
+		return slices.Contains([]string{"08", "40", "53", "57"}, pgErr.Code[:2])
+	}
+	_, network := errors.AsType[net.Error](err)
+	return network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
 }
 
 var errQueued = errors.New("queued")

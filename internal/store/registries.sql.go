@@ -22,14 +22,15 @@ func (q *Queries) RegistryFirstPublisher(ctx context.Context, appID string) (str
 }
 
 const registryInsert = `-- name: RegistryInsert :exec
-INSERT INTO registries (app_id, version, manifest, published_by, published_at)
-VALUES ($1, $2, $3, $4, $5)
+INSERT INTO registries (app_id, version, manifest, digest, published_by, published_at)
+VALUES ($1, $2, $3, $4, $5, $6)
 `
 
 type RegistryInsertParams struct {
 	AppID       string
 	Version     int32
 	Manifest    []byte
+	Digest      []byte
 	PublishedBy string
 	PublishedAt time.Time
 }
@@ -39,8 +40,69 @@ func (q *Queries) RegistryInsert(ctx context.Context, arg RegistryInsertParams) 
 		arg.AppID,
 		arg.Version,
 		arg.Manifest,
+		arg.Digest,
 		arg.PublishedBy,
 		arg.PublishedAt,
 	)
 	return err
+}
+
+const registryList = `-- name: RegistryList :many
+SELECT version, digest, published_by, published_at FROM registries
+WHERE app_id = $1 AND version BETWEEN 1 AND $2::integer
+ORDER BY version DESC LIMIT $3
+`
+
+type RegistryListParams struct {
+	AppID  string
+	Newest int32
+	Most   int32
+}
+
+type RegistryListRow struct {
+	Version     int32
+	Digest      []byte
+	PublishedBy string
+	PublishedAt time.Time
+}
+
+func (q *Queries) RegistryList(ctx context.Context, arg RegistryListParams) ([]RegistryListRow, error) {
+	rows, err := q.db.Query(ctx, registryList, arg.AppID, arg.Newest, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RegistryListRow
+	for rows.Next() {
+		var i RegistryListRow
+		if err := rows.Scan(
+			&i.Version,
+			&i.Digest,
+			&i.PublishedBy,
+			&i.PublishedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const registryManifest = `-- name: RegistryManifest :one
+SELECT manifest FROM registries WHERE app_id = $1 AND version = $2
+`
+
+type RegistryManifestParams struct {
+	AppID   string
+	Version int32
+}
+
+func (q *Queries) RegistryManifest(ctx context.Context, arg RegistryManifestParams) ([]byte, error) {
+	row := q.db.QueryRow(ctx, registryManifest, arg.AppID, arg.Version)
+	var manifest []byte
+	err := row.Scan(&manifest)
+	return manifest, err
 }

@@ -10,10 +10,7 @@ import (
 )
 
 const revisionGet = `-- name: RevisionGet :one
-SELECT revisions.registry_version, revisions.overrides, registries.manifest
-FROM revisions
-JOIN registries ON registries.app_id = revisions.app_id AND registries.version = revisions.registry_version
-WHERE revisions.app_id = $1 AND revisions.number = $2
+SELECT registry_version, overrides FROM revisions WHERE app_id = $1 AND number = $2
 `
 
 type RevisionGetParams struct {
@@ -24,13 +21,12 @@ type RevisionGetParams struct {
 type RevisionGetRow struct {
 	RegistryVersion int32
 	Overrides       []byte
-	Manifest        []byte
 }
 
 func (q *Queries) RevisionGet(ctx context.Context, arg RevisionGetParams) (RevisionGetRow, error) {
 	row := q.db.QueryRow(ctx, revisionGet, arg.AppID, arg.Number)
 	var i RevisionGetRow
-	err := row.Scan(&i.RegistryVersion, &i.Overrides, &i.Manifest)
+	err := row.Scan(&i.RegistryVersion, &i.Overrides)
 	return i, err
 }
 

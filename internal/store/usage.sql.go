@@ -10,6 +10,40 @@ import (
 	"time"
 )
 
+const usageFold = `-- name: UsageFold :one
+WITH taken AS (
+    DELETE FROM usage_pending
+    WHERE ctid = ANY(ARRAY(SELECT ctid FROM usage_pending LIMIT $1::integer FOR UPDATE SKIP LOCKED))
+    RETURNING app_id, at, samples
+), totals AS (
+    INSERT INTO usage_totals AS old (app_id, span, start, metric, status, band, samples, amount)
+    SELECT taken.app_id, unit, date_trunc(unit, taken.at, 'UTC'), s.metric, s.status, s.band, count(*), sum(s.amount)
+    FROM taken, usage_samples(taken.samples) s, unnest(ARRAY['hour', 'day']) AS unit
+    GROUP BY 1, 2, 3, 4, 5, 6 ORDER BY 1, 2, 3, 4, 5, 6
+    ON CONFLICT (app_id, span, start, metric, status, band)
+    DO UPDATE SET samples = old.samples + excluded.samples, amount = old.amount + excluded.amount
+), actions AS (
+    INSERT INTO usage_actions AS old (app_id, span, start, action, calls, failures, cards, approvals, declines)
+    SELECT taken.app_id, unit, date_trunc(unit, taken.at, 'UTC'), s.action, sum(s.calls), sum(s.failures), sum(s.cards), sum(s.approvals), sum(s.declines)
+    FROM taken, usage_samples(taken.samples) s, unnest(ARRAY['hour', 'day', 'week']) AS unit
+    WHERE s.action <> '' AND s.calls + s.cards > 0
+    GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+    ON CONFLICT (app_id, span, start, action)
+    DO UPDATE SET calls = old.calls + excluded.calls, failures = old.failures + excluded.failures, cards = old.cards + excluded.cards,
+        approvals = old.approvals + excluded.approvals, declines = old.declines + excluded.declines
+)
+SELECT count(*) FROM taken
+`
+
+// Moves pending rows into the rollups. It is one statement, so each row is counted once or stays pending.
+// Rollup rows are written in the order of their keys, so that two nodes cannot deadlock.
+func (q *Queries) UsageFold(ctx context.Context, most int32) (int64, error) {
+	row := q.db.QueryRow(ctx, usageFold, most)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const usageInsert = `-- name: UsageInsert :exec
 INSERT INTO usage_pending (app_id, at, samples) VALUES ($1, $2, $3)
 `
@@ -23,4 +57,122 @@ type UsageInsertParams struct {
 func (q *Queries) UsageInsert(ctx context.Context, arg UsageInsertParams) error {
 	_, err := q.db.Exec(ctx, usageInsert, arg.AppID, arg.At, arg.Samples)
 	return err
+}
+
+const usageListActions = `-- name: UsageListActions :many
+SELECT counted.action, sum(counted.calls)::bigint AS calls, sum(counted.failures)::bigint AS failures, sum(counted.cards)::bigint AS cards,
+       sum(counted.approvals)::bigint AS approvals, sum(counted.declines)::bigint AS declines
+FROM (
+    SELECT a.action, a.calls, a.failures, a.cards, a.approvals, a.declines FROM usage_actions a
+    WHERE a.app_id = $1::text AND a.span = $2::text AND a.start >= $3::timestamptz AND a.start < $4::timestamptz
+    UNION ALL
+    SELECT a.action, a.calls, a.failures, a.cards, a.approvals, a.declines FROM usage_actions a
+    WHERE a.app_id = $1 AND a.span = 'week' AND a.start >= $4
+    UNION ALL
+    SELECT s.action, s.calls, s.failures, s.cards, s.approvals, s.declines FROM usage_pending p, usage_samples(p.samples) s
+    WHERE p.app_id = $1 AND p.at >= $3 AND s.action <> '' AND s.calls + s.cards > 0
+) counted
+GROUP BY counted.action
+`
+
+type UsageListActionsParams struct {
+	AppID     string
+	Span      string
+	Since     time.Time
+	FirstWeek time.Time
+}
+
+type UsageListActionsRow struct {
+	Action    string
+	Calls     int64
+	Failures  int64
+	Cards     int64
+	Approvals int64
+	Declines  int64
+}
+
+// Reads whole weeks from first_week on, and the given span for the time before.
+func (q *Queries) UsageListActions(ctx context.Context, arg UsageListActionsParams) ([]UsageListActionsRow, error) {
+	rows, err := q.db.Query(ctx, usageListActions,
+		arg.AppID,
+		arg.Span,
+		arg.Since,
+		arg.FirstWeek,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UsageListActionsRow
+	for rows.Next() {
+		var i UsageListActionsRow
+		if err := rows.Scan(
+			&i.Action,
+			&i.Calls,
+			&i.Failures,
+			&i.Cards,
+			&i.Approvals,
+			&i.Declines,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const usageListTotals = `-- name: UsageListTotals :many
+SELECT t.start, t.metric, t.status, t.band, t.samples, t.amount FROM usage_totals t
+WHERE t.app_id = $1::text AND t.span = $2::text AND t.start >= $3::timestamptz
+UNION ALL
+SELECT date_trunc($2, p.at, 'UTC'), s.metric, s.status, s.band, count(*), sum(s.amount)::bigint
+FROM usage_pending p, usage_samples(p.samples) s
+WHERE p.app_id = $1 AND p.at >= $3
+GROUP BY 1, 2, 3, 4
+`
+
+type UsageListTotalsParams struct {
+	AppID string
+	Span  string
+	Since time.Time
+}
+
+type UsageListTotalsRow struct {
+	Start   time.Time
+	Metric  string
+	Status  string
+	Band    int32
+	Samples int64
+	Amount  int64
+}
+
+// Rollups and pending samples are read in one statement, so a fold in between cannot hide or double any.
+func (q *Queries) UsageListTotals(ctx context.Context, arg UsageListTotalsParams) ([]UsageListTotalsRow, error) {
+	rows, err := q.db.Query(ctx, usageListTotals, arg.AppID, arg.Span, arg.Since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UsageListTotalsRow
+	for rows.Next() {
+		var i UsageListTotalsRow
+		if err := rows.Scan(
+			&i.Start,
+			&i.Metric,
+			&i.Status,
+			&i.Band,
+			&i.Samples,
+			&i.Amount,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

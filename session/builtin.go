@@ -1,0 +1,58 @@
+package session
+
+import (
+	"context"
+	"sync"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/registry"
+)
+
+// builtin is an action that Sayso performs itself. Its calls pass the gate like any other.
+type builtin struct {
+	*registry.Entry
+	tool *model.Tool
+	// available says whether the action exists in this turn.
+	available func(r *run, t *thread) bool
+	// perform runs a claimed call, and settles it.
+	perform func(r *run, ctx context.Context, c *call)
+}
+
+// builtins are in the order in which they are offered. It is a function because they refer back to the gate.
+func builtins() []*builtin {
+	allBuiltins.once.Do(func() {
+		allBuiltins.list = []*builtin{}
+	})
+	return allBuiltins.list
+}
+
+var allBuiltins struct {
+	once sync.Once
+	list []*builtin
+}
+
+func newBuiltin(action registry.Action, available func(*run, *thread) bool, perform func(*run, context.Context, *call)) *builtin {
+	entry := registry.NewRevision(&registry.Manifest{Actions: []registry.Action{action}}, nil).Action(action.Name)
+	return &builtin{entry, model.NewTool(entry.Name, entry.Description, entry.Parameters), available, perform}
+}
+
+func builtinNamed(name string) *builtin {
+	for _, b := range builtins() {
+		if b.Name == name {
+			return b
+		}
+	}
+	return nil
+}
+
+// succeed settles a built-in call with a result.
+func (t *thread) succeed(c *call, value any) {
+	t.settle(c, result{Status: succeeded, Result: store.Document(value)}, audit.Detail{Method: c.Method})
+}
+
+// fail settles a built-in call that had no effect.
+func (t *thread) fail(c *call, code, message string) {
+	t.settle(c, errorResult(failed, code, message), audit.Detail{Method: c.Method, Reason: code})
+}
