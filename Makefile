@@ -1,6 +1,6 @@
 # Needs Go and Node. Everything else is fetched on first use.
 
-GENERATED := internal/store sdk/js/bundle
+GENERATED := internal/store dashboard sdk/js/bundle
 NPM := npm --prefix sdk/js
 
 .PHONY: build test test-go test-js test-live lint lint-go lint-js generate check-generated bench
@@ -31,8 +31,9 @@ lint-js: sdk/js/node_modules
 	$(NPM) run typecheck
 	cd bench/peers && ../../sdk/js/node_modules/.bin/biome check --error-on-warnings
 
-generate: bin/sqlc sdk/js/node_modules
+generate: bin/sqlc bin/templ sdk/js/node_modules
 	bin/sqlc generate
+	bin/templ generate -path dashboard
 	$(NPM) run build
 
 check-generated:

@@ -1,0 +1,11 @@
+// Package dashboard is the web pages on which people run their apps. It shows and asks; every rule
+// is in the packages that it calls.
+package dashboard
+
+import "github.com/sayso-dev/sayso/dashboard/ui"
+
+// New returns the router of every page.
+func New(config ui.Config) *ui.Router {
+	router := ui.NewRouter(config)
+	return router
+}

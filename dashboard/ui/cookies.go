@@ -1,0 +1,60 @@
+package ui
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const (
+	signInCookie = "sayso_sign_in"
+	flashCookie  = "sayso_flash"
+)
+
+// SignInCookie returns the secret that signs this browser in, or "".
+func (r *Request) SignInCookie() string { return r.cookie(signInCookie) }
+
+// SetSignInCookie gives the browser its secret. An empty one removes it.
+func (r *Request) SetSignInCookie(secret string, lifetime time.Duration) {
+	r.setCookie(signInCookie, secret, lifetime)
+}
+
+// takeFlash leaves the message alone for a poll, which would not show it.
+func (r *Request) takeFlash() string {
+	message, _ := url.QueryUnescape(r.cookie(flashCookie))
+	if message == "" || r.Header.Get("Sayso-Poll") != "" {
+		return ""
+	}
+	r.setCookie(flashCookie, "", 0)
+	return message
+}
+
+func (r *Request) cookie(name string) string {
+	cookie, err := r.Cookie(r.cookieName(name))
+	if err != nil {
+		return ""
+	}
+	return cookie.Value
+}
+
+func (r *Request) setCookie(name, value string, lifetime time.Duration) {
+	cookie := &http.Cookie{
+		Name: r.cookieName(name), Value: value, Path: "/", MaxAge: int(lifetime.Seconds()),
+		HttpOnly: true, Secure: r.secure(), SameSite: http.SameSiteLaxMode,
+	}
+	if value == "" {
+		cookie.MaxAge = -1
+	}
+	http.SetCookie(r.W, cookie)
+}
+
+// cookieName adds the prefix that keeps a sibling subdomain from setting the cookie. It needs HTTPS.
+func (r *Request) cookieName(name string) string {
+	if r.secure() {
+		return "__Host-" + name
+	}
+	return name
+}
+
+func (r *Request) secure() bool { return strings.HasPrefix(r.PublicURL, "https:") }

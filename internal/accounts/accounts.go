@@ -1,0 +1,81 @@
+// Package accounts keeps the people who use the dashboard: their passwords, sign-ins, memberships,
+// and the links that let them in.
+package accounts
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// Service reads and changes accounts.
+type Service struct {
+	db  *store.DB
+	now func() time.Time
+}
+
+// New returns the service.
+func New(db *store.DB, now func() time.Time) *Service { return &Service{db: db, now: now} }
+
+// Person is someone with an account. The zero value is a stranger.
+type Person struct {
+	Name     string `json:"name"`
+	Operator bool   `json:"operator"`
+	// Apps are those that the person may see, by id.
+	Apps []AppAccess `json:"-"`
+}
+
+// AppAccess is one app as a person sees it.
+type AppAccess struct {
+	ID     string
+	Paused bool
+	Membership
+}
+
+// In returns the person as an actor in one app, of which they may be no member.
+func (p Person) In(app string) Actor {
+	actor := Actor{Name: p.Name, Operator: p.Operator}
+	for _, access := range p.Apps {
+		if access.ID == app {
+			actor.Membership = access.Membership
+		}
+	}
+	return actor
+}
+
+// Identify returns whom a cookie signs in now, or a stranger.
+func (s *Service) Identify(ctx context.Context, cookie string) (Person, error) {
+	row, err := s.db.SignInGetPerson(ctx, store.SignInGetPersonParams{Hash: hashOf(cookie), Now: s.now()})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Person{}, nil
+	} else if err != nil {
+		return Person{}, err
+	}
+	person := Person{Name: row.Name, Operator: row.Operator}
+	visible, err := s.db.MemberListVisibleApps(ctx, store.MemberListVisibleAppsParams{Person: row.Name, Operator: row.Operator})
+	for _, app := range visible {
+		person.Apps = append(person.Apps, AppAccess{app.ID, app.Paused, Membership{Role(app.Role), app.ReadsConversations}})
+	}
+	return person, err
+}
+
+// change runs edit in a transaction, while no other change to accounts runs on any node.
+func (s *Service) change(ctx context.Context, edit func(*store.Queries) error) error {
+	return pgx.BeginFunc(ctx, s.db.Pool, func(tx pgx.Tx) error {
+		q := s.db.WithTx(tx)
+		if err := q.PersonLockAll(ctx); err != nil {
+			return err
+		}
+		return edit(q)
+	})
+}
+
+func hashOf(secret string) []byte {
+	hash := sha256.Sum256([]byte(secret))
+	return hash[:]
+}
