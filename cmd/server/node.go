@@ -12,9 +12,11 @@ import (
 
 	"github.com/sayso-dev/sayso/api"
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/jobs"
 	"github.com/sayso-dev/sayso/internal/outbound"
 	"github.com/sayso-dev/sayso/internal/postgres"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/usage"
 	"github.com/sayso-dev/sayso/internal/vault"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -78,6 +80,11 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 		DB: db, Apps: n.apps, Client: client, Now: time.Now, Log: n.log,
 		TurnsPerMinute: flags.TurnsPerMinute, RunsPerApp: flags.RunsPerApp, HistoryTokens: flags.HistoryTokens,
 	})
+	runner, err := jobs.Start(ctx, db, n.log, usage.FoldJob(db))
+	if err != nil {
+		return err
+	}
+	n.onClose(runner.Close)
 	server := n.serve(listener, api.New(api.Config{
 		DB: db, Apps: n.apps, Sessions: sessions, AdminKey: flags.AdminKey, Version: version(), Now: time.Now, Log: n.log,
 	}))

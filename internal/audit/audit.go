@@ -3,7 +3,6 @@ package audit
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -20,8 +19,10 @@ const (
 	Publish  = "publish"
 	Override = "override"
 	App      = "app"
-	// Read is someone who runs the app reading a conversation.
+	// Read is someone who runs the app reading a conversation, or exporting arguments.
 	Read = "read"
+	// Resolution is someone settling a call whose outcome was unknown.
+	Resolution = "resolution"
 	// Trial is a simulated call. Only its own timeline shows it.
 	Trial = "trial"
 )
@@ -30,7 +31,7 @@ const (
 type Event struct {
 	ID           int64     `json:"id"`
 	At           time.Time `json:"at"`
-	Type         string    `json:"type" enum:"call,publish,override,app,read,trial"`
+	Type         string    `json:"type" enum:"call,publish,override,app,read,resolution,trial"`
 	Actor        string    `json:"actor" doc:"The user's sub, or who made the change."`
 	Org          string    `json:"org,omitempty"`
 	Thread       string    `json:"thread,omitempty"`
@@ -44,7 +45,7 @@ type Event struct {
 // Detail is the part of an event that depends on its type.
 type Detail struct {
 	Revision    int32          `json:"revision,omitzero"`
-	Reason      string         `json:"reason,omitempty" doc:"For a call, the rule that decided; for an override, why it was made."`
+	Reason      string         `json:"reason,omitempty" doc:"For a call, the rule that decided; for an override, why it was made; for a resolution, its note."`
 	Explanation string         `json:"explanation,omitempty"`
 	Arguments   jsontext.Value `json:"arguments,omitzero"`
 	Method      risk.Method    `json:"method,omitempty" doc:"How the person answered."`
@@ -60,29 +61,18 @@ type Delivery struct {
 	Milliseconds int64 `json:"milliseconds"`
 }
 
+// WithoutPrivateData returns the event without what may quote a conversation.
+func (e Event) WithoutPrivateData() Event {
+	e.Arguments, e.Card, e.Explanation = nil, nil, ""
+	return e
+}
+
 // Record returns the step that stores an event, to run in the transaction of what it records.
 func Record(ctx context.Context, app string, event Event) store.Step {
 	return store.Exec(ctx, (*store.Queries).AuditInsert, store.AuditInsertParams{
 		AppID: app, At: event.At, Type: event.Type, Actor: event.Actor, Org: event.Org, Thread: event.Thread, Conversation: event.Conversation,
-		CallID: event.Call, Action: event.Action, Status: event.Status, Detail: store.Document(event.Detail),
+		CallID: event.Call, Action: event.Action, Status: event.Status, Detail: store.Document(event.Detail), Words: event.terms(),
 	})
-}
-
-// List returns up to most events of an app, newest first, with ids below before (0 for the newest).
-// next is the before of the following page, or 0 on the last.
-func List(ctx context.Context, db *store.DB, app string, before int64, most int32) (events []Event, next int64, err error) {
-	if before == 0 {
-		before = math.MaxInt64
-	}
-	rows, err := db.AuditList(ctx, store.AuditListParams{AppID: app, Before: before, Most: most + 1})
-	if err != nil {
-		return nil, 0, err
-	}
-	if len(rows) > int(most) {
-		rows, next = rows[:most], rows[most-1].ID
-	}
-	events, err = eventsOf(rows)
-	return events, next, err
 }
 
 // OfConversation returns the events of a thread's calls, oldest first.

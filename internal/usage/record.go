@@ -3,6 +3,7 @@ package usage
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/store"
@@ -37,5 +38,10 @@ type Sample struct {
 
 // Record returns the step that stores samples, to run in the transaction of what they count.
 func Record(ctx context.Context, app string, at time.Time, samples []Sample) store.Step {
+	// The fold reads these with Postgres's json functions, which one NUL would stop for good.
+	samples = slices.Clone(samples)
+	for i, sample := range samples {
+		samples[i].Action, samples[i].Status = store.Text(sample.Action), store.Text(sample.Status)
+	}
 	return store.Exec(ctx, (*store.Queries).UsageInsert, store.UsageInsertParams{AppID: app, At: at, Samples: store.Document(samples)})
 }

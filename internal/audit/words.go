@@ -1,0 +1,83 @@
+package audit
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// MaxWords is how many different words of one call's arguments can be searched for.
+const MaxWords = 100
+
+// unresolvedTerm files the unknown calls that nobody has resolved. No word can be the same.
+const unresolvedTerm = "!unresolved"
+
+var (
+	// A word is one character of a script that has no spaces, or a run of letters and digits with
+	// the marks that hold ids, emails and amounts together.
+	wordPattern = regexp.MustCompile(`[` + unspaced + `]|` + letters + `(?:[-_.@+]+` + letters + `)*`)
+	decimal     = regexp.MustCompile(`^\d+\.\d*0$`)
+)
+
+const (
+	unspaced = `\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}`
+	letters  = `[^\p{P}\p{S}\p{Z}\p{C}` + unspaced + `]+`
+)
+
+// terms are what an event is filed under.
+func (e Event) terms() []string {
+	if e.Type != Call {
+		return nil
+	}
+	terms := wordsOf(MaxWords, valuesOf(e.Arguments)...)
+	if e.Status == statusUnknown {
+		terms = append(terms, unresolvedTerm)
+	}
+	return terms
+}
+
+// valuesOf returns the strings and numbers of a document, shortest first, so that prose cannot crowd out an id.
+func valuesOf(document jsontext.Value) (values []string) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(document))
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			slices.SortStableFunc(values, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+			return values
+		}
+		within, tokens := decoder.StackIndex(decoder.StackDepth())
+		isName := within == '{' && tokens%2 == 1
+		if kind := token.Kind(); kind == '0' || kind == '"' && !isName {
+			values = append(values, token.String())
+		}
+	}
+}
+
+// wordsOf returns the first different words of the texts, in one letter case and one Unicode form.
+// It is done here because what Postgres takes for a letter depends on its locale.
+func wordsOf(most int, texts ...string) (words []string) {
+	for _, text := range texts {
+		text = cases.Fold().String(norm.NFKC.String(text))
+		for len(words) < most {
+			place := wordPattern.FindStringIndex(text)
+			if place == nil {
+				break
+			}
+			word := text[place[0]:place[1]]
+			text = text[place[1]:]
+			if decimal.MatchString(word) {
+				word = strings.TrimSuffix(strings.TrimRight(word, "0"), ".")
+			}
+			if !slices.Contains(words, word) {
+				words = append(words, word)
+			}
+		}
+	}
+	return words
+}

@@ -1,0 +1,104 @@
+// Package jobs runs background work on River. Every node works jobs, and one at a time schedules them.
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/pressly/goose/v3/lock"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+const (
+	// River polls, because LISTEN does not pass through PgBouncer. So a job waits up to this long to start.
+	pollInterval = 5 * time.Second
+	workers      = 8
+	// stopTime is how long jobs under way get before they are cancelled.
+	stopTime = 5 * time.Second
+)
+
+// Job adds a kind of job to a node: its worker, and any schedule.
+type Job func(*river.Config)
+
+// Every is work that one node does at each interval. If it fails, the next interval tries again.
+func Every[Args river.JobArgs](interval time.Duration, args Args, work func(context.Context, *river.Job[Args]) error) Job {
+	// While one waits or runs no other is queued, but only for a period, since its node may have died.
+	options := &river.InsertOpts{MaxAttempts: 1, UniqueOpts: river.UniqueOpts{ByPeriod: max(interval, time.Minute), ByState: []rivertype.JobState{
+		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
+	}}}
+	return func(config *river.Config) {
+		river.AddWorker(config.Workers, river.WorkFunc(work))
+		config.PeriodicJobs = append(config.PeriodicJobs, river.NewPeriodicJob(
+			river.PeriodicInterval(interval),
+			func() (river.JobArgs, *river.InsertOpts) { return args, options },
+			&river.PeriodicJobOpts{RunOnStart: true},
+		))
+	}
+}
+
+// Runner works jobs until it is closed. Its client inserts them.
+type Runner struct{ *river.Client[pgx.Tx] }
+
+// Start brings River's tables up to date and begins to work the given jobs.
+func Start(ctx context.Context, db *store.DB, log *slog.Logger, jobs ...Job) (*Runner, error) {
+	log = slog.New(warnings{log.Handler()})
+	if err := migrate(ctx, db, log); err != nil {
+		return nil, fmt.Errorf("migrate the tables of background jobs: %w", err)
+	}
+	config := &river.Config{
+		Logger: log, PollOnly: true, FetchPollInterval: pollInterval, SoftStopTimeout: stopTime, CompletedJobRetentionPeriod: time.Hour,
+		Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}}, Workers: river.NewWorkers(),
+	}
+	for _, job := range jobs {
+		job(config)
+	}
+	client, err := river.NewClient(riverpgxv5.New(db.Pool), config)
+	if err != nil {
+		return nil, err
+	}
+	return &Runner{client}, client.Start(context.WithoutCancel(ctx))
+}
+
+// Close waits for the jobs under way, and hands scheduling to another node.
+func (r *Runner) Close() {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*stopTime)
+	defer cancel()
+	// River rescues a job that would not end.
+	_ = r.Stop(ctx)
+}
+
+// migrate holds the lock of Sayso's own migrations, so that nodes that start together take turns.
+func migrate(ctx context.Context, db *store.DB, log *slog.Logger) error {
+	migrator, err := rivermigrate.New(riverpgxv5.New(db.Pool), &rivermigrate.Config{Logger: log})
+	if err != nil {
+		return err
+	}
+	// The lock has a connection of its own, since the migrator may need the pool's only one.
+	holder, err := pgx.ConnectConfig(ctx, db.Pool.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer holder.Close(ctx) //nolint:errcheck // The lock is released by then.
+	return pgx.BeginFunc(ctx, holder, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", lock.DefaultLockID); err != nil {
+			return err
+		}
+		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+		return err
+	})
+}
+
+// warnings keeps River's routine reports out of the node's log.
+type warnings struct{ slog.Handler }
+
+func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && w.Handler.Enabled(ctx, level)
+}

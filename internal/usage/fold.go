@@ -1,0 +1,34 @@
+package usage
+
+import (
+	"context"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/sayso-dev/sayso/internal/jobs"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+const (
+	foldInterval = 15 * time.Second
+	foldBatch    = 5000
+)
+
+// Fold moves every pending sample into the rollups. Any number of nodes may run it at once.
+func Fold(ctx context.Context, db *store.DB) error {
+	for {
+		if folded, err := db.UsageFold(ctx, foldBatch); err != nil || folded < foldBatch {
+			return err
+		}
+	}
+}
+
+type foldArgs struct{}
+
+func (foldArgs) Kind() string { return "usage_fold" }
+
+// FoldJob runs Fold in the background.
+func FoldJob(db *store.DB) jobs.Job {
+	return jobs.Every(foldInterval, foldArgs{}, func(ctx context.Context, _ *river.Job[foldArgs]) error { return Fold(ctx, db) })
+}
