@@ -6,7 +6,9 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"path"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -67,6 +69,7 @@ func New(config Config) http.Handler {
 func describe(version string) huma.Config {
 	config := huma.DefaultConfig("Sayso", version)
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[stdjson.RawMessage]())
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		userToken:  {Type: "http", Scheme: "bearer", BearerFormat: "JWT", Description: "Signed by the app's backend."},
@@ -81,4 +84,17 @@ func describe(version string) huma.Config {
 	}
 	config.Formats = map[string]huma.Format{"application/json": format, "json": format}
 	return config
+}
+
+// schemaName starts with the package's name, since several have a Summary or an Event.
+func schemaName(t reflect.Type, hint string) string {
+	name := huma.DefaultSchemaNamer(t, hint)
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	owner := path.Base(t.PkgPath())
+	if owner == "." || owner == "api" || owner == "agui" || strings.HasPrefix(strings.ToLower(name), owner) {
+		return name
+	}
+	return strings.ToUpper(owner[:1]) + owner[1:] + name
 }
