@@ -1,0 +1,72 @@
+import type { Logger } from "./config.ts";
+
+/**
+ * An error which promises that nothing was done. The model and the user read it, and may try again.
+ * Throw one only before the action has had any effect.
+ */
+export class Refusal extends Error {
+  override name = "Refusal";
+  /** A short stable word, such as `already_refunded`. */
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** A refusal by one of the SDK's own checks. */
+export class CheckFailed extends Refusal {
+  readonly status: number;
+
+  constructor(status: number, code: string, message: string) {
+    super(code, message);
+    this.status = status;
+  }
+}
+
+/** The HTTP response to a call. */
+export interface Answer {
+  status: number;
+  /** JSON text. */
+  body: string;
+}
+
+/** Runs some work, and answers with its result, its refusal, or a 500 that promises nothing. */
+export async function answerOf(work: () => unknown, logger: Logger): Promise<Answer> {
+  let result: unknown;
+  try {
+    result = await work();
+  } catch (error) {
+    return answerError(error, logger);
+  }
+  try {
+    return { status: 200, body: `{"result":${JSON.stringify(result) ?? "null"}}` };
+  } catch (cause) {
+    // Wrapped: the action has run, so nothing in this error may pass for a refusal.
+    return answerError(new Error("The action ran, but its result is not JSON.", { cause }), logger);
+  }
+}
+
+export function answerError(error: unknown, logger: Logger): Answer {
+  if (error instanceof Refusal) {
+    return errorAnswer(error instanceof CheckFailed ? error.status : 422, error.code, error.message);
+  }
+  logger.error("Sayso: a call ended in an error.", error);
+  return errorAnswer(500, "internal_error", "The backend hit an error. Its log has the cause.");
+}
+
+export function errorAnswer(status: number, code: string, message: string): Answer {
+  return { status, body: JSON.stringify({ error: { code, message } }) };
+}
+
+export function toResponse({ status, body }: Answer): Response {
+  return new Response(body, {
+    status,
+    headers: {
+      "content-type": "application/json",
+      "cache-control": "no-store",
+      "x-content-type-options": "nosniff",
+    },
+  });
+}

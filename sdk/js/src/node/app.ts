@@ -1,0 +1,78 @@
+import type { Declaration } from "./action.ts";
+import { type Answer, answerError, answerOf, errorAnswer, Refusal, toResponse } from "./answer.ts";
+import { readArguments } from "./arguments.ts";
+import type { UserClaims } from "./claims.ts";
+import type { Config } from "./config.ts";
+import { admit, declare, published } from "./declared.ts";
+import { type Published, publish } from "./publish.ts";
+import { MemoryStore, once } from "./store.ts";
+import { tokenMinter } from "./tokens.ts";
+import { requestVerifier } from "./verify.ts";
+
+type SignedIn = (request: Request) => UserClaims | null | undefined | Promise<UserClaims | null | undefined>;
+
+/** An app's actions and keys. Its functions work apart from it. */
+export interface App {
+  /** Checks a call from Sayso and runs it once, and answers previews and pings. It belongs at the backend URL. */
+  handle(request: Request): Promise<Response>;
+  /** Mints a token for a signed-in user. It lives until `expiresAt`, or else for 15 minutes. */
+  token(user: UserClaims): Promise<string>;
+  /** Serves the widget's token URL. `signedIn` finds the user in the app's own session; nobody gives a 401. */
+  tokenHandler(signedIn: SignedIn): (request: Request) => Promise<Response>;
+  /** Sends the manifest to Sayso. An unchanged one makes no new version, so every start may publish. */
+  publish(): Promise<Published>;
+  /** What `publish` sends. As JSON it is a file for `sayso publish` and `sayso types`. */
+  readonly manifest: { instructions?: string; actions: Record<string, unknown>[] };
+}
+
+/** Checks the configuration and every declaration, and throws what is wrong. It does not touch the network. */
+export function createApp(config: Config, actions: readonly Declaration[] = []): App {
+  const { logger = console, answers = new MemoryStore() } = config;
+  const declared = declare(actions);
+  const verify = requestVerifier(config);
+  const mint = tokenMinter(config);
+  const manifest = { instructions: config.instructions, actions: [...declared.values()].map(published) };
+
+  async function answer(request: Request): Promise<Answer> {
+    const verified = await verify(request);
+    if (verified === "ping") return answerOf(() => "pong", logger);
+    const { call, args, previewing } = verified;
+    const { action, handler } = admit(declared.get(call.action), verified);
+    // The arguments are read after the claim: a schema may consult a database, and so judge a repeat
+    // differently, and a refusal would say that the first delivery did nothing.
+    const run = () => answerOf(async () => handler(await readArguments(action, args), call), logger);
+    return previewing ? run() : once(answers, `${config.app}/${call.id}`, run, logger);
+  }
+
+  function refuse(error: unknown): Answer {
+    if (error instanceof Refusal) logger.warn(`Sayso: refused a call (${error.code}).`);
+    return answerError(error, logger);
+  }
+
+  function minter() {
+    if (mint) return mint;
+    throw new Error("Sayso: this app has only a public key. Set privateKey, or use your provider's tokens.");
+  }
+
+  return {
+    manifest,
+    handle: (request) => answer(request).catch(refuse).then(toResponse),
+    publish: () => publish(config, manifest),
+    token: async (user) => minter()(user),
+    tokenHandler(signedIn) {
+      const token = minter();
+      return async (request) => {
+        try {
+          const user = await signedIn(request);
+          if (!user) return toResponse(errorAnswer(401, "signed_out", "Sign in first."));
+          return toResponse({ status: 200, body: JSON.stringify({ token: await token(user) }) });
+        } catch (error) {
+          logger.error("Sayso: could not mint a user token.", error);
+          return toResponse(
+            errorAnswer(500, "internal_error", "No token could be made. The log has the cause."),
+          );
+        }
+      };
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import { CheckFailed } from "./answer.ts";
+import { type Config, isAsymmetric } from "./config.ts";
+import { isStringList, type JsonObject } from "./json.ts";
+
+const skewSeconds = 30;
+const maxLifetimeSeconds = 25 * 3600;
+const maxIdBytes = 255;
+
+/** What a token says of a user. */
+export interface UserClaims {
+  /** The user's id in the app. */
+  sub: string;
+  /** The user's organisation. The same `sub` in another `org` is another user. */
+  org?: string;
+  /** What the assistant calls the user. */
+  name?: string;
+  /** All that the user may do. */
+  permissions?: readonly string[];
+  /** JSON: facts for the model that the app vouches for. */
+  context?: unknown;
+  /** When the token stops working. */
+  expiresAt?: Date;
+}
+
+/** Whoever a verified token names. */
+export interface User extends UserClaims {
+  permissions: readonly string[];
+  expiresAt: Date;
+}
+
+export const badToken = (kind: string, message: string) => new CheckFailed(401, `token_${kind}`, message);
+
+/** Returns the user whom a token's claims name at some moment. */
+export function checkClaims(claims: JsonObject | undefined, config: Config, at: Date): User {
+  const { exp, nbf, iss, aud } = claims ?? {};
+  if (!claims || typeof exp !== "number" || typeof (nbf ?? 0) !== "number") {
+    throw badToken("claims", "The token needs an exp, and that and any nbf must be seconds since 1970.");
+  }
+  const now = at.getTime() / 1000;
+  if (exp + skewSeconds <= now) throw badToken("expired", "The token has expired. Get a new one.");
+  if (exp - skewSeconds > now + maxLifetimeSeconds) {
+    throw badToken("too_long_lived", "The token's exp is over 25 hours ahead. Write it in seconds.");
+  }
+  if (Number(nbf ?? 0) - skewSeconds > now) {
+    throw badToken("not_yet_valid", "The token's nbf is in the future. Check the clock that signs it.");
+  }
+  if (config.issuer && iss !== config.issuer) {
+    throw badToken("issuer", `The token's iss must be exactly "${config.issuer}". Mind a trailing slash.`);
+  }
+  const audiences = [config.audience, !isAsymmetric(config) && config.app].filter(Boolean);
+  const named = [aud].flat();
+  if ((aud != null || isAsymmetric(config)) && !audiences.some((audience) => named.includes(audience))) {
+    throw badToken("audience", `The token is not meant for this app. Set its aud to "${audiences[0]}".`);
+  }
+  return { ...readUser(claims), expiresAt: new Date(exp * 1000) };
+}
+
+/** Reads the claims that describe the user, in each form that issuers write them. */
+export function readUser({
+  sub,
+  org,
+  name,
+  permissions,
+  context,
+}: Partial<Record<keyof UserClaims, unknown>>) {
+  const id = readId(sub);
+  if (!id) throw badToken("claims", "The token has no sub. Set it to the user's id.");
+  if (name != null && typeof name !== "string")
+    throw badToken("claims", "The token's name must be a string.");
+  const held = typeof permissions === "string" ? (permissions.match(/\S+/g) ?? []) : (permissions ?? []);
+  if (!isStringList(held)) {
+    throw badToken("claims", "The token's permissions must be an array of strings, or one string.");
+  }
+  return {
+    sub: id,
+    org: readId(org),
+    name: name?.replace(/\p{Cc}/gu, " "),
+    permissions: held,
+    context: context ?? undefined,
+  };
+}
+
+function readId(value: unknown): string | undefined {
+  const id = Number.isSafeInteger(value) ? String(value) : (value ?? "");
+  if (typeof id !== "string" || Buffer.byteLength(id) > maxIdBytes || /\p{Cc}/u.test(id)) {
+    throw badToken(
+      "claims",
+      `The token's sub and org must each be a whole number below 2^53, or a string of at most ${maxIdBytes} bytes with no control characters.`,
+    );
+  }
+  return id || undefined;
+}

@@ -1,0 +1,54 @@
+import type { AnswerStore } from "./store.ts";
+
+export type Logger = Pick<Console, "warn" | "error">;
+
+/** An app's address and keys. `app`, `signingSecrets` and one kind of token key are required. */
+export interface Config {
+  /** The app's id. */
+  app: string;
+  /** Where Sayso runs. Only `publish` needs it. */
+  url?: string;
+  /** The app's key there. Only `publish` needs it. */
+  publishKey?: string;
+  /** Tells the model about the app. It is published with the actions. */
+  instructions?: string;
+
+  /** Verify that a call comes from Sayso. Any one will do, so that they can be rotated. */
+  signingSecrets: string[];
+  /** Verify HS256 user tokens, and the first mints them. Ignored when an asymmetric key is set. */
+  tokenSecrets?: string[];
+
+  /** PEM keys or certificates that verify user tokens, under which Sayso cannot mint. */
+  publicKey?: string;
+  /** An identity provider's keys, in place of `publicKey`. */
+  jwksUrl?: string;
+  /** The PEM key that mints what `publicKey` verifies. Leave it out if an identity provider mints. */
+  privateKey?: string;
+  /** The `iss` of user tokens. An asymmetric key needs it. */
+  issuer?: string;
+  /** The `aud` of user tokens. An asymmetric key needs it. */
+  audience?: string;
+
+  /** Remembers the calls that have run. The default is in memory; replicas need one store between them. */
+  answers?: AnswerStore;
+  /** Gets refused calls, and the errors that are kept from the model. The default is the console. */
+  logger?: Logger;
+}
+
+/**
+ * Reads the variables that `sayso app create` prints. While a secret is being rotated, its variable
+ * holds the new and the old, with a comma between them. `createApp` reports what is missing.
+ */
+export function configFromEnv(env: Record<string, string | undefined> = process.env): Config {
+  const text = (name: string) => env[name]?.trim() ?? "";
+  const list = (name: string) => text(name).match(/[^\s,]+/g) ?? [];
+  return {
+    app: text("SAYSO_APP"),
+    url: text("SAYSO_URL"),
+    publishKey: text("SAYSO_PUBLISH_KEY"),
+    signingSecrets: list("SAYSO_SIGNING_SECRET"),
+    tokenSecrets: list("SAYSO_TOKEN_SECRET"),
+  };
+}
+
+export const isAsymmetric = (config: Config) => Boolean(config.publicKey || config.jwksUrl);
