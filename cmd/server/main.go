@@ -20,6 +20,7 @@ type commands struct {
 		Create createAppCommand `cmd:"" help:"Make an app, and print its credentials once."`
 	} `cmd:"" help:"Manage apps."`
 	Publish publishCommand `cmd:"" help:"Publish an app's manifest."`
+	Types   typesCommand   `cmd:"" help:"Write TypeScript types for an app's actions."`
 	Token   tokenCommand   `cmd:"" help:"Mint a user token, to try an app with."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
