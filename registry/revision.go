@@ -17,6 +17,7 @@ type Revision struct {
 
 	entries []*Entry
 	byName  map[string]*Entry
+	finder  finder
 }
 
 // Entry is one action of a revision. Only NewRevision makes one.
@@ -27,6 +28,9 @@ type Entry struct {
 	Effective risk.Policy
 	// Shape is a fingerprint of the kind and the parameters, blind to key order and white space.
 	Shape string
+
+	// Position is the action's place in its revision's Actions.
+	Position int
 
 	// checker compiles the schema on first use, since most actions of a large registry are never called.
 	checker func() (*checker, error)
@@ -40,6 +44,7 @@ func NewRevision(m *Manifest, o Overrides) *Revision {
 	overrides := o.byAction()
 	for _, action := range m.Actions {
 		entry := newEntry(action, overrides[action.Name])
+		entry.Position = len(r.entries)
 		r.entries = append(r.entries, entry)
 		r.byName[entry.Name] = entry
 	}

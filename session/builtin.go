@@ -23,7 +23,7 @@ type builtin struct {
 // builtins are in the order in which they are offered. It is a function because they refer back to the gate.
 func builtins() []*builtin {
 	allBuiltins.once.Do(func() {
-		allBuiltins.list = []*builtin{}
+		allBuiltins.list = []*builtin{searchActions()}
 	})
 	return allBuiltins.list
 }

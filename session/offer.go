@@ -8,6 +8,12 @@ import (
 	"github.com/sayso-dev/sayso/risk"
 )
 
+// Models choose worse among many tools, and each tool is paid for in every request.
+const (
+	maxOffered      = 48
+	maxOfferedBytes = 64 << 10
+)
+
 // offer is the actions that the model is shown for one request.
 type offer struct {
 	names []string
@@ -16,25 +22,59 @@ type offer struct {
 	asksFirst []string
 }
 
+// offer keeps the registry's order, so that the same actions make the same request and providers' prompt caches hit.
 func (r *run) offer(t *thread) offer {
-	all := r.pinned.Tools()
-	o := offer{names: make([]string, 0, len(all)), tools: make([]*model.Tool, 0, len(all))}
-	for i, action := range r.pinned.Actions() {
-		_, decision := r.decide(t, action.Name, t.length)
-		if decision.Outcome == risk.Deny {
+	positions, whole := r.allowedActions(t)
+	var own offer
+	for _, b := range builtins() {
+		if !whole || b.Name != searchName {
+			own.add(r, t, b.Name, b.tool)
+		}
+	}
+	if !whole {
+		positions = r.shortlist(t, maxOffered-len(own.names))
+	}
+	size := len(positions) + len(own.names)
+	o := offer{names: make([]string, 0, size), tools: make([]*model.Tool, 0, size)}
+	actions, tools := r.pinned.Actions(), r.pinned.Tools()
+	for _, position := range positions {
+		o.add(r, t, actions[position].Name, tools[position])
+	}
+	return offer{append(o.names, own.names...), append(o.tools, own.tools...), append(o.asksFirst, own.asksFirst...)}
+}
+
+// add offers an action, unless it is denied.
+func (o *offer) add(r *run, t *thread, name string, tool *model.Tool) {
+	_, decision := r.decide(t, name, t.length)
+	if decision.Outcome == risk.Deny {
+		return
+	}
+	o.names, o.tools = append(o.names, name), append(o.tools, tool)
+	if decision.Outcome.Asks() {
+		o.asksFirst = append(o.asksFirst, tool.WireName())
+	}
+}
+
+// allowedActions returns the positions of all the actions that the user may run, unless they are too many or too large to offer.
+func (r *run) allowedActions(t *thread) (positions []int, whole bool) {
+	actions, tools, size := r.pinned.Actions(), r.pinned.Tools(), 0
+	for _, position := range r.candidates() {
+		if !r.allows(t, actions[position].Name) {
 			continue
 		}
-		o.names, o.tools = append(o.names, action.Name), append(o.tools, all[i])
-		if decision.Outcome.Asks() {
-			o.asksFirst = append(o.asksFirst, all[i].WireName())
+		positions, size = append(positions, position), size+tools[position].Size()
+		if len(positions) > maxOffered || size > maxOfferedBytes {
+			return nil, false
 		}
 	}
-	for _, b := range builtins() {
-		if _, decision := r.decide(t, b.Name, t.length); decision.Outcome != risk.Deny {
-			o.names, o.tools = append(o.names, b.Name), append(o.tools, b.tool)
-		}
-	}
-	return o
+	return positions, true
+}
+
+func (r *run) candidates() []int { return r.pinned.Candidates(r.caller.User.Permissions) }
+
+func (r *run) allows(t *thread, name string) bool {
+	_, decision := r.decide(t, name, t.length)
+	return decision.Outcome != risk.Deny
 }
 
 var offerTable = crc64.MakeTable(crc64.ISO)

@@ -49,6 +49,9 @@ func NewTool(name, description string, parameters jsontext.Value) *Tool {
 // WireName is the name under which the model knows the tool.
 func (t *Tool) WireName() string { return t.wireName }
 
+// Size is the bytes that the tool adds to a request.
+func (t *Tool) Size() int { return len(t.members) }
+
 // wireName maps any name into [a-zA-Z0-9_-]{1,64}. A digest keeps the names
 // that it has to change apart from each other and from the rest.
 func wireName(name string) string {

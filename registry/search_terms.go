@@ -1,0 +1,81 @@
+package registry
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/blevesearch/snowballstem"
+	stemmer "github.com/blevesearch/snowballstem/english"
+	"golang.org/x/text/unicode/norm"
+)
+
+// maxWordBytes leaves out hashes, keys and the like.
+const maxWordBytes = 48
+
+// termReader turns text into the terms that a search compares. It remembers the stems that it has made.
+type termReader map[string]string
+
+// read gives a term for each word, with names split at punctuation and at camelCase. Scripts that
+// put no space between words give each pair of characters, and each Chinese character alone.
+func (stems termReader) read(text string, yield func(term string)) {
+	text = norm.NFKC.String(text)
+	start, last, lastAt := -1, rune(0), 0
+	endWord := func(end int) {
+		if start >= 0 && end-start <= maxWordBytes {
+			yield(stems.of(text[start:end]))
+		}
+		start = -1
+	}
+	for at, r := range text {
+		switch {
+		case isUnspaced(r):
+			endWord(at)
+			end := at + len(string(r))
+			if unicode.Is(unicode.Han, r) {
+				yield(text[at:end])
+			}
+			if isUnspaced(last) {
+				yield(text[lastAt:end])
+			}
+		case !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r):
+			endWord(at)
+		case start < 0:
+			start = at
+		case unicode.IsUpper(r) && unicode.IsLower(last), unicode.IsDigit(r) != unicode.IsDigit(last):
+			endWord(at)
+			start = at
+		case unicode.IsLower(r) && unicode.IsUpper(last) && lastAt > start && !endsPlural(text[at:]):
+			// The last capital of HTTPServer starts a word, and that of IDs does not.
+			endWord(lastAt)
+			start = lastAt
+		}
+		last, lastAt = r, at
+	}
+	endWord(len(text))
+}
+
+func endsPlural(rest string) bool {
+	return rest[0] == 's' && (len(rest) == 1 || rest[1] < 'a' || rest[1] > 'z')
+}
+
+// isUnspaced includes Korean, which has spaces but joins its endings to its words.
+func isUnspaced(r rune) bool {
+	return r >= 0x0e00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
+}
+
+// of returns a word's English stem, in lower case and without accents.
+func (stems termReader) of(word string) string {
+	stem, known := stems[word]
+	if !known {
+		env := snowballstem.NewEnv(strings.Map(func(r rune) rune {
+			if 0x300 <= r && r <= 0x36f {
+				return -1
+			}
+			return unicode.ToLower(r)
+		}, norm.NFD.String(word)))
+		stemmer.Stem(env)
+		stem = env.Current()
+		stems[word] = stem
+	}
+	return stem
+}
