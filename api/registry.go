@@ -22,6 +22,8 @@ func (s *server) routeRegistry() {
 	keyRoute(s, get(appPath+"/registry", "getRegistry", "Read the manifest as published"), s.getRegistry, publishKey)
 	keyRoute(s, get(appPath+"/overrides", "listOverrides", "List the overrides"), s.listOverrides)
 	keyRoute(s, operation(http.MethodPatch, appPath+"/overrides/{action}", "override", "Set or reset settings of one action"), s.override)
+	s.routeVersions()
+	s.routeTrials()
 }
 
 func (s *server) publish(ctx context.Context, in *struct {
@@ -67,6 +69,7 @@ type overrideChange struct {
 	RequireConfirmation   jsontext.Value `json:"requireConfirmation,omitzero" doc:"true, false, or null to reset."`
 	RequireUIConfirmation jsontext.Value `json:"requireUiConfirmation,omitzero" doc:"true, false, or null to reset."`
 	Reason                string         `json:"reason,omitempty" doc:"Required for a setting that is looser than published."`
+	Revision              int32          `json:"revision,omitzero" minimum:"0" doc:"The revision that you saw. If the action has changed since, the answer is 409 and says how."`
 }
 
 func (s *server) override(ctx context.Context, in *struct {
@@ -75,7 +78,7 @@ func (s *server) override(ctx context.Context, in *struct {
 	Body   overrideChange
 },
 ) (*body[overrideList], error) {
-	change := registry.Change{Action: in.Action, By: actorOf(ctx), Reason: in.Body.Reason, Values: map[registry.Setting]jsontext.Value{}}
+	change := registry.Change{Action: in.Action, By: actorOf(ctx), Reason: in.Body.Reason, Seen: in.Body.Revision, Values: map[registry.Setting]jsontext.Value{}}
 	for setting, value := range map[registry.Setting]jsontext.Value{
 		registry.Enabled: in.Body.Enabled, registry.Risk: in.Body.Risk,
 		registry.RequireConfirmation: in.Body.RequireConfirmation, registry.RequireUIConfirmation: in.Body.RequireUIConfirmation,

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -44,13 +45,21 @@ type Change struct {
 	Values     map[Setting]jsontext.Value
 	By, Reason string
 	At         time.Time
+	// Seen is the number of the revision that its author saw, or 0. Apply does not read it.
+	Seen int32
 }
+
+// MaxReasonLength is the most characters in a reason, which every later revision carries.
+const MaxReasonLength = 1000
 
 // Apply returns the overrides with all of a change made, or an error and none of it. It leaves o
 // as it was. The manifest is the published one, and nil before the first publish.
 func (o Overrides) Apply(m *Manifest, c Change) (Overrides, error) {
 	if len(c.Values) == 0 {
 		return nil, fmt.Errorf("%w: name at least one of the settings %v", ErrBadValue, allSettings)
+	}
+	if utf8.RuneCountInString(c.Reason) > MaxReasonLength {
+		return nil, fmt.Errorf("%w: a reason holds %d characters at most: shorten it", ErrBadValue, MaxReasonLength)
 	}
 	action := m.byName()[c.Action]
 	orphaned := slices.ContainsFunc(o, func(old Override) bool { return old.Action == c.Action })
@@ -85,7 +94,7 @@ func (c Change) override(action *Action, setting Setting) (Override, error) {
 		return o, fmt.Errorf("%w: %s must be one of %v, or null to reset it", ErrBadValue, setting, setting.values())
 	}
 	published := setting.In(action.Policy().Settings)
-	o.Loosens = setting.looser(o.Value, published)
+	o.Loosens = setting.Loosens(action, o.Value)
 	switch {
 	case o.Loosens && action.Locked:
 		return o, fmt.Errorf("%w: %s of %s cannot be looser than the published %s: change it in the manifest and publish", ErrLocked, setting, c.Action, published)
@@ -95,10 +104,20 @@ func (c Change) override(action *Action, setting Setting) (Override, error) {
 	return o, nil
 }
 
+// Loosens reports whether a value of the setting allows more than the action as published.
+func (s Setting) Loosens(action *Action, value Value) bool {
+	return s.looser(value, s.In(action.Policy().Settings))
+}
+
 // Yields reports whether the action's published value stands in place of the override. Only an
 // override that was made to loosen, of an action that is not locked, may hold it looser than published.
 func (o Override) Yields(action *Action) bool {
 	return o.looserThan(action) && (!o.Loosens || action.Locked)
+}
+
+// HoldsLooser reports whether the override keeps the action looser than it is published.
+func (o Override) HoldsLooser(action *Action) bool {
+	return o.looserThan(action) && !o.Yields(action)
 }
 
 func (o Override) looserThan(action *Action) bool {
@@ -106,6 +125,44 @@ func (o Override) looserThan(action *Action) bool {
 	overridden := published
 	o.Setting.set(&overridden, o.Value)
 	return o.Setting.looser(o.Setting.In(overridden), o.Setting.In(published))
+}
+
+// Of returns one action's overrides.
+func (o Overrides) Of(action string) Overrides {
+	start, _ := slices.BinarySearchFunc(o, action, func(override Override, name string) int { return cmp.Compare(override.Action, name) })
+	end := start
+	for end < len(o) && o[end].Action == action {
+		end++
+	}
+	return o[start:end:end]
+}
+
+// For returns the override of a setting among one action's overrides, or nil.
+func (o Overrides) For(setting Setting) *Override {
+	if i := slices.IndexFunc(o, func(override Override) bool { return override.Setting == setting }); i >= 0 {
+		return &o[i]
+	}
+	return nil
+}
+
+// SameValues reports whether both set the same settings to the same values, whoever set them.
+func (o Overrides) SameValues(other Overrides) bool {
+	return slices.EqualFunc(o, other, func(a, b Override) bool { return a.Action == b.Action && a.Setting == b.Setting && a.Value == b.Value })
+}
+
+// With returns the revision of the same manifest under other overrides. The two share their
+// schemas, so it parses and compiles nothing.
+func (r *Revision) With(o Overrides) *Revision {
+	next := &Revision{Instructions: r.Instructions, entries: slices.Clone(r.entries), byName: maps.Clone(r.byName)}
+	overrides := o.byAction()
+	for i, entry := range r.entries {
+		if policy := overrides[entry.Name].effective(&entry.Action); policy.Settings != entry.Effective.Settings {
+			changed := *entry
+			changed.Effective = policy
+			next.entries[i], next.byName[entry.Name] = &changed, &changed
+		}
+	}
+	return next
 }
 
 func (o Overrides) byAction() map[string]Overrides {

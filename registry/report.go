@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -70,7 +69,7 @@ func Compare(before, after *Manifest, o Overrides) Report {
 		switch action := now[override.Action]; {
 		case action == nil:
 			r.Orphaned = append(r.Orphaned, override.note("but the action is gone"))
-		case override.looserThan(action) && !override.Yields(action):
+		case override.HoldsLooser(action):
 			r.HeldLooser = append(r.HeldLooser, override.note("but published as "+string(override.Setting.In(action.Policy().Settings))))
 		}
 	}
@@ -78,26 +77,8 @@ func Compare(before, after *Manifest, o Overrides) Report {
 }
 
 func changedKeys(old, now *Action) (keys []string) {
-	same := map[string]bool{
-		"name":                  old.Name == now.Name,
-		"title":                 old.Title == now.Title,
-		"description":           old.Description == now.Description,
-		"parameters":            bytes.Equal(old.Parameters, now.Parameters),
-		"permissions":           slices.Equal(old.Permissions, now.Permissions),
-		"risk":                  old.Risk == now.Risk,
-		"requireConfirmation":   old.RequireConfirmation == now.RequireConfirmation,
-		"requireUiConfirmation": old.RequireUIConfirmation == now.RequireUIConfirmation,
-		"kind":                  old.Kind == now.Kind,
-		"summary":               old.Summary == now.Summary,
-		"confirmLabel":          old.ConfirmLabel == now.ConfirmLabel,
-		"preview":               old.Preview == now.Preview,
-		"idempotent":            old.Idempotent == now.Idempotent,
-		"locked":                old.Locked == now.Locked,
-	}
-	for _, key := range actionKeys {
-		if !same[key] {
-			keys = append(keys, key)
-		}
+	for _, edit := range edits(old, now) {
+		keys = append(keys, edit.Key)
 	}
 	return keys
 }
@@ -129,11 +110,14 @@ func loosenings(old, now *Action, overrides Overrides) (ways []string) {
 }
 
 func (o Override) note(but string) Note {
-	message := fmt.Sprintf("%s is overridden to %s by %s, %s", o.Setting, o.Value, o.By, but)
-	if o.Reason != "" {
-		message += " (reason: " + clip(o.Reason, 200) + ")"
+	return Note{o.Action, Visible(fmt.Sprintf("%s is overridden to %s by %s, %s%s", o.Setting, o.Value, o.By, but, o.why()))}
+}
+
+func (o Override) why() string {
+	if o.Reason == "" {
+		return ""
 	}
-	return Note{o.Action, Visible(message)}
+	return " (reason: " + clip(o.Reason, 200) + ")"
 }
 
 // String gives the report for a terminal, one item a line. It is empty when there is nothing to say.

@@ -12,17 +12,27 @@ import (
 )
 
 // Override sets or resets settings of one action, and returns the revision that is then live.
-// What it tightens holds on every node from the moment it returns.
+// What it tightens holds on every node from the moment it returns. A change whose author had not
+// seen the action as it now stands is refused, with a fault joined with registry.Problems that say how it changed.
 func (s *Service) Override(ctx context.Context, id string, change registry.Change) (*Revision, error) {
 	change.At = s.Now().UTC()
 	var number int32
-	err := s.change(ctx, id, func(q *store.Queries, app *App) (err error) {
+	err := s.change(ctx, id, func(q *store.Queries, app *App) error {
 		number = app.Live.Number
-		next := app.Live.successor()
-		if next.Overrides, err = next.Overrides.Apply(next.Manifest, change); err != nil {
-			return overrideFault(err)
+		unseen, err := s.unseen(ctx, q, app, change)
+		if err != nil {
+			return err
 		}
-		if bytes.Equal(store.Document(next.Overrides), store.Document(app.Live.Overrides)) {
+		next := app.Live.successor()
+		next.Overrides, err = next.Overrides.Apply(next.Manifest, change)
+		switch {
+		case unseen != nil && err == nil && next.Overrides.SameValues(app.Live.Overrides):
+			return nil // A double click, or two people of one mind: the first one's reason stays.
+		case unseen != nil:
+			return errors.Join(errStale, unseen)
+		case err != nil:
+			return overrideFault(err)
+		case bytes.Equal(store.Document(next.Overrides.Of(change.Action)), store.Document(app.Live.Overrides.Of(change.Action))):
 			return nil
 		}
 		number = next.Number
@@ -38,6 +48,23 @@ func (s *Service) Override(ctx context.Context, id string, change registry.Chang
 		return nil, err
 	}
 	return s.revision(ctx, s.DB.Queries, id, number)
+}
+
+var errStale = fault.New(fault.Conflict, "change_stale", "Nothing was changed, because this action has changed since you saw it. Look at it as it is now, and make your change again if it still holds.")
+
+// unseen lists how a change's action has changed since the revision that its author saw.
+func (s *Service) unseen(ctx context.Context, q *store.Queries, app *App, change registry.Change) (registry.Problems, error) {
+	if change.Seen == 0 {
+		return nil, nil
+	}
+	if change.Seen < 0 || change.Seen > app.Live.Number {
+		return nil, fault.New(fault.Invalid, "revision_not_found", "This app has no revision %d. Its live one is %d.", change.Seen, app.Live.Number)
+	}
+	seen, err := s.revision(ctx, q, app.ID, change.Seen)
+	if err != nil {
+		return nil, err
+	}
+	return app.Live.Standing(change.Action).Since(seen.Standing(change.Action)), nil
 }
 
 func overrideFault(err error) error {

@@ -27,6 +27,7 @@ type Published struct {
 	Version  int32 `json:"version" doc:"The registry version in force after this request."`
 	Revision int32 `json:"revision"`
 	Stored   bool  `json:"stored" doc:"False for a dry run, and for a manifest that changes nothing."`
+	Restores int32 `json:"restores,omitzero" doc:"For a rollback, the version whose manifest it takes."`
 	registry.Report
 }
 
@@ -38,36 +39,55 @@ func (s *Service) Publish(ctx context.Context, id string, request Publish) (Publ
 		return Published{}, errors.Join(fault.New(fault.Invalid, "manifest_invalid", "Nothing was published. Mend each fault in the manifest, and publish it again."), err)
 	}
 	var result Published
-	err = s.change(ctx, id, func(q *store.Queries, app *App) error {
-		live := app.Live
-		result = Published{Version: live.RegistryVersion, Revision: live.Number, Report: registry.Compare(live.Manifest, manifest, live.Overrides)}
-		result.Warnings = warnings
-		if request.FailOnLooser && len(result.Looser) > 0 {
-			return errLooser(result.Report)
-		}
-		if request.DryRun || bytes.Equal(store.Document(manifest), store.Document(live.Manifest)) {
-			return nil
-		}
-
-		next := live.successor()
-		next.Manifest = manifest
-		next.RegistryVersion++
-		result.Version, result.Revision, result.Stored = next.RegistryVersion, next.Number, true
-		if err := s.storeRegistry(ctx, q, id, next, request.By); err != nil {
-			return err
-		}
-		if err := storeRevision(ctx, q, id, next); err != nil {
-			return err
-		}
-		return audit.Record(ctx, id, audit.Event{
-			At: s.Now(), Type: audit.Publish, Actor: request.By,
-			Detail: audit.Detail{Revision: next.Number, Change: store.Document(result)},
-		})(q)
+	err = s.change(ctx, id, func(q *store.Queries, app *App) (err error) {
+		result, err = s.replace(ctx, q, app, replacement{
+			manifest: manifest, warnings: warnings, by: request.By, dryRun: request.DryRun, failOnLooser: request.FailOnLooser,
+		})
+		return err
 	})
 	if result.Stored && err == nil {
 		s.Note(ctx, id, RegistryPublished, "")
 	}
 	return result, err
+}
+
+// replacement is a manifest that is to be an app's next registry version, by a publish or a rollback.
+type replacement struct {
+	manifest             *registry.Manifest
+	warnings             []registry.Problem
+	by                   string
+	dryRun, failOnLooser bool
+	restores             int32
+}
+
+func (s *Service) replace(ctx context.Context, q *store.Queries, app *App, with replacement) (Published, error) {
+	live := app.Live
+	result := Published{
+		Version: live.RegistryVersion, Revision: live.Number, Restores: with.restores,
+		Report: registry.Compare(live.Manifest, with.manifest, live.Overrides),
+	}
+	result.Warnings = with.warnings
+	if with.failOnLooser && len(result.Looser) > 0 {
+		return result, errLooser(result.Report)
+	}
+	if with.dryRun || bytes.Equal(store.Document(with.manifest), store.Document(live.Manifest)) {
+		return result, nil
+	}
+
+	next := live.successor()
+	next.Manifest, next.digest = with.manifest, digestOf(result, with.manifest)
+	next.RegistryVersion++
+	result.Version, result.Revision, result.Stored = next.RegistryVersion, next.Number, true
+	if err := s.storeRegistry(ctx, q, app.ID, next, with.by); err != nil {
+		return result, err
+	}
+	if err := storeRevision(ctx, q, app.ID, next); err != nil {
+		return result, err
+	}
+	return result, audit.Record(ctx, app.ID, audit.Event{
+		At: s.Now(), Type: audit.Publish, Actor: with.by,
+		Detail: audit.Detail{Revision: next.Number, Change: store.Document(result)},
+	})(q)
 }
 
 func errLooser(report registry.Report) error {
@@ -81,6 +101,7 @@ func errLooser(report registry.Report) error {
 
 func (s *Service) storeRegistry(ctx context.Context, q *store.Queries, app string, revision *Revision, by string) error {
 	return q.RegistryInsert(ctx, store.RegistryInsertParams{
-		AppID: app, Version: revision.RegistryVersion, Manifest: store.Document(revision.Manifest), PublishedBy: by, PublishedAt: s.Now(),
+		AppID: app, Version: revision.RegistryVersion, Manifest: store.Document(revision.Manifest), Digest: store.Document(revision.digest),
+		PublishedBy: by, PublishedAt: s.Now(),
 	})
 }

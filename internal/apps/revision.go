@@ -21,10 +21,21 @@ type Revision struct {
 	Overrides       registry.Overrides
 
 	tools func() []*model.Tool
+	// digest is set only for storing a new registry version.
+	digest Digest
 }
 
 // Tools returns the actions as a model is shown them, in the order of Actions.
 func (r *Revision) Tools() []*model.Tool { return r.tools() }
+
+// Standing returns how an action is published and overridden.
+func (r *Revision) Standing(action string) registry.Standing {
+	standing := registry.Standing{Overrides: r.Overrides.Of(action)}
+	if entry := r.Action(action); entry != nil {
+		standing.Action = &entry.Action
+	}
+	return standing
+}
 
 type revisionKey struct {
 	app    string
@@ -49,16 +60,43 @@ func (s *Service) revision(ctx context.Context, q *store.Queries, app string, nu
 		return nil, fmt.Errorf("read revision %d of app %s: %w", number, app, err)
 	}
 	revision := &Revision{Number: number, RegistryVersion: row.RegistryVersion}
-	if err := json.Unmarshal(row.Manifest, &revision.Manifest); err != nil {
-		return nil, err
-	}
 	if err := json.Unmarshal(row.Overrides, &revision.Overrides); err != nil {
 		return nil, err
 	}
-	revision.Revision = registry.NewRevision(revision.Manifest, revision.Overrides)
-	revision.tools = sync.OnceValue(func() []*model.Tool { return toolsOf(revision.Actions()) })
+	if sibling := s.cachedOfVersion(app, row.RegistryVersion); sibling != nil {
+		revision.Manifest, revision.Revision, revision.tools = sibling.Manifest, sibling.With(revision.Overrides), sibling.tools
+	} else {
+		if revision.Manifest, err = s.manifest(ctx, q, app, row.RegistryVersion); err != nil {
+			return nil, err
+		}
+		revision.Revision = registry.NewRevision(revision.Manifest, revision.Overrides)
+		revision.tools = sync.OnceValue(func() []*model.Tool { return toolsOf(revision.Actions()) })
+	}
 	s.revisions.Add(key, revision)
 	return revision, nil
+}
+
+// cachedOfVersion returns any cached revision of a registry version, or nil. Revisions of one version
+// share its manifest, schemas and tools, so that an override costs little however many actions there are.
+func (s *Service) cachedOfVersion(app string, version int32) *Revision {
+	for _, key := range s.revisions.Keys() {
+		if revision, ok := s.revisions.Peek(key); ok && key.app == app && revision.RegistryVersion == version {
+			return revision
+		}
+	}
+	return nil
+}
+
+func (s *Service) manifest(ctx context.Context, q *store.Queries, app string, version int32) (manifest *registry.Manifest, err error) {
+	if cached := s.cachedOfVersion(app, version); cached != nil {
+		return cached.Manifest, nil
+	}
+	document, err := q.RegistryManifest(ctx, store.RegistryManifestParams{AppID: app, Version: version})
+	if err != nil {
+		return nil, fmt.Errorf("read registry version %d of app %s: %w", version, app, err)
+	}
+	err = json.Unmarshal(document, &manifest)
+	return manifest, err
 }
 
 func toolsOf(actions []*registry.Entry) []*model.Tool {
