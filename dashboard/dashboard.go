@@ -2,10 +2,14 @@
 // is in the packages that it calls.
 package dashboard
 
-import "github.com/sayso-dev/sayso/dashboard/ui"
+import (
+	"github.com/sayso-dev/sayso/dashboard/actions"
+	"github.com/sayso-dev/sayso/dashboard/ui"
+)
 
 // New returns the router of every page.
 func New(config ui.Config) *ui.Router {
 	router := ui.NewRouter(config)
+	actions.Routes(router)
 	return router
 }

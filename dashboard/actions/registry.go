@@ -1,0 +1,93 @@
+package actions
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/sayso-dev/sayso/dashboard/ui"
+	"github.com/sayso-dev/sayso/registry"
+)
+
+// showActions draws a page that has controls, with the refusal of a change if there was one.
+type showActions func(*ui.Request, *refusal) error
+
+type registryView struct {
+	rows paged[row]
+	// looser and yielding count actions in the whole registry, whatever the filters.
+	looser, yielding int
+	orphans          registry.Overrides
+	refusal          *refusal
+}
+
+func showRegistry(r *ui.Request, refused *refusal) error {
+	live, wanted := r.App.Live, filterOf(r.URL.Query())
+	view := registryView{refusal: refused}
+	var rows []row
+	for _, entry := range live.Actions() {
+		w := rowOf(live, entry)
+		if w.holdsLooser() {
+			view.looser++
+		}
+		if w.yields() {
+			view.yielding++
+		}
+		if wanted.passes(w) {
+			rows = append(rows, w)
+		}
+	}
+	for _, override := range live.Overrides {
+		if live.Action(override.Action) == nil {
+			view.orphans = append(view.orphans, override)
+		}
+	}
+	view.rows = pageOf(r, rows)
+	return r.Page(ui.Page{Title: "Registry", Assets: registryAssets, Status: refused.httpStatus()}, registryPage(r, view))
+}
+
+// strayRefusal returns the refusal if its action has no row on this page to stand under.
+func (v registryView) strayRefusal() *refusal {
+	if slices.ContainsFunc(v.rows.items, func(w row) bool { return v.refusal.concerns(w.Name) }) {
+		return nil
+	}
+	return v.refusal
+}
+
+// filter is what the query asks of a row. Its zero value passes all.
+type filter struct {
+	words               []string
+	outcome, tier, show string
+}
+
+func filterOf(query url.Values) filter {
+	return filter{strings.Fields(strings.ToLower(query.Get("q"))), query.Get("outcome"), query.Get("risk"), query.Get("show")}
+}
+
+// kinds are the values of "show".
+var kinds = []struct {
+	value, label string
+	has          func(row) bool
+}{
+	{"overridden", "Overridden", func(w row) bool { return len(w.overrides) > 0 }},
+	{"looser", "Looser than published", row.holdsLooser},
+	{"yielding", "Override not in effect", row.yields},
+	{"locked", "Locked", func(w row) bool { return w.Locked }},
+}
+
+func (f filter) passes(w row) bool {
+	for _, kind := range kinds {
+		if kind.value == f.show && !kind.has(w) {
+			return false
+		}
+	}
+	return (f.outcome == "" || f.outcome == w.decision().Outcome.String()) &&
+		(f.tier == "" || f.tier == string(w.Effective.Risk)) && f.finds(w.Entry)
+}
+
+func (f filter) finds(action *registry.Entry) bool {
+	if len(f.words) == 0 {
+		return true
+	}
+	text := strings.ToLower(strings.Join(append([]string{action.Name, action.Title, action.Description}, action.Permissions...), " "))
+	return !slices.ContainsFunc(f.words, func(word string) bool { return !strings.Contains(text, word) })
+}
