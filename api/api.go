@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -34,6 +35,9 @@ type Config struct {
 	DB       *store.DB
 	Apps     *apps.Service
 	Sessions *session.Service
+	Accounts *accounts.Service
+	// URL is where people reach Sayso, for the links that the API makes.
+	URL      string
 	AdminKey string
 	Version  string
 	Now      func() time.Time
@@ -60,6 +64,8 @@ func New(config Config) http.Handler {
 	s.routeThreads()
 	s.routeRegistry()
 	s.routeApps()
+	s.routePing()
+	s.routeMembers()
 	s.routeAudit()
 	s.routeHealth()
 	s.routeWidget()

@@ -4,12 +4,17 @@ package dashboard
 
 import (
 	"github.com/sayso-dev/sayso/dashboard/actions"
+	"github.com/sayso-dev/sayso/dashboard/history"
 	"github.com/sayso-dev/sayso/dashboard/ui"
 )
 
 // New returns the router of every page.
 func New(config ui.Config) *ui.Router {
 	router := ui.NewRouter(config)
+	routeAccounts(router)
+	routeApps(router)
+	routeSettings(router)
 	actions.Routes(router)
+	history.Routes(router)
 	return router
 }

@@ -18,5 +18,5 @@ FROM apps LEFT JOIN members ON members.app_id = apps.id AND members.person = @pe
 WHERE @operator::boolean OR members.person IS NOT NULL
 ORDER BY apps.id;
 
--- name: MemberDelete :execrows
+-- name: MemberDelete :exec
 DELETE FROM members WHERE app_id = @app_id AND person = @person;

@@ -11,7 +11,7 @@ SELECT * FROM people ORDER BY name;
 -- name: PersonSetPassword :exec
 UPDATE people SET password_hash = @password_hash WHERE name = @name;
 
--- name: PersonDelete :execrows
+-- name: PersonDelete :exec
 DELETE FROM people WHERE name = @name;
 
 -- name: PersonOperatorExists :one

@@ -10,3 +10,8 @@ DELETE FROM sign_ins WHERE hash = @hash;
 
 -- name: SignInDeleteOfPerson :exec
 DELETE FROM sign_ins WHERE person = @person;
+
+-- name: SignInDeleteOfOutsider :exec
+DELETE FROM sign_ins USING people
+WHERE people.name = @person AND sign_ins.person = people.name AND NOT people.operator
+    AND NOT EXISTS (SELECT FROM members WHERE members.person = people.name);

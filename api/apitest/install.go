@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/sayso-dev/sayso/api"
+	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
@@ -66,6 +67,7 @@ type Node struct {
 	DB       *store.DB
 	Apps     *apps.Service
 	Sessions *session.Service
+	Accounts *accounts.Service
 
 	t testing.TB
 }
@@ -98,8 +100,8 @@ func (in *Install) AddNode(databaseURL string) *Node {
 	for _, option := range in.options {
 		option(&config)
 	}
-	node.Sessions = session.New(config)
-	server := httptest.NewServer(api.New(api.Config{DB: db, Apps: node.Apps, Sessions: node.Sessions, AdminKey: AdminKey, Version: "test", Now: in.Now, Log: log}))
+	node.Sessions, node.Accounts = session.New(config), accounts.New(db, in.Now)
+	server := httptest.NewServer(api.New(api.Config{DB: db, Apps: node.Apps, Sessions: node.Sessions, Accounts: node.Accounts, URL: "https://sayso.example", AdminKey: AdminKey, Version: "test", Now: in.Now, Log: log}))
 	node.URL = server.URL
 	t.Cleanup(func() {
 		server.CloseClientConnections()

@@ -24,9 +24,14 @@ type Response struct {
 // Do sends a request. A body that is not a string is sent as JSON. Headers are names and values by turns.
 func (n *Node) Do(method, path, bearer string, body any, headers ...string) *Response {
 	n.t.Helper()
-	response := n.open(method, path, bearer, body, headers...)
+	return Read(n.t, n.open(method, path, bearer, body, headers...)) //nolint:bodyclose // Read closes it.
+}
+
+// Read reads an answer whole, and closes it.
+func Read(t testing.TB, response *http.Response) *Response {
+	t.Helper()
 	defer response.Body.Close()
-	return &Response{Status: response.StatusCode, Header: response.Header, Body: string(must(io.ReadAll(response.Body))(n.t)), t: n.t}
+	return &Response{Status: response.StatusCode, Header: response.Header, Body: string(must(io.ReadAll(response.Body))(t)), t: t}
 }
 
 // Admin sends a request with the admin key.

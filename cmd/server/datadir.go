@@ -28,6 +28,7 @@ type installKeys struct {
 
 type serverAddress struct {
 	URL         string `json:"url"`
+	PublicURL   string `json:"publicUrl,omitempty"`
 	DatabaseURL string `json:"databaseUrl"`
 }
 

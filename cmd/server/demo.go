@@ -9,12 +9,13 @@ import (
 
 	"github.com/sayso-dev/sayso/examples/shop"
 	"github.com/sayso-dev/sayso/examples/shop/standin"
+	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
 )
 
 const (
 	demoApp   = "shop"
-	demoActor = "demo"
+	demoActor = accounts.DemoName
 )
 
 type demoCommand struct {
@@ -57,11 +58,21 @@ func (c *demoCommand) Run(ctx context.Context) error {
 		return err
 	}
 	n.serve(listener, site)
+	link, err := n.accounts.DemoLink(ctx)
+	if err != nil {
+		return err
+	}
+	n.onClose(func() {
+		if err := n.accounts.EndDemo(context.WithoutCancel(ctx)); err != nil {
+			n.log.Error("the demo's link could not be ended", "error", err)
+		}
+	})
 
 	if config.StandIn {
 		fmt.Println("A scripted stand-in plays the model. Set OPENAI_API_KEY to use a real one.")
 	}
 	fmt.Println("Sayso:", n.url)
+	fmt.Println("Dashboard:", link.URL(n.publicURL))
 	fmt.Println("Shop:", shopURL)
 	return n.wait(ctx)
 }

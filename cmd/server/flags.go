@@ -20,6 +20,7 @@ type databaseFlags struct {
 type serverFlags struct {
 	Listen   string `env:"SAYSO_LISTEN" default:"127.0.0.1:8080" help:"The address to listen on."`
 	AdminKey string `env:"SAYSO_ADMIN_KEY" placeholder:"KEY" help:"The operator's key for the API. Made on first start with the embedded Postgres."`
+	publicURLFlag
 	databaseFlags
 	modelFlags
 	AllowPrivate   []netip.Prefix `env:"SAYSO_ALLOW_PRIVATE" placeholder:"CIDR" help:"Private ranges that URLs set on an app may resolve to, such as 10.0.0.0/8."`

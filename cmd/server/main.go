@@ -22,6 +22,7 @@ type commands struct {
 	Publish publishCommand `cmd:"" help:"Publish an app's manifest."`
 	Types   typesCommand   `cmd:"" help:"Write TypeScript types for an app's actions."`
 	Token   tokenCommand   `cmd:"" help:"Mint a user token, to try an app with."`
+	Recover recoverCommand `cmd:"" help:"Print a link that lets a locked-out person back in to the dashboard."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -11,6 +12,9 @@ import (
 	"time"
 
 	"github.com/sayso-dev/sayso/api"
+	"github.com/sayso-dev/sayso/dashboard"
+	"github.com/sayso-dev/sayso/dashboard/ui"
+	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/jobs"
 	"github.com/sayso-dev/sayso/internal/outbound"
@@ -26,9 +30,12 @@ const drainTime = 20 * time.Second
 
 // node is one running Sayso.
 type node struct {
-	url  string
-	apps *apps.Service
-	log  *slog.Logger
+	url string
+	// publicURL is where people reach the node.
+	publicURL string
+	apps      *apps.Service
+	accounts  *accounts.Service
+	log       *slog.Logger
 
 	// failed gets the error of any listener that stops by itself.
 	failed chan error
@@ -59,6 +66,7 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	n.url = urlOf(listener)
+	n.publicURL = cmp.Or(string(flags.PublicURL), n.url)
 	if flags.DatabaseURL == "" {
 		if err := n.embedPostgres(ctx, &flags); err != nil {
 			return err
@@ -85,9 +93,14 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 		return err
 	}
 	n.onClose(runner.Close)
-	server := n.serve(listener, api.New(api.Config{
-		DB: db, Apps: n.apps, Sessions: sessions, AdminKey: flags.AdminKey, Version: version(), Now: time.Now, Log: n.log,
-	}))
+	n.accounts = accounts.New(db, time.Now)
+	pages := dashboard.New(ui.Config{
+		DB: db, Apps: n.apps, Sessions: sessions, Accounts: n.accounts, PublicURL: string(flags.PublicURL), Now: time.Now, Log: n.log,
+	})
+	server := n.serve(listener, pages.Beside(api.New(api.Config{
+		DB: db, Apps: n.apps, Sessions: sessions, Accounts: n.accounts, URL: n.publicURL,
+		AdminKey: flags.AdminKey, Version: version(), Now: time.Now, Log: n.log,
+	})))
 	n.onClose(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
 		defer cancel()
@@ -118,7 +131,7 @@ func (n *node) embedPostgres(ctx context.Context, flags *serverFlags) error {
 		return err
 	}
 	flags.DatabaseURL, flags.AdminKey, flags.SecretKey = server.URL(), keys.AdminKey, keys.SecretKey
-	return flags.write(addressFile, serverAddress{URL: n.url, DatabaseURL: server.URL()})
+	return flags.write(addressFile, serverAddress{URL: n.url, PublicURL: n.publicURL, DatabaseURL: server.URL()})
 }
 
 func (n *node) serve(listener net.Listener, handler http.Handler) *http.Server {

@@ -9,7 +9,7 @@ import (
 	"context"
 )
 
-const memberDelete = `-- name: MemberDelete :execrows
+const memberDelete = `-- name: MemberDelete :exec
 DELETE FROM members WHERE app_id = $1 AND person = $2
 `
 
@@ -18,12 +18,9 @@ type MemberDeleteParams struct {
 	Person string
 }
 
-func (q *Queries) MemberDelete(ctx context.Context, arg MemberDeleteParams) (int64, error) {
-	result, err := q.db.Exec(ctx, memberDelete, arg.AppID, arg.Person)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) MemberDelete(ctx context.Context, arg MemberDeleteParams) error {
+	_, err := q.db.Exec(ctx, memberDelete, arg.AppID, arg.Person)
+	return err
 }
 
 const memberGet = `-- name: MemberGet :one

@@ -10,16 +10,13 @@ import (
 	"time"
 )
 
-const personDelete = `-- name: PersonDelete :execrows
+const personDelete = `-- name: PersonDelete :exec
 DELETE FROM people WHERE name = $1
 `
 
-func (q *Queries) PersonDelete(ctx context.Context, name string) (int64, error) {
-	result, err := q.db.Exec(ctx, personDelete, name)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) PersonDelete(ctx context.Context, name string) error {
+	_, err := q.db.Exec(ctx, personDelete, name)
+	return err
 }
 
 const personGet = `-- name: PersonGet :one

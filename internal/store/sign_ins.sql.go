@@ -19,6 +19,17 @@ func (q *Queries) SignInDelete(ctx context.Context, hash []byte) error {
 	return err
 }
 
+const signInDeleteOfOutsider = `-- name: SignInDeleteOfOutsider :exec
+DELETE FROM sign_ins USING people
+WHERE people.name = $1 AND sign_ins.person = people.name AND NOT people.operator
+    AND NOT EXISTS (SELECT FROM members WHERE members.person = people.name)
+`
+
+func (q *Queries) SignInDeleteOfOutsider(ctx context.Context, person string) error {
+	_, err := q.db.Exec(ctx, signInDeleteOfOutsider, person)
+	return err
+}
+
 const signInDeleteOfPerson = `-- name: SignInDeleteOfPerson :exec
 DELETE FROM sign_ins WHERE person = $1
 `

@@ -1,0 +1,71 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// Invite makes a link that lets one person join an app.
+func (s *Service) Invite(ctx context.Context, app string, membership Membership, by Actor) (link Link, err error) {
+	if err := by.mayGive(Membership{}, membership); err != nil {
+		return Link{}, err
+	}
+	err = s.change(ctx, func(q *store.Queries) error {
+		if link, err = s.makeLink(ctx, q, Link{Purpose: Invitation, App: app, Membership: membership, MadeBy: by.Name}); err != nil {
+			return err
+		}
+		return s.record(ctx, q, app, "member_invited", by.Name, link)
+	})
+	return link, err
+}
+
+// Invitations lists those of an app that can still be used, oldest first.
+func (s *Service) Invitations(ctx context.Context, app string) ([]Link, error) {
+	rows, err := s.db.LinkListOfApp(ctx, store.LinkListOfAppParams{AppID: app, Now: s.now()})
+	links := make([]Link, len(rows))
+	for i, row := range rows {
+		links[i] = linkOf(row)
+	}
+	return links, err
+}
+
+// Revoke ends an invitation.
+func (s *Service) Revoke(ctx context.Context, app, id string, by Actor) error {
+	// What is no id finds nothing.
+	parsed, _ := uuid.Parse(id)
+	return s.change(ctx, func(q *store.Queries) error {
+		row, err := q.LinkDelete(ctx, store.LinkDeleteParams{ID: parsed, AppID: app})
+		if errors.Is(err, pgx.ErrNoRows) {
+			return fault.New(fault.NotFound, "invitation_not_found", "This invitation was used or revoked already. Check the app's members.")
+		} else if err != nil {
+			return err
+		}
+		return s.record(ctx, q, app, "invitation_revoked", by.Name, linkOf(row))
+	})
+}
+
+// Accept spends an invitation for someone who is signed in.
+func (s *Service) Accept(ctx context.Context, token string, person Person) error {
+	return s.change(ctx, func(q *store.Queries) error {
+		link, err := s.spend(ctx, q, token, Invitation)
+		if err != nil {
+			return err
+		}
+		if _, err := findMember(ctx, q, link.App, person.Name); err == nil || person.Operator {
+			return fault.New(fault.Conflict, "member_already", "You are signed in as %s, who can open %s already. The link still works for someone else.", person.Name, link.App)
+		} else if !errors.Is(err, errNoMember) {
+			return err
+		}
+		return s.join(ctx, q, link, person.Name)
+	})
+}
+
+func (s *Service) join(ctx context.Context, q *store.Queries, link Link, name string) error {
+	return s.putMember(ctx, q, link.App, Member{name, link.Membership}, "member_joined", name)
+}

@@ -1,0 +1,87 @@
+package accounts
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// SignInLifetime is how long a cookie holds.
+const SignInLifetime = 14 * 24 * time.Hour
+
+// SignIn checks a login and returns a new cookie.
+func (s *Service) SignIn(ctx context.Context, login Login) (cookie string, err error) {
+	err = s.withLogin(ctx, login, func(q *store.Queries, name string) error {
+		cookie, err = s.newCookie(ctx, q, name)
+		return err
+	})
+	return cookie, err
+}
+
+// SignOut ends one cookie.
+func (s *Service) SignOut(ctx context.Context, cookie string) error {
+	return s.db.SignInDelete(ctx, hashOf(cookie))
+}
+
+// SignOutEverywhere ends every cookie of a person.
+func (s *Service) SignOutEverywhere(ctx context.Context, name string) error {
+	return s.db.SignInDeleteOfPerson(ctx, name)
+}
+
+// ChangePassword ends every cookie of a person, and returns a new one.
+func (s *Service) ChangePassword(ctx context.Context, current Login, password string) (cookie string, err error) {
+	hash, err := hashPassword(ctx, password)
+	if err != nil {
+		return "", err
+	}
+	err = s.withLogin(ctx, current, func(q *store.Queries, name string) error {
+		cookie, err = s.setPassword(ctx, q, name, hash)
+		return err
+	})
+	if errors.Is(err, errWrongLogin) {
+		return "", fault.New(fault.Invalid, "password_wrong", "The current password is wrong.")
+	}
+	return cookie, err
+}
+
+// withLogin makes a change for the person whose login it is, unless their password changed while it was checked.
+func (s *Service) withLogin(ctx context.Context, login Login, edit func(q *store.Queries, name string) error) error {
+	checked, err := s.authenticate(ctx, login)
+	if err != nil {
+		return err
+	}
+	return s.change(ctx, func(q *store.Queries) error {
+		person, err := q.PersonGet(ctx, checked.Name)
+		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+			return err
+		}
+		if person.PasswordHash != checked.PasswordHash {
+			return errWrongLogin
+		}
+		return edit(q, person.Name)
+	})
+}
+
+// setPassword also ends all that let someone in without it.
+func (s *Service) setPassword(ctx context.Context, q *store.Queries, name, hash string) (cookie string, err error) {
+	if err := errors.Join(
+		q.PersonSetPassword(ctx, store.PersonSetPasswordParams{Name: name, PasswordHash: hash}),
+		q.SignInDeleteOfPerson(ctx, name),
+		q.LinkDeleteOfPurpose(ctx, store.LinkDeleteOfPurposeParams{Purpose: string(Recovery), Person: name}),
+		q.AttemptClear(ctx, hashOf(name)),
+	); err != nil {
+		return "", err
+	}
+	return s.newCookie(ctx, q, name)
+}
+
+func (s *Service) newCookie(ctx context.Context, q *store.Queries, name string) (string, error) {
+	cookie, now := rand.Text(), s.now()
+	return cookie, q.SignInInsert(ctx, store.SignInInsertParams{Hash: hashOf(cookie), Person: name, ExpiresAt: now.Add(SignInLifetime), Now: now})
+}
