@@ -3,7 +3,7 @@
 GENERATED := internal/store dashboard sdk/js/bundle
 NPM := npm --prefix sdk/js
 
-.PHONY: build test test-go test-js test-live lint lint-go lint-js generate check-generated bench
+.PHONY: build test test-go test-js test-clients test-live lint lint-go lint-js generate check-generated bench
 
 build:
 	go build -o bin/sayso ./cmd/server
@@ -16,6 +16,11 @@ test-go:
 test-js: build sdk/js/node_modules
 	scripts/browser.sh
 	$(NPM) test
+
+# Installs CopilotKit and assistant-ui, a thousand packages, so `make test` leaves it out.
+test-clients: build sdk/js/node_modules sdk/js/test/stock/node_modules
+	scripts/browser.sh
+	cd sdk/js && node_modules/.bin/vitest run -c test/stock/vitest.config.ts
 
 # Downloads a model of several gigabytes, so CI leaves it out.
 test-live:

@@ -1,0 +1,19 @@
+export function Card({ card, answer }) {
+  return (
+    <fieldset>
+      <legend>{card.summary}</legend>
+      {card.fields.map(({ name, value, preview }) => (
+        <p key={`${preview} ${name}`}>
+          {name}: {value}
+        </p>
+      ))}
+      {card.warning && <p role="alert">{card.warning}</p>}
+      <button type="button" onClick={() => answer({ approved: true })}>
+        {card.confirmLabel ?? "Confirm"}
+      </button>
+      <button type="button" onClick={() => answer({ approved: false })}>
+        Decline
+      </button>
+    </fieldset>
+  );
+}
