@@ -73,14 +73,15 @@ func ReadPreview(result jsontext.Value) (preview Preview, err error) {
 func RequestPreview(ctx context.Context, client *http.Client, target Target, call Call) Outcome {
 	call.kind, call.Idempotent = previewMessage, true
 	outcome := Deliver(ctx, client, target, call)
+	if outcome.Status == Failed {
+		return outcome
+	}
 	if outcome.Status == Succeeded {
 		_, err := ReadPreview(outcome.Result)
 		if err == nil {
 			return outcome
 		}
 		outcome.Cause = "the preview is not {summary, fields, warning}: " + plainText(err.Error(), call.UserToken)
-	} else if outcome.Status == Failed {
-		return outcome
 	}
 	outcome.Status, outcome.Result = Failed, nil
 	outcome.Code, outcome.Message = "preview_failed", "The app's backend could not say what this would do, so nothing was done."
