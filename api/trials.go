@@ -7,6 +7,8 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/identity"
@@ -63,11 +65,12 @@ type imaginedUser struct {
 }
 
 type trialRequest struct {
-	User     imaginedUser `json:"user"`
-	Thread   string       `json:"thread,omitempty" doc:"That of an earlier answer, to go on. Without it a new one starts."`
-	Text     string       `json:"text,omitempty"`
-	Card     string       `json:"card,omitempty" doc:"The id of the open card that text or approved answers."`
-	Approved *bool        `json:"approved,omitempty" doc:"A tap on the card."`
+	User     imaginedUser              `json:"user"`
+	Thread   string                    `json:"thread,omitempty" doc:"That of an earlier answer, to go on. Without it a new one starts."`
+	Text     string                    `json:"text,omitempty"`
+	Card     string                    `json:"card,omitempty" doc:"The id of the open card that text or approved answers."`
+	Approved *bool                     `json:"approved,omitempty" doc:"A tap on the card."`
+	Results  map[string]jsontext.Value `json:"results,omitempty" doc:"What calls return, by action. Any other returns a note that it was simulated."`
 }
 
 type trialResult struct {
@@ -84,7 +87,7 @@ func (s *server) try(ctx context.Context, in *struct {
 ) (*body[trialResult], error) {
 	request, user := in.Body, in.Body.User
 	trial := session.Trial{
-		By: actorOf(ctx), Thread: cmp.Or(request.Thread, rand.Text()), Text: request.Text, Card: request.Card,
+		By: actorOf(ctx), Thread: cmp.Or(request.Thread, rand.Text()), Text: request.Text, Card: request.Card, Results: request.Results,
 		User: identity.User{Sub: user.Sub, Org: user.Org, Name: user.Name, Permissions: user.Permissions},
 	}
 	switch {

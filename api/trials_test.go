@@ -41,7 +41,8 @@ func TestATrialPassesTheGateAndReachesNoBackend(t *testing.T) {
 
 	try(apitest.Input{"thread": trial.Thread, "approved": true}).Want(http.StatusUnprocessableEntity, "trial_invalid")
 	try(apitest.Input{"thread": trial.Thread, "card": trial.Card.ID, "text": "yes"}).Want(200, `"card":{"id":"`+trial.Card.ID).Lacks("All done.")
-	try(apitest.Input{"thread": trial.Thread, "card": trial.Card.ID, "approved": true}).Want(200, `"method":"tap"`, "All done.").Lacks(`"card":{"id"`)
+	try(apitest.Input{"thread": trial.Thread, "card": trial.Card.ID, "approved": true, "results": apitest.Input{"refund_order": apitest.Input{"left": 7}}}).
+		Want(200, `"method":"tap"`, `{"left":7}`, "All done.").Lacks(`"card":{"id"`)
 
 	lines(t, "deliveries", in.Backend.Log())
 	lines(t, "audited calls", in.CallLog())

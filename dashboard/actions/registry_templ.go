@@ -935,7 +935,7 @@ func nothingPublished(r *ui.Request) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Snippet("Publish it, with the app's publish key", fmt.Sprintf("sayso publish actions.yaml --app %s --url %s --key PUBLISH_KEY", r.App.ID, r.BaseURL())).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Snippet("Publish it, with the app's publish key", fmt.Sprintf("sayso publish actions.yaml --app %s --url %s --publish-key KEY", r.App.ID, r.BaseURL())).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -1,0 +1,86 @@
+package actions_test
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sayso-dev/sayso/api/apitest"
+	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/model/modeltest"
+)
+
+func verdict(t *testing.T, page *apitest.Response, action string) *apitest.Response {
+	t.Helper()
+	return part(t, page, "<code>"+action+"</code></a>", "</li>")
+}
+
+func TestEachVerdictHasItsReason(t *testing.T) {
+	d, person := start(t, accounts.Viewer)
+	d.Override("add_note", `{"enabled":false}`)
+	page := person.Get(tryPage+"?permission=orders.read&permissions=other,+orders.write").Want(200, `value="orders.read" checked`, `value="orders.refund">`)
+	verdict(t, page, "find_orders").Want(200, "Runs at once")
+	verdict(t, page, "expedite").Want(200, "Asks first", "requires confirmation")
+	verdict(t, page, "add_note").Want(200, "Hidden", "disabled")
+	verdict(t, page, "refund_order").Want(200, "Hidden", "lacks the permission orders.refund")
+	verdict(t, person.Get(tryPage+"?every=on"), "refund_order").Want(200, "Needs a tap")
+	person.Post(tryPage+"/chat", "text", "hi").Want(http.StatusForbidden)
+
+	d.Publish(manyActions(120))
+	person.Get(tryPage).Want(200, "And 70 more")
+	verdict(t, person.Get(tryPage+"?permissions=p119&q=119").Lacks("action_000"), "action_119").Want(200, "Runs at once")
+}
+
+func TestAPastedTokenIsExplainedAndNeverEchoed(t *testing.T) {
+	d, person := start(t, accounts.Viewer)
+	user := d.Chat(hostile)
+	token := user.Token()
+	claims := strings.Split(token, ".")[1]
+	page := person.Post(tryPage+"/token", "token", " Bearer "+token+"\n").Want(200, "The token is valid", escaped, `value="orders.refund" checked`).Lacks(claims, markup)
+	verdict(t, page, "refund_order").Want(200, "Needs a tap")
+	if cookies := page.Header.Values("Set-Cookie"); cookies != nil {
+		t.Errorf("cookies were set: %v", cookies)
+	}
+
+	person.Post(tryPage+"/token?token="+token).Want(http.StatusUnprocessableEntity, "token_missing").Lacks(claims)
+	person.Post(tryPage+"/token", "token", hostile).Want(http.StatusUnprocessableEntity, "token_malformed").Lacks(markup)
+	d.Advance(time.Hour)
+	page = person.Post(tryPage+"/token", "token", token).Want(http.StatusUnprocessableEntity, "would reject", "token_expired").Lacks(claims)
+	verdict(t, page, "refund_order").Want(page.Status, "Hidden")
+}
+
+func TestAChatPassesTheGateAndReachesNoBackend(t *testing.T) {
+	d, person := start(t, accounts.Product)
+	d.Publish(strings.Replace(apitest.Manifest, "name: refund_order,", "name: refund_order, preview: true,", 1))
+	refund := modeltest.Call{Name: "refund_order", Arguments: `{"amount":5,"orderId":` + strconv.Quote(hostile) + `}`}
+	d.Model.Script(
+		modeltest.Reply{Text: hostile, Calls: []modeltest.Call{{Name: "add_note", Arguments: `{}`}, {Name: "expedite", Arguments: `{}`}, refund}},
+		modeltest.Reply{Calls: []modeltest.Call{refund}},
+		modeltest.Reply{Text: "As you wish."},
+	)
+	var thread, card string
+	send := func(fields ...string) *apitest.Response {
+		t.Helper()
+		page := person.Post(tryPage+"/chat", append(fields, "permission", "orders.refund", "thread", thread, "card", card)...).Lacks(markup)
+		if thread, card = between(t, page.Body, `name="thread" value="`, `"`), ""; strings.Contains(page.Body, `name="card"`) {
+			card = between(t, page.Body, `name="card" value="`, `"`)
+		}
+		return part(t, page, `id="chat"`, "</section>")
+	}
+
+	chat := send("text", hostile).Want(200, "Deliveries are simulated", escaped, `value="approve"`, `value="decline"`)
+	part(t, chat, "add_note", "expedite").Want(200, "ran, simulated")
+	part(t, chat, "expedite", "refund_order").Want(200, "denied", "lacks the permission orders.write")
+	part(t, send("text", "yes"), "refund_order", "</section>").Want(200, "waiting").Lacks("ran, simulated")
+	send("text", " ").Want(200, "waiting").Lacks("declined")
+	send("text", strings.Repeat("long ", 7000)).Want(http.StatusRequestEntityTooLarge, "Shorten it", `value="long long`, "waiting")
+	part(t, send("answer", "approve"), "refund_order", "</section>").Want(200, "ran, simulated", "waiting")
+	send("answer", "decline").Want(200, "declined", "As you wish.").Lacks(`value="approve"`)
+	send("restart", "").Want(200, "Ask for something")
+
+	if deliveries, calls := d.Backend.Log(), d.CallLog(); deliveries != nil || calls != nil {
+		t.Errorf("the backend got %v, and the audit lists %v", deliveries, calls)
+	}
+}
