@@ -4,7 +4,7 @@ package bundle
 
 import "embed"
 
-// Files holds widget.js.
+// Files holds widget.js, and the chunks that it loads on demand.
 //
-//go:embed widget.js
+//go:embed *.js
 var Files embed.FS

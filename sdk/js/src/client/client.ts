@@ -1,41 +1,16 @@
 import type { ActionHandler, ClientActionName } from "./actions.ts";
-import { Bookmark } from "./bookmark.ts";
-import { Connection } from "./connection.ts";
-import { Emitter } from "./emitter.ts";
-import type { Call, Entry } from "./entries.ts";
-import { messageOf, SaysoError } from "./error.ts";
+import { Connection, threadPath } from "./connection.ts";
+import { type ClientEvents, type ClientOptions, checkOptions, type State } from "./contract.ts";
+import type { Feedback, TextEntry, ThreadSummary } from "./entries.ts";
+import { hasCode, RunError } from "./error.ts";
 import { Page } from "./page.ts";
-import { Thread } from "./thread.ts";
-import type { GetToken } from "./token.ts";
-import { type Message, newId } from "./wire.ts";
+import { Queue } from "./queue.ts";
+import { Stored } from "./stored.ts";
+import type { Thread } from "./thread.ts";
+import { newId, type Resume } from "./wire.ts";
 
-export interface ClientOptions {
-  /** Where Sayso is served. */
-  url: string;
-  /** The app's id. */
-  app: string;
-  /** Called for the first request, and again whenever the server refuses the token. */
-  getToken: GetToken;
-}
-
-/** Everything that a view shows. The object is the same until something changes. */
-export interface State {
-  entries: readonly Entry[];
-  /** The id of the card that waits for an answer. */
-  openCard: string | undefined;
-  /** Whether a run or a client action is under way. */
-  busy: boolean;
-  /** Why the last request failed. The next request clears it. */
-  error: SaysoError | undefined;
-}
-
-export interface ClientEvents {
-  /** {@link Client.state} has changed. */
-  change: undefined;
-  /** A call has ended, however it did: the page's data may be out of date. */
-  call: Call;
-  error: SaysoError;
-}
+/** How many runs of other tabs an input waits out before it gives up. */
+const patience = 5;
 
 /**
  * A user's conversation with an app's assistant, with no view.
@@ -43,33 +18,35 @@ export interface ClientEvents {
  */
 export class Client {
   readonly #connection: Connection;
-  readonly #page = new Page();
-  readonly #events = new Emitter<ClientEvents>();
-  /** Unset until a token has said whose thread to open. */
-  #thread: Thread | undefined;
-  #startAfresh = false;
-  /** Requests wait their turn here. Leaving a thread replaces it, which orphans what it held. */
-  #queue = { last: Promise.resolve(), length: 0 };
-  #error: SaysoError | undefined;
-  #state: State | undefined;
+  readonly #page: Page;
+  readonly #queue: Queue;
+  readonly #drafts: Stored;
+  /** Words whose request failed. It may have arrived all the same, so a second try keeps their id. */
+  #unsent: TextEntry | undefined;
 
-  constructor({ url, app, getToken }: ClientOptions) {
-    this.#connection = new Connection(url, app, getToken);
+  constructor(options: ClientOptions) {
+    checkOptions(options);
+    this.#connection = new Connection(options.url, options.app, options.getToken);
+    this.#page = new Page(options.locale);
+    this.#queue = new Queue(this.#connection, this.#page);
+    this.#drafts = new Stored("sessionStorage", `sayso:draft:${this.#connection.base}`);
+    this.on("reset", () => {
+      this.#unsent = undefined;
+    });
   }
 
   get state(): State {
-    this.#state ??= {
-      entries: this.#thread?.transcript.entries ?? [],
-      openCard: this.#thread?.transcript.openCard,
-      busy: this.#queue.length > 0,
-      error: this.#error,
-    };
-    return this.#state;
+    return this.#queue.state;
+  }
+
+  /** The locale that the server is told. */
+  get locale(): string {
+    return this.#page.locale;
   }
 
   /** Listens to an event, and returns a function that stops listening. */
   on<Name extends keyof ClientEvents>(name: Name, listener: (value: ClientEvents[Name]) => void): () => void {
-    return this.#events.on(name, listener);
+    return this.#queue.events.on(name, listener);
   }
 
   /** Says that this page can run a published client action, and returns a function that takes it back. */
@@ -89,110 +66,167 @@ export class Client {
 
   /** Loads the user's current thread, with any run in progress and any open card. */
   sync(): Promise<void> {
-    return this.#enqueue(async (thread, bookmark) => {
-      if (thread.transcript.stubs.length > 0 || bookmark.read() === thread.id) await thread.run({});
-    });
+    return this.#queue.sync();
   }
 
   /** Sends the person's words. It resolves when the assistant has answered, with whether the server took them. */
-  async send(text: string): Promise<boolean> {
-    if (text.trim() === "") return false;
+  send(text: string): Promise<boolean> {
     // Read now, so that words which had to queue never answer a card that came after them.
-    const card = this.state.openCard;
-    let taken = false;
-    await this.#enqueue((thread, bookmark) => {
-      const message: Message = { id: newId(), role: "user", content: text };
-      thread.transcript.add(message);
-      this.#changed();
-      return thread.run({
-        messages: [message],
-        resume: card ? { interruptId: card, status: "cancelled" } : undefined,
-        accepted() {
-          taken = true;
-          bookmark.write(thread.id);
-        },
-      });
-    });
-    return taken;
+    return this.#say(text, this.state.openCard);
   }
 
   /** Answers a card with a tap. Call it only for the person's own press of a button on that card. */
   answer(card: string, approved: boolean): Promise<void> {
-    return this.#enqueue(async (thread) => {
+    return this.#queue.add(async (thread) => {
       if (thread.transcript.openCard !== card) return;
       await thread.run({ resume: { interruptId: card, status: "resolved", payload: { approved } } });
     });
   }
 
+  /** Puts a withdrawn or expired card's call through the gate anew, with no model. An open card is withdrawn. */
+  askAgain(card: string): Promise<void> {
+    return this.#queue.add((thread) =>
+      whenFree(thread, async () => {
+        const { entries, openCard } = thread.transcript;
+        if (!entries.some((entry) => entry.kind === "card" && entry.id === card && entry.repeatable)) return;
+        await thread.run({ askAgain: card, resume: dismissal(openCard) });
+      }),
+    );
+  }
+
+  /** After a reply or a failed run, sends the last words again. After any other failure, syncs. It answers no card. */
+  async retry(): Promise<void> {
+    const { entries, error, openCard } = this.state;
+    const words = entries.findLast((entry) => entry.kind === "text" && entry.role === "user");
+    if (words?.kind !== "text" || openCard || (error && !(error instanceof RunError))) return this.sync();
+    await this.#say(words.text, undefined);
+  }
+
   /** Stops the run, and withdraws an open card. */
   async stop(): Promise<void> {
-    const thread = this.#thread;
+    const { thread } = this.#queue;
     if (!thread?.transcript.stubs.length) return;
-    try {
-      await thread.stop();
-      // With no stream open, nothing else would bring the news.
-      if (!this.state.busy) await this.sync();
-    } catch (thrown) {
-      this.#fail(thrown);
-    }
+    // With no stream open, nothing else would bring the news.
+    await this.#attempt(() => thread.stop().then(() => (this.state.busy ? undefined : this.sync())));
+  }
+
+  /** Rates a finished reply, or takes the rating back. It resolves with whether that was stored. */
+  async rate(reply: string, feedback?: Feedback): Promise<boolean> {
+    const path = `${threadPath(this.state.threadId ?? "")}/messages/${encodeURIComponent(reply)}/feedback`;
+    return !!(await this.#attempt(() => this.#connection.request("PUT", path, feedback ?? {})));
+  }
+
+  /** Lists the user's threads, the latest first. Pass `next` for the page after. */
+  threads(cursor = ""): Promise<{ threads: ThreadSummary[]; next?: string } | undefined> {
+    const path = `/threads?${new URLSearchParams({ cursor })}`;
+    return this.#attempt(async () => (await this.#connection.request("GET", path)).json());
+  }
+
+  /** Leaves the thread for an earlier one. */
+  openThread(id: string): Promise<void> {
+    this.#queue.leave(id);
+    return this.#queue.add((thread, remember) => {
+      remember();
+      return thread.run({});
+    });
   }
 
   /** Leaves the thread for an empty one. */
   newThread(): Promise<void> {
-    this.close();
-    this.#startAfresh = true;
-    return this.#enqueue(async (_, bookmark) => bookmark.clear());
+    this.#queue.leave(newId());
+    return this.#queue.add(async () => this.#queue.bookmarks.write(this.#queue.user ?? "", undefined));
+  }
+
+  /** Erases a thread for good. It resolves with whether it is gone. */
+  async deleteThread(id: string): Promise<boolean> {
+    const gone = await this.#attempt(() =>
+      this.#connection.request("DELETE", threadPath(id)).catch((thrown) => {
+        if (hasCode(thrown, "thread_not_found")) return true;
+        throw thrown;
+      }),
+    );
+    if (gone && id === this.state.threadId) await this.newThread();
+    return !!gone;
+  }
+
+  /** What the user had typed in this tab, and not sent. */
+  async draft(): Promise<string> {
+    return this.#drafts.read(await this.#connection.user().catch(() => "")) ?? "";
+  }
+
+  /** Keeps what the user has typed, across page loads in this tab. */
+  saveDraft(text: string): void {
+    const { user } = this.#queue;
+    if (user) this.#drafts.write(user, text);
+  }
+
+  /** Forgets the token, the thread, the draft and what `setContext` set. Call it on sign-out or a change of org. */
+  reset(): void {
+    this.#connection.forget();
+    this.#queue.bookmarks.clear();
+    this.#drafts.clear();
+    this.#page.setContext({});
+    this.#queue.forgetUser();
   }
 
   /** Drops the connection and this copy of the thread. A later request loads the thread again. */
   close(): void {
-    this.#thread?.close();
-    this.#thread = undefined;
-    this.#queue = { last: Promise.resolve(), length: 0 };
-    this.#changed();
+    this.#queue.leave();
   }
 
-  #enqueue(work: (thread: Thread, bookmark: Bookmark) => Promise<void>): Promise<void> {
-    const queue = this.#queue;
-    queue.length++;
-    this.#error = undefined;
-    this.#changed();
-    queue.last = queue.last.then(async () => {
-      try {
-        const bookmark = new Bookmark(this.#connection.base, await this.#connection.user());
-        if (queue === this.#queue) await work(this.#thread ?? this.#open(bookmark), bookmark);
-      } catch (thrown) {
-        if (queue === this.#queue) this.#fail(thrown);
-      }
-      queue.length--;
-      this.#changed();
+  async #say(text: string, card: string | undefined): Promise<boolean> {
+    if (text.trim() === "") return false;
+    const { queued, thread } = this.#queue;
+    const unsent = this.#unsent;
+    const id = unsent?.text === text && !thread?.transcript.has(unsent.id) ? unsent.id : newId();
+    const words: TextEntry = { kind: "text", id, role: "user", text, streaming: false };
+    let taken = false;
+    this.#unsent = undefined;
+    queued.add(words);
+    await this.#queue.add((thread, remember) => {
+      const message = { id, role: "user", content: text } as const;
+      const accepted = () => {
+        taken = true;
+        remember();
+      };
+      return whenFree(thread, async () => {
+        queued.delete(words);
+        thread.transcript.add(message);
+        this.#queue.changed();
+        await thread.run({ messages: [message], resume: dismissal(card), accepted }).catch((thrown) => {
+          if (!taken) queued.add(words);
+          throw thrown;
+        });
+      });
     });
-    return queue.last;
+    if (queued.delete(words)) this.#queue.changed();
+    if (!taken && queued === this.#queue.queued) this.#unsent = words;
+    return taken;
   }
 
-  #open(bookmark: Bookmark): Thread {
-    const remembered = this.#startAfresh ? undefined : bookmark.read();
-    this.#startAfresh = false;
-    this.#thread = new Thread(remembered ?? newId(), {
-      connection: this.#connection,
-      page: this.#page,
-      changed: () => this.#changed(),
-      callEnded: (call) => this.#events.emit("call", call),
-    });
-    return this.#thread;
+  async #attempt<Result>(request: () => Promise<Result>): Promise<Result | undefined> {
+    try {
+      return await request();
+    } catch (thrown) {
+      this.#queue.fail(thrown);
+      return undefined;
+    }
   }
+}
 
-  #fail(thrown: unknown): void {
-    const error =
-      thrown instanceof SaysoError ? thrown : new SaysoError("internal", messageOf(thrown), thrown);
-    if (error.code === "user_changed") this.close();
-    this.#error = error;
-    this.#changed();
-    this.#events.emit("error", error);
-  }
+/** Names the open card in an input that is no tap. */
+function dismissal(card: string | undefined): Resume | undefined {
+  return card ? { interruptId: card, status: "cancelled" } : undefined;
+}
 
-  #changed(): void {
-    this.#state = undefined;
-    this.#events.emit("change", undefined);
+/** Sends an input. While a run from elsewhere holds the thread, it follows that run and then tries again. */
+async function whenFree(thread: Thread, send: () => Promise<void>): Promise<void> {
+  for (let waited = 0; ; waited++) {
+    try {
+      return await send();
+    } catch (thrown) {
+      if (!hasCode(thrown, "thread_busy") || waited === patience) throw thrown;
+      await thread.run({});
+    }
   }
 }

@@ -1,11 +1,14 @@
 import { SaysoError } from "./error.ts";
 import { type GetToken, obtainToken, type Token } from "./token.ts";
 
+/** How long before its expiry a token is replaced, in milliseconds. */
+const expiryMargin = 30_000;
+
 /** Requests to one app's routes, as the signed-in user. The token is held in memory only. */
 export class Connection {
   readonly base: string;
   readonly #getToken: GetToken;
-  #token: Token | undefined;
+  #token: Promise<Token> | undefined;
 
   constructor(url: string, app: string, getToken: GetToken) {
     this.base = `${url.replace(/\/$/, "")}/v1/apps/${encodeURIComponent(app)}`;
@@ -17,40 +20,61 @@ export class Connection {
     return (await this.#currentToken()).user;
   }
 
-  /** Posts to a route. A 401 is tried once more with a fresh token; any refusal throws. */
-  async post(path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
-    const token = await this.#currentToken();
-    let response = await this.#fetch(path, token, body, signal);
-    if (response.status === 401) {
-      this.#token = await obtainToken(this.#getToken);
-      if (this.#token.user !== token.user) {
-        throw new SaysoError("user_changed", "Another user has signed in, so nothing was sent.");
-      }
-      response = await this.#fetch(path, this.#token, body, signal);
-    }
+  /** Drops the token. */
+  forget(): void {
+    this.#token = undefined;
+  }
+
+  /** Calls a route. A token that is about to expire, or gets a 401, is replaced; any other refusal throws. */
+  async request(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
+    const init = { method, body: JSON.stringify(body), signal };
+    let token = await this.#currentToken();
+    if (token.expiresAt - Date.now() < expiryMargin) token = await this.#renew(token);
+    let response = await this.#fetch(path, token, init);
+    if (response.status === 401) response = await this.#fetch(path, await this.#renew(token), init);
     if (!response.ok) throw await refusal(response);
     return response;
   }
 
-  async #currentToken(): Promise<Token> {
-    this.#token ??= await obtainToken(this.#getToken);
+  #currentToken(): Promise<Token> {
+    this.#token ??= obtainToken(this.#getToken).catch((thrown) => {
+      this.forget();
+      throw thrown;
+    });
     return this.#token;
   }
 
-  async #fetch(path: string, token: Token, body: unknown, signal?: AbortSignal): Promise<Response> {
+  /** The old token stays if no fresh one comes, so that a later one is still checked against its user. */
+  async #renew(old: Token): Promise<Token> {
+    const held = this.#token;
+    const fresh = await obtainToken(this.#getToken);
+    if (held && this.#token === held) this.#token = Promise.resolve(fresh);
+    if (fresh.user === old.user) return fresh;
+    throw new SaysoError("user_changed", "Another user has signed in, so nothing was sent.");
+  }
+
+  async #fetch(path: string, token: Token, init: RequestInit): Promise<Response> {
+    const headers = { authorization: `Bearer ${token.jwt}`, "content-type": "application/json" };
     try {
-      return await fetch(this.base + path, {
-        method: "POST",
-        headers: { authorization: `Bearer ${token.jwt}`, "content-type": "application/json" },
-        body: JSON.stringify(body),
-        signal,
-      });
+      return await fetch(this.base + path, { ...init, headers });
     } catch (cause) {
-      // A browser does not say whether the network, CORS or the page's policy is at fault.
-      const checks = "Sayso is up, that the app lists this page's origin, and that connect-src allows it";
-      throw new SaysoError("unreachable", `Could not reach ${this.base}. Check that ${checks}.`, cause);
+      throw new SaysoError("unreachable", `Could not reach ${this.base}.${browserHint()}`, cause);
     }
   }
+}
+
+/** The route of a thread. */
+export function threadPath(id: string): string {
+  return `/threads/${encodeURIComponent(id)}`;
+}
+
+/** A browser does not say whether the network, CORS or the page's policy is at fault. */
+function browserHint(): string {
+  if (!globalThis.location) return "";
+  return (
+    ` If Sayso is up, it may have refused this page's origin: add ${location.origin} to the app's origins.` +
+    " A content security policy must also list Sayso in connect-src."
+  );
 }
 
 async function refusal(response: Response): Promise<SaysoError> {

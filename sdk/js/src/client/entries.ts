@@ -1,3 +1,4 @@
+import type { ArgumentsOf } from "./actions.ts";
 import type { CardText } from "./wire.ts";
 
 /** One thing to show in a thread. Entries are immutable: one that changed is a new object. */
@@ -9,6 +10,8 @@ export interface TextEntry {
   id: string;
   role: "user" | "assistant";
   text: string;
+  /** Whether more of it is to come. */
+  streaming: boolean;
 }
 
 /** How a call ended. `unknown` means that it may have happened. */
@@ -19,11 +22,11 @@ export interface CallResult {
 }
 
 /** One use of an action. */
-export interface Call extends Omit<CallResult, "status"> {
+export interface Call<Name = string> extends Omit<CallResult, "status"> {
   kind: "call";
   id: string;
-  action: string;
-  arguments: Record<string, unknown>;
+  action: Name;
+  arguments: ArgumentsOf<Name>;
   status: "running" | CallResult["status"];
 }
 
@@ -35,4 +38,21 @@ export interface Card extends CardText {
   expiresAt?: string;
   /** The call that an approval let run. It has no entry of its own. */
   outcome?: Call;
+  /** Whether it closed unanswered, and has not been asked again yet. */
+  repeatable: boolean;
+}
+
+/** A thread in the user's history. */
+export interface ThreadSummary {
+  id: string;
+  /** The start of its first message. */
+  title: string;
+  createdAt: string;
+  updatedAt: string;
+}
+
+/** What the person thinks of a reply. */
+export interface Feedback {
+  rating: "up" | "down";
+  comment?: string;
 }

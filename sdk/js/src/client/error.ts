@@ -10,6 +10,14 @@ export class SaysoError extends Error {
   }
 }
 
+/** A run that began and then failed. Its message is for the person, in their language. */
+export class RunError extends SaysoError {}
+
+/** Whether what was thrown is a {@link SaysoError} with one of these codes. */
+export function hasCode(thrown: unknown, ...codes: string[]): boolean {
+  return thrown instanceof SaysoError && codes.includes(thrown.code);
+}
+
 /** The message of anything that was thrown. */
 export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);

@@ -1,6 +1,9 @@
 import { SaysoError } from "./error.ts";
 import type { RunEvent } from "./wire.ts";
 
+/** The server sends something every 5 seconds, so a stream that is quiet for this long is dead. */
+const silenceLimit = 20_000;
+
 /**
  * Yields the events of one run, up to and including the one that ends it.
  * A stream that stops sooner is a drop, never a success.
@@ -9,7 +12,9 @@ export async function* readEvents(response: Response): AsyncGenerator<RunEvent> 
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (;;) {
+    const watchdog = setTimeout(() => reader?.cancel().catch(() => {}), silenceLimit);
     const chunk = await reader?.read().catch(() => undefined);
+    clearTimeout(watchdog);
     if (!chunk || chunk.done) throw new SaysoError("dropped", "The connection broke before the run ended.");
     const lines = chunk.value.split("\n");
     lines[0] = unfinished + lines[0];

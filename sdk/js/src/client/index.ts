@@ -1,8 +1,9 @@
 // The headless client. Importing it touches neither the DOM nor the network.
 export type { ActionHandler, ActionName, ArgumentsOf, ClientActionName } from "./actions.ts";
-export { Client, type ClientEvents, type ClientOptions, type State } from "./client.ts";
-export type { Call, Card, Entry, TextEntry } from "./entries.ts";
-export { SaysoError } from "./error.ts";
+export { Client } from "./client.ts";
+export type { ClientEvents, ClientOptions, State } from "./contract.ts";
+export type { Call, Card, Entry, Feedback, TextEntry, ThreadSummary } from "./entries.ts";
+export { RunError, SaysoError } from "./error.ts";
 export { type GetToken, tokenFromUrl } from "./token.ts";
 
 /**

@@ -8,6 +8,21 @@ type Handler = (args: never) => unknown;
 export class Page {
   readonly #handlers = new Map<string, Handler>();
   readonly #contexts = new Map<object, RunInput["context"]>();
+  readonly #locale: string | undefined;
+
+  constructor(locale: string | undefined) {
+    this.#locale = locale;
+  }
+
+  /** The locale that was asked for, or else the page's, or else the browser's. */
+  get locale(): string {
+    const asked = this.#locale ?? globalThis.document?.documentElement.lang ?? "";
+    try {
+      return new Intl.Locale(asked.replaceAll("_", "-")).toString();
+    } catch {
+      return globalThis.navigator?.language ?? "en";
+    }
+  }
 
   register(name: string, handler: Handler): () => void {
     this.#handlers.set(name, handler);
@@ -27,12 +42,12 @@ export class Page {
   }
 
   /** The page's part of a run's input. Descriptions and schemas are the registry's, so tools carry none. */
-  describe(): Pick<RunInput, "tools" | "context" | "forwardedProps"> {
-    const { timeZone, locale } = Intl.DateTimeFormat().resolvedOptions();
+  describe(askAgain?: string): Pick<RunInput, "tools" | "context" | "forwardedProps"> {
+    const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
     return {
       tools: Array.from(this.#handlers.keys(), (name) => ({ name, description: "" })),
       context: [...this.#contexts.values()].flat(),
-      forwardedProps: { sayso: { timeZone, locale } },
+      forwardedProps: { sayso: { timeZone, locale: this.locale, askAgain } },
     };
   }
 

@@ -1,23 +1,30 @@
-import type { Connection } from "./connection.ts";
-import type { Call } from "./entries.ts";
-import { SaysoError } from "./error.ts";
+import { type Connection, threadPath } from "./connection.ts";
+import type { ClientEvents } from "./contract.ts";
+import type { Emitter } from "./emitter.ts";
+import type { Call, TextEntry } from "./entries.ts";
+import { hasCode, RunError } from "./error.ts";
 import { readEvents } from "./events.ts";
 import type { Page } from "./page.ts";
 import { Transcript } from "./transcript.ts";
 import { type Message, newId, type Resume, type RunInput } from "./wire.ts";
 
+/** The pause, in milliseconds, before each try to pick up a run whose connection broke. */
+const reconnectPauses = [0, 500, 1000, 2000, 4000];
+
 /** What a thread needs of its client. */
 export interface ThreadHost {
   connection: Connection;
   page: Page;
-  changed(): void;
-  callEnded(call: Call): void;
+  events: Emitter<ClientEvents>;
+  changed(grown?: TextEntry): void;
 }
 
-/** What is new in a run's input. With neither part, the run is a sync. */
+/** What is new in a run's input. With nothing, the run is a sync. */
 export interface Input {
   messages?: Message[];
   resume?: Resume;
+  /** The id of a card to ask again. */
+  askAgain?: string;
   /** Called once the server has taken the input. */
   accepted?(): void;
 }
@@ -28,7 +35,7 @@ export class Thread {
   readonly transcript = new Transcript();
   readonly #host: ThreadHost;
   readonly #closed = new AbortController();
-  readonly #ended = new Set<string>();
+  readonly #announced = new Set<string>();
   #posted: Promise<unknown> = Promise.resolve();
   #abandonAction: (() => void) | undefined;
 
@@ -37,13 +44,17 @@ export class Thread {
     this.#host = host;
   }
 
+  /** Aborts once the thread is let go of. */
+  get closed(): AbortSignal {
+    return this.#closed.signal;
+  }
+
   /** Sends an input, and runs client actions until the server replies or shows a card. */
   async run(input: Input): Promise<void> {
-    const released = await this.#exchange(input).catch((thrown) => {
-      // The run outlives its connection, so a sync picks it up where it is.
-      if (thrown instanceof SaysoError && thrown.code === "dropped") return this.#exchange({});
-      throw thrown;
-    });
+    // The run outlives its connection, so a sync picks it up where it is.
+    const released = await this.#exchange(input).catch((thrown) =>
+      hasCode(thrown, "dropped") ? this.#reconnect() : Promise.reject(thrown),
+    );
     if (released.length === 0) return;
     await this.run({ messages: await this.#perform(released) });
   }
@@ -52,7 +63,7 @@ export class Thread {
   async stop(): Promise<void> {
     // A stop that overtook its run would find nothing to stop.
     await this.#posted;
-    await this.#host.connection.post(`/threads/${encodeURIComponent(this.id)}/stop`);
+    await this.#host.connection.request("POST", `${threadPath(this.id)}/stop`);
     this.#abandonAction?.();
   }
 
@@ -62,6 +73,15 @@ export class Thread {
     this.#abandonAction?.();
   }
 
+  async #reconnect(attempt = 0): Promise<Call[]> {
+    await new Promise((resolve) => setTimeout(resolve, reconnectPauses[attempt]));
+    this.#closed.signal.throwIfAborted();
+    return this.#exchange({}).catch((thrown) => {
+      if (!hasCode(thrown, "dropped", "unreachable") || attempt + 1 === reconnectPauses.length) throw thrown;
+      return this.#reconnect(attempt + 1);
+    });
+  }
+
   /** Follows one run to its end, and returns the client calls that it released. */
   async #exchange(input: Input): Promise<Call[]> {
     const firstLoad = this.transcript.stubs.length === 0;
@@ -69,32 +89,36 @@ export class Thread {
     this.#posted = posting.catch(() => {});
     let released: string[] = [];
     for await (const event of readEvents(await posting)) {
-      if (event.type === "RUN_ERROR") throw new SaysoError(event.code ?? "run_failed", event.message);
+      this.#closed.signal.throwIfAborted();
+      if (event.type === "RUN_ERROR") throw new RunError(event.code ?? "run_failed", event.message);
       this.transcript.apply(event);
+      if (event.type === "TEXT_MESSAGE_CONTENT") {
+        this.#host.changed(this.transcript.text(event.messageId));
+        continue;
+      }
       if (event.type === "RUN_FINISHED" && event.outcome?.type === "success") {
         released = event.outcome.pendingToolCallIds ?? [];
       }
-      if (event.type === "TOOL_CALL_RESULT") this.#announceCalls();
-      // Calls that ended before the page was loaded are no news to it.
-      if (event.type === "MESSAGES_SNAPSHOT") this.#announceCalls(firstLoad);
       this.#host.changed();
+      // What ended before the page was loaded is no news to it.
+      this.#announce(firstLoad && event.type === "MESSAGES_SNAPSHOT");
     }
     return this.transcript.calls.filter((call) => call.status === "running" && released.includes(call.id));
   }
 
-  async #post({ messages = [], resume, accepted }: Input): Promise<Response> {
+  async #post({ messages = [], resume, askAgain, accepted }: Input): Promise<Response> {
     const fresh = new Set(messages.map((message) => message.id));
-    const isSync = fresh.size === 0 && !resume;
+    const isSync = fresh.size === 0 && !resume && !askAgain;
     const held = isSync ? [] : this.transcript.stubs.filter((stub) => !fresh.has(stub.id));
     const body: RunInput = {
       threadId: this.id,
       runId: newId(),
       messages: [...held, ...messages],
       resume: resume && [resume],
-      ...this.#host.page.describe(),
+      ...this.#host.page.describe(askAgain),
     };
     try {
-      const response = await this.#host.connection.post("/agent", body, this.#closed.signal);
+      const response = await this.#host.connection.request("POST", "/agent", body, this.#closed.signal);
       accepted?.();
       return response;
     } catch (thrown) {
@@ -121,17 +145,25 @@ export class Thread {
       });
       // The server does not echo this result, so it is kept here in the server's form.
       this.transcript.add({ ...stub, content: JSON.stringify(outcome) });
-      this.#announceCalls();
       this.#host.changed();
+      this.#announce();
     }
     return answers;
   }
 
-  #announceCalls(silently = false): void {
-    for (const call of this.transcript.calls) {
-      if (call.status === "running" || this.#ended.has(call.id)) continue;
-      this.#ended.add(call.id);
-      if (!silently) this.#host.callEnded(call);
+  /** Tells the page of each finished reply, open card and ended call, once however often it is synced. */
+  #announce(silently = false): void {
+    const { events } = this.#host;
+    const isNews = (id: string) => !this.#announced.has(id) && this.#announced.add(id) && !silently;
+    for (const entry of this.transcript.entries) {
+      const call = entry.kind === "card" ? entry.outcome : entry;
+      if (call?.kind === "call" && call.status !== "running" && isNews(call.id)) events.emit("call", call);
+      if (entry.kind === "card" && entry.id === this.transcript.openCard && isNews(entry.id)) {
+        events.emit("card", entry);
+      }
+      if (entry.kind === "text" && entry.role === "assistant" && !entry.streaming && isNews(entry.id)) {
+        events.emit("reply", entry);
+      }
     }
   }
 }

@@ -7,6 +7,8 @@ export interface Token {
   jwt: string;
   /** Whom the token names. Unverified: it only keeps one user's thread apart from another's. */
   user: string;
+  /** In milliseconds since 1970. */
+  expiresAt: number;
 }
 
 /** A {@link GetToken} for a URL of the app that answers a GET with `{"token": "..."}`. */
@@ -24,17 +26,17 @@ export function tokenFromUrl(url: string): GetToken {
 export async function obtainToken(getToken: GetToken): Promise<Token> {
   try {
     const jwt = await getToken();
-    return { jwt, user: userOf(jwt) };
+    return { jwt, ...read(jwt) };
   } catch (cause) {
     throw new SaysoError("token_unavailable", `The app gave no user token: ${messageOf(cause)}.`, cause);
   }
 }
 
-function userOf(jwt: string): string {
+function read(jwt: string): Omit<Token, "jwt"> {
   try {
     const [, payload = ""] = jwt.split(".");
-    const { org, sub } = JSON.parse(atob(payload.replaceAll("-", "+").replaceAll("_", "/")));
-    return JSON.stringify([org ?? "", sub]);
+    const { org, sub, exp } = JSON.parse(atob(payload.replaceAll("-", "+").replaceAll("_", "/")));
+    return { user: JSON.stringify([org ?? "", sub]), expiresAt: exp * 1000 };
   } catch {
     throw new Error("what it gave is not a JWT");
   }

@@ -1,5 +1,12 @@
-import type { Call, Card, Entry } from "./entries.ts";
-import { cardTool, type Interrupt, type Message, type RunEvent, type ToolCall } from "./wire.ts";
+import type { Call, Card, Entry, TextEntry } from "./entries.ts";
+import {
+  type CardText,
+  cardTool,
+  type Interrupt,
+  type Message,
+  type RunEvent,
+  type ToolCall,
+} from "./wire.ts";
 
 /** The client's copy of a thread, folded from events. It does no I/O. */
 export class Transcript {
@@ -25,11 +32,21 @@ export class Transcript {
     return [...this.#stubs.values()];
   }
 
+  has(id: string): boolean {
+    return this.#stubs.has(id);
+  }
+
+  text(id: string): TextEntry | undefined {
+    const entry = this.#entries.get(id);
+    return entry?.kind === "text" ? entry : undefined;
+  }
+
   /** Adds a finished message, or replaces the one with its id. */
   add({ id, role, content, toolCalls, toolCallId }: Message): void {
     this.#stubs.set(id, { id, role, toolCallId });
     if (role === "tool") this.#settle(toolCallId ?? "", content ?? "{}");
-    else if (content !== undefined) this.#entries.set(id, { kind: "text", id, role, text: content });
+    else if (content !== undefined)
+      this.#entries.set(id, { kind: "text", id, role, text: content, streaming: false });
     for (const toolCall of toolCalls ?? []) this.#propose(toolCall);
   }
 
@@ -47,12 +64,14 @@ export class Transcript {
         break;
       case "TEXT_MESSAGE_START":
         this.add({ id: event.messageId, role: event.role ?? "assistant", content: "" });
+        this.#write(event.messageId, "", true);
         break;
-      case "TEXT_MESSAGE_CONTENT": {
-        const entry = this.#entries.get(event.messageId);
-        if (entry?.kind === "text") this.#entries.set(entry.id, { ...entry, text: entry.text + event.delta });
+      case "TEXT_MESSAGE_CONTENT":
+        this.#write(event.messageId, event.delta, true);
         break;
-      }
+      case "TEXT_MESSAGE_END":
+        this.#write(event.messageId, "", false);
+        break;
       case "TOOL_CALL_START": {
         const { toolCallId: id, toolCallName: name } = event;
         this.add({ id: event.parentMessageId, role: "assistant" });
@@ -79,9 +98,14 @@ export class Transcript {
     }
   }
 
+  #write(id: string, delta: string, streaming: boolean): void {
+    const entry = this.text(id);
+    if (entry) this.#entries.set(id, { ...entry, text: entry.text + delta, streaming });
+  }
+
   #propose({ id, function: { name, arguments: json } }: ToolCall): void {
     const args = JSON.parse(json);
-    if (name === cardTool) this.#putCard({ ...args, kind: "card", id, status: "waiting" });
+    if (name === cardTool) this.#show(id, args);
     else this.#putCall({ kind: "call", id, action: name, arguments: args, status: "running" });
   }
 
@@ -90,7 +114,7 @@ export class Transcript {
     const call = this.#calls.get(id);
     const card = this.#card(id);
     if (call) this.#putCall({ ...call, status, result, error });
-    if (card) this.#putCard({ ...card, status });
+    if (card) this.#putCard({ ...card, status, repeatable: status === "withdrawn" || status === "expired" });
     if (id === this.openCard) this.openCard = undefined;
   }
 
@@ -99,7 +123,13 @@ export class Transcript {
     this.openCard = interrupt?.id;
     if (!interrupt) return;
     const { id, expiresAt, metadata } = interrupt;
-    this.#putCard({ ...metadata.sayso, kind: "card", id, status: "waiting", expiresAt });
+    this.#show(id, metadata.sayso, expiresAt);
+  }
+
+  #show(id: string, text: CardText, expiresAt?: string): void {
+    this.#putCard({ ...text, kind: "card", id, status: "waiting", expiresAt, repeatable: false });
+    const repeated = this.#card(text.repeats ?? "");
+    if (repeated) this.#putCard({ ...repeated, repeatable: false });
   }
 
   #putCard(card: Card): void {

@@ -25,8 +25,14 @@ export interface CardText {
   risk: "low" | "medium" | "high";
   /** "tap" takes only the button; "confirm" takes a typed yes too. */
   needs: "confirm" | "tap";
-  fields: { name: string; value: string }[];
+  /** The lines of the backend's preview, then every argument. */
+  fields: { name: string; value: string; preview?: boolean }[];
   warning?: string;
+  confirmLabel?: string;
+  /** Set when one reply makes several cards. It counts from 1. */
+  queue?: { position: number; total: number };
+  /** The id of the card that this one asks again. */
+  repeats?: string;
   /** The id under which the call appears once it is approved. */
   call: string;
 }
@@ -49,12 +55,13 @@ export type Outcome =
   | { type: "cancelled" };
 
 export type RunEvent =
-  | { type: "RUN_STARTED" | "TEXT_MESSAGE_END" }
+  | { type: "RUN_STARTED" }
   | { type: "RUN_FINISHED"; outcome?: Outcome }
   | { type: "RUN_ERROR"; message: string; code?: string }
   | { type: "MESSAGES_SNAPSHOT"; messages: Message[] }
   | { type: "TEXT_MESSAGE_START"; messageId: string; role?: "user" | "assistant" }
   | { type: "TEXT_MESSAGE_CONTENT"; messageId: string; delta: string }
+  | { type: "TEXT_MESSAGE_END"; messageId: string }
   | { type: "TOOL_CALL_START"; toolCallId: string; toolCallName: string; parentMessageId: string }
   | { type: "TOOL_CALL_ARGS"; toolCallId: string; delta: string }
   | { type: "TOOL_CALL_END"; toolCallId: string }
@@ -66,7 +73,7 @@ export interface RunInput {
   messages: Message[];
   tools: { name: string; description: string }[];
   context: { description: string; value: string }[];
-  forwardedProps: { sayso: { timeZone: string; locale: string } };
+  forwardedProps: { sayso: { timeZone: string; locale: string; askAgain?: string } };
   resume?: Resume[];
 }
 

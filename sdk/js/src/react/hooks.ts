@@ -27,12 +27,21 @@ export function useSaysoEvent<Name extends keyof ClientEvents>(
   useEffect(() => client.on(name, (value) => latest.current(value)), [client, name, latest]);
 }
 
-const onServer: State = { entries: [], openCard: undefined, busy: false, error: undefined };
+const onServer: State = {
+  threadId: undefined,
+  entries: [],
+  queued: [],
+  openCard: undefined,
+  busy: false,
+  error: undefined,
+};
 
 /** The thread, for a view of your own. The first use loads it. */
 export function useSaysoState(): State {
   const client = useSayso();
-  useEffect(() => void client.sync(), [client]);
+  useEffect(() => {
+    if (!client.state.threadId && !client.state.busy) client.sync();
+  }, [client]);
   return useSyncExternalStore(
     useCallback((changed) => client.on("change", changed), [client]),
     () => client.state,

@@ -9,11 +9,11 @@ export interface SaysoProviderProps extends ClientOptions {
 }
 
 /** Gives its children one client. It makes no request until one of them asks. */
-export function SaysoProvider({ url, app, getToken, children }: SaysoProviderProps): ReactNode {
+export function SaysoProvider({ url, app, getToken, locale, children }: SaysoProviderProps): ReactNode {
   const latest = useLatest(getToken);
   const client = useMemo(
-    () => new Client({ url, app, getToken: () => latest.current() }),
-    [url, app, latest],
+    () => new Client({ url, app, locale, getToken: () => latest.current() }),
+    [url, app, locale, latest],
   );
   useEffect(() => () => client.close(), [client]);
   return createElement(ClientContext.Provider, { value: client }, children);

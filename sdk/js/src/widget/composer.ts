@@ -1,40 +1,76 @@
 import type { State } from "../client/index.ts";
-import { h, iconButton } from "./dom.ts";
-import { strings } from "./strings.ts";
-
-/** Safari ends a composition before the keydown of the Enter that ended it, and marks that key so. */
-const compositionKeyCode = 229;
+import { h, iconButton, isEnter } from "./dom.ts";
+import type { View } from "./view.ts";
 
 /** Where the person types. Words that the server did not take come back into the box. */
-export function createComposer(send: (text: string) => Promise<boolean>, stop: () => void) {
+export function createComposer({ client, strings }: View, sending: () => void) {
   const input = h("textarea", {
     rows: "1",
     dir: "auto",
+    enterkeyhint: "send",
     "aria-label": strings.message,
     placeholder: strings.placeholder,
   });
+  const stop = () => {
+    input.focus();
+    client.stop();
+  };
   const sendButton = iconButton("send", strings.send, () => submit(input.value), "round primary");
   const stopButton = iconButton("stop", strings.stop, stop, "round secondary");
-  const element = h("div", { class: "composer" }, input, sendButton, stopButton);
+  const element = h("div", { class: "composer", part: "composer" }, input, stopButton, sendButton);
+  let returned: string | undefined;
+  let clearings = 0;
+
+  function set(text: string): void {
+    input.value = text;
+    edited();
+  }
+
+  function edited(): void {
+    client.saveDraft(input.value);
+    update(client.state);
+  }
 
   async function submit(text: string): Promise<void> {
     if (text.trim() === "") return;
-    if (text === input.value) input.value = "";
-    input.focus();
-    if (!(await send(text))) input.value = input.value ? `${text}\n${input.value}` : text;
+    if (text === input.value) set("");
+    // On a phone, focus would raise the keyboard over the answer.
+    if (matchMedia("(hover: hover)").matches) input.focus();
+    sending();
+    returned = undefined;
+    const before = clearings;
+    if ((await client.send(text)) || before !== clearings) return;
+    returned = text;
+    set(input.value ? `${text}\n${input.value}` : text);
   }
 
+  function update({ busy }: State): void {
+    sendButton.hidden = busy && input.value === "";
+    stopButton.hidden = !busy;
+  }
+
+  input.addEventListener("input", edited);
   input.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.shiftKey) return;
-    if (event.isComposing || event.keyCode === compositionKeyCode) return;
+    if (!isEnter(event)) return;
     event.preventDefault();
     submit(input.value);
   });
 
-  function update({ busy }: State): void {
-    sendButton.hidden = busy;
-    stopButton.hidden = !busy;
-  }
-
-  return { element, submit, update, focus: () => input.focus() };
+  return {
+    element,
+    submit,
+    update,
+    focus: () => input.focus(),
+    /** Sends the words that came back, if they are still in the box. Otherwise the client knows what to try. */
+    retry: () => (input.value === returned ? submit(returned) : client.retry()),
+    async restoreDraft(): Promise<void> {
+      const before = clearings;
+      const draft = await client.draft();
+      if (before === clearings) set(input.value || draft);
+    },
+    clear(): void {
+      clearings++;
+      input.value = "";
+    },
+  };
 }

@@ -28,7 +28,42 @@ export function iconButton(name: IconName, label: string, onClick: () => void, c
   return button({ class: className, "aria-label": label, title: label }, icon(name), onClick);
 }
 
+/** Safari ends a composition before the keydown of the Enter that ended it, and marks that key so. */
+const compositionKeyCode = 229;
+
+/** Whether a key is an Enter that means "send", and is no part of composing a word. */
+export function isEnter(event: KeyboardEvent): boolean {
+  return (
+    event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== compositionKeyCode
+  );
+}
+
+/** Puts something wide in a box that the keyboard can scroll too. */
+export function scrollable(content: HTMLElement): HTMLElement {
+  return h("div", { class: "scrollable", tabindex: "0" }, content);
+}
+
+/** Turns an identifier such as `order_id` or `orderId` into words. */
+export function humanise(name: string): string {
+  const words = name
+    .replace(/[_.-]+/g, " ")
+    .replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (initial) => ` ${initial.toLowerCase()}`);
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+const thumb =
+  "M7 11v9H4v-9zM7 11l4-7a2.5 2.5 0 0 1 2.5 2.5V9.5H18a2 2 0 0 1 2 2.4l-1.2 6.5a2 2 0 0 1-2 1.6H7";
+
 const paths = {
+  arrow: "M5 12h14M13 6l6 6-6 6",
+  chevron: "M6 9l6 6 6-6",
+  copy: "M11 9h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2zM5 15a2 2 0 0 1-1-2V6a2 2 0 0 1 2-2h7a2 2 0 0 1 2 1",
+  down: thumb,
+  history: "M4 12a8 8 0 1 0 2.5-5.8L4 8.5M4 4v4.5h4.5M12 8v4.5l3 1.5",
+  retry: "M20 12a8 8 0 1 1-2.5-5.8L20 8.5M20 4v4.5h-4.5",
+  shield: "M12 3l7.5 3v5.5c0 4.5-3 8-7.5 9.5-4.5-1.5-7.5-5-7.5-9.5V6zM9 12l2 2 4-4",
+  trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+  up: thumb,
   chat: "M7 4h10a4 4 0 0 1 4 4v5a4 4 0 0 1-4 4h-5l-5 4v-4a4 4 0 0 1-4-4V8a4 4 0 0 1 4-4zM8.5 10.5l2.5 2.5 4.5-5",
   check: "M5 12.5l4.5 4.5L19 7",
   cross: "M6 6l12 12M18 6L6 18",

@@ -1,82 +1,89 @@
-import { Client, type ClientOptions } from "../client/index.ts";
-import { iconButton } from "./dom.ts";
-import { createPanel } from "./panel.ts";
-import { strings } from "./strings.ts";
-import entriesCss from "./styles/entries.css";
-import panelCss from "./styles/panel.css";
-import themeCss from "./styles/theme.css";
+import { Emitter } from "../client/emitter.ts";
+import { Client } from "../client/index.ts";
+import { createAnnouncer } from "./announcer.ts";
+import type { Assistant, AssistantEvents, MountOptions } from "./assistant.ts";
+import { h, iconButton } from "./dom.ts";
+import { createHost } from "./host.ts";
+import { createPanel, type Panel } from "./panel.ts";
+import { isRightToLeft, loadStrings, type Strings } from "./strings.ts";
+import type { Renderer } from "./view.ts";
+import { fitAboveKeyboard } from "./viewport.ts";
 
-const tag = "sayso-assistant";
-
-export type MountOptions = ViewOptions & (ClientOptions | { client: Client });
-
-export interface ViewOptions {
-  /** Whether the panel starts open. */
-  open?: boolean;
-}
-
-/** The `<sayso-assistant>` element, with what a page can ask of it. It has the attribute `open` while it is. */
-export interface Assistant
-  extends HTMLElement,
-    Pick<Client, "send" | "stop" | "newThread" | "setContext" | "registerAction" | "on"> {
-  open(): void;
-  close(): void;
-  /** Shows a line under the panel's header. An empty one hides it. */
-  setNotice(text: string): void;
-  /** Offers prompts that are sent with one press. */
-  setSuggestions(prompts: readonly string[]): void;
-  /** Removes the widget and drops its connection. */
-  destroy(): void;
-}
-
-/** Adds the widget to the page. It makes no request until it is first opened. */
+/** Adds the widget to the page. It asks for no token and no thread until it is first opened. */
 export function mount(options: MountOptions): Assistant {
-  if (!customElements.get(tag)) customElements.define(tag, class extends HTMLElement {});
-  const host = document.createElement(tag);
   const client = "client" in options ? options.client : new Client(options);
-  client.on("error", ({ code, message }) => console.error(`Sayso: ${message} (${code})`));
+  const destroyed = new AbortController();
+  const { signal } = destroyed;
+  const { host, shadow } = createHost(options, signal);
+  const inline = options.mode === "inline";
+  const links = new Emitter<Pick<AssistantEvents, "link">>();
+  const renderers = new Map<string, Renderer<never>>();
+  let loaded = false;
 
-  const panel = createPanel(client, () => {
-    close();
-    launcher.focus();
-  });
-  const launcher = iconButton(
-    "chat",
-    strings.open,
-    () => {
+  /** The panel waits for its strings. What the page asks of it meanwhile waits too, in order. */
+  const built = loadStrings(client.locale).then((strings) =>
+    signal.aborted ? undefined : build({ ...strings, ...options.strings }),
+  );
+  const withPanel = (use: (panel: Panel) => void) =>
+    void built.then((panel) => panel && !signal.aborted && use(panel));
+
+  function build(strings: Strings): Panel {
+    const panel = createPanel({ client, host, strings, renderers, signal }, inline ? undefined : dismiss);
+    const launcher = iconButton("chat", strings.open, launch, "launcher primary");
+    const dir = isRightToLeft(client.locale) ? "rtl" : "ltr";
+    const root = h(
+      "div",
+      { class: "root", lang: client.locale, dir },
+      launcher,
+      panel.element,
+      createAnnouncer(panel.view),
+    );
+    launcher.part.add("launcher");
+    root.addEventListener("click", followLink);
+    fitAboveKeyboard(root, signal);
+    shadow.append(root);
+    return panel;
+
+    function launch(): void {
       open();
       panel.focus();
-    },
-    "launcher primary",
-  );
+    }
+    function dismiss(): void {
+      close();
+      launcher.focus();
+    }
+  }
 
-  // A constructed stylesheet needs nothing from the page's content security policy.
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(themeCss + panelCss + entriesCss);
-  const shadow = host.attachShadow({ mode: "open" });
-  shadow.adoptedStyleSheets = [sheet];
-  shadow.append(launcher, panel.element);
+  function followLink(event: MouseEvent): void {
+    const link = (event.target as Element).closest<HTMLAnchorElement>(".reply a");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    links.emit("link", { url: new URL(link.href), preventDefault: () => event.preventDefault() });
+  }
 
-  let loaded = false;
   function open(): void {
     host.toggleAttribute("open", true);
-    panel.reveal();
-    if (!loaded) client.sync();
+    withPanel((panel) => panel.reveal());
+    if (loaded) return;
     loaded = true;
+    if (!client.state.busy) client.sync();
+    withPanel((panel) => panel.restoreDraft());
   }
+
   function close(): void {
     host.removeAttribute("open");
   }
 
-  const attach = () => document.body.append(host);
-  if (document.body) attach();
-  else document.addEventListener("DOMContentLoaded", attach);
-  if (options.open) open();
+  const removers = [
+    client.on("error", ({ code, message }) => console.error(`Sayso: ${message} (${code})`)),
+    client.on("reset", () => {
+      loaded = false;
+    }),
+  ];
 
-  return Object.assign(host, {
+  const methods: Omit<Assistant, keyof HTMLElement> = {
     open,
     close,
-    send(text: string) {
+    send(text) {
       open();
       return client.send(text);
     },
@@ -84,13 +91,27 @@ export function mount(options: MountOptions): Assistant {
     newThread: client.newThread.bind(client),
     setContext: client.setContext.bind(client),
     registerAction: client.registerAction.bind(client),
-    on: client.on.bind(client),
-    setNotice: panel.setNotice,
-    setSuggestions: panel.setSuggestions,
-    destroy() {
-      document.removeEventListener("DOMContentLoaded", attach);
-      client.close();
-      host.remove();
+    reset: client.reset.bind(client),
+    on: (name, listener) =>
+      name === "link" ? links.on("link", listener as never) : client.on(name, listener as never),
+    registerRenderer(name, renderer) {
+      renderers.set(name, renderer);
+      withPanel((panel) => panel.redrawCalls());
+      return () => {
+        if (renderers.get(name) === renderer) renderers.delete(name);
+        withPanel((panel) => panel.redrawCalls());
+      };
     },
-  });
+    setNotice: (text) => withPanel((panel) => panel.setNotice(text)),
+    setSuggestions: (prompts) => withPanel((panel) => panel.setSuggestions(prompts)),
+    destroy() {
+      destroyed.abort();
+      for (const remove of removers) remove();
+      if (!("client" in options)) client.close();
+    },
+  };
+  methods.setNotice(options.notice ?? "");
+  methods.setSuggestions(options.suggestions ?? []);
+  if (options.open ?? inline) open();
+  return Object.assign(host, methods);
 }

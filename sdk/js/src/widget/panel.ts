@@ -1,33 +1,25 @@
-import type { Client } from "../client/index.ts";
+import type { TextEntry } from "../client/index.ts";
 import { createComposer } from "./composer.ts";
 import { button, h, icon, iconButton } from "./dom.ts";
-import { createLog } from "./log.ts";
-import { explain, strings } from "./strings.ts";
+import { renderHistory } from "./history.ts";
+import { explain } from "./strings.ts";
+import { createLog } from "./thread/log.ts";
+import { createScroller } from "./thread/scroller.ts";
+import type { View } from "./view.ts";
 
-/** How near the end, in pixels, the person must be for new entries to keep the thread scrolled there. */
-const followDistance = 48;
+/** The conversation's window. It shows the client's state, at most once a frame. With no `close`, it has no button for that. */
+export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
+  const view: View = { ...shared, acted: () => scroller.acted() };
+  const { client, strings, signal } = view;
 
-/** The conversation's window. It shows the client's state, at most once a frame. */
-export function createPanel(client: Client, close: () => void) {
-  let following = true;
-  let drawPending = false;
-
-  const log = createLog((card, approved) => {
-    client.answer(card, approved);
-    following = true;
-    // The pressed button is about to go, and focus would fall out of the panel with it.
-    scroller.focus();
-  });
-  const composer = createComposer(
-    (text) => {
-      following = true;
-      return client.send(text);
-    },
-    () => client.stop(),
+  const log = createLog(view);
+  const welcome = h(
+    "div",
+    { class: "welcome", part: "welcome" },
+    h("span", { class: "emblem" }, icon("chat")),
+    h("h3", {}, strings.greeting),
+    h("p", {}, strings.promise),
   );
-  const notice = h("p", { class: "notice", dir: "auto" });
-  const suggestions = h("div", { class: "suggestions" });
-  const welcome = h("div", { class: "welcome" }, h("h3", {}, strings.greeting), h("p", {}, strings.promise));
   const working = h(
     "div",
     { class: "working", role: "img", "aria-label": strings.working },
@@ -35,77 +27,125 @@ export function createPanel(client: Client, close: () => void) {
     h("i"),
     h("i"),
   );
-  const scroller = h("div", { class: "scroller", tabindex: "0" }, welcome, log.element, working);
-  const errorText = h("span", { role: "alert" });
-  const refresh = button({ class: "link" }, strings.refresh, () => client.sync());
-  const errorBar = h("div", { class: "error" }, icon("warning"), errorText, refresh);
+  const scroller = createScroller(view, welcome, log.element, working);
+  const composer = createComposer(view, scroller.follow);
+  const notice = h("p", { class: "notice", part: "notice", dir: "auto" });
+  const suggestions = h("div", { class: "suggestions" });
+  const errorText = h("p", { role: "alert" });
+  const retry = button({ class: "link" }, strings.retry, () => {
+    scroller.acted();
+    composer.retry();
+  });
+  const errorBar = h("div", { class: "error", part: "error" }, icon("warning"), errorText, retry);
+  const sheet = h("div", { class: "sheet" });
+  const heading = h("h2", {}, strings.title);
+  const back = iconButton("arrow", strings.back, hideSheet, "icon-button back");
   const header = h(
-    "header",
-    {},
+    "div",
+    { class: "header", part: "header" },
     h("span", { class: "mark" }, icon("chat")),
-    h("h2", {}, strings.title),
+    back,
+    heading,
+    iconButton("history", strings.history, () => showSheet(strings.history, renderHistory(view, hideSheet))),
     iconButton("plus", strings.newThread, () => {
       client.newThread();
-      composer.focus();
+      hideSheet();
     }),
-    iconButton("cross", strings.close, close),
+    close && iconButton("cross", strings.close, close),
   );
   const element = h(
     "section",
-    { class: "panel", "aria-label": strings.title },
-    header,
-    notice,
-    scroller,
-    errorBar,
-    suggestions,
-    composer.element,
+    { class: "panel", part: "panel", "aria-label": strings.title },
+    ...[header, notice, scroller.element, sheet, errorBar, suggestions, composer.element],
   );
 
+  /** Shows something in place of the thread, until the person goes back. */
+  function showSheet(title: string, content: HTMLElement): void {
+    heading.textContent = title;
+    sheet.replaceChildren(content);
+    back.focus();
+  }
+
+  function clearSheet(): void {
+    heading.textContent = strings.title;
+    sheet.replaceChildren();
+  }
+
+  function hideSheet(): void {
+    clearSheet();
+    scroller.follow();
+    composer.focus();
+  }
+
   function draw(): void {
-    drawPending = false;
     const { state } = client;
     const last = state.entries.at(-1);
     const empty = !last && !state.busy;
-    following ||= scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < followDistance;
     log.update(state);
     composer.update(state);
     element.classList.toggle("empty", empty);
     welcome.hidden = !empty;
     suggestions.hidden = state.openCard !== undefined;
     suggestions.inert = state.busy;
-    working.hidden = !state.busy || (last?.kind === "text" && last.role === "assistant");
+    working.hidden = !state.busy || !!state.openCard || (last?.kind === "text" && last.role === "assistant");
     errorBar.hidden = !state.error;
-    errorText.textContent = state.error ? explain(state.error) : "";
-    if (following) scroller.scrollTop = scroller.scrollHeight;
-    following = false;
+    const error = state.error ? explain(state.error, strings) : "";
+    if (errorText.textContent !== error) errorText.textContent = error;
   }
 
-  function redraw(): void {
-    if (!drawPending) requestAnimationFrame(draw);
-    drawPending = true;
+  /** What the next frame has to draw: one reply's new text, or everything. */
+  let due: TextEntry | "all" | undefined;
+  function redraw(grown?: TextEntry): void {
+    if (!due) {
+      requestAnimationFrame(() => {
+        const what = due;
+        due = undefined;
+        if (what && !signal.aborted && (what === "all" || !log.grow(what))) draw();
+      });
+    }
+    due = grown && (!due || (due !== "all" && due.id === grown.id)) ? grown : "all";
   }
 
   element.addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && !event.isComposing) close();
+    if (event.key === "Escape" && !event.isComposing) (sheet.hasChildNodes() ? hideSheet : close)?.();
     // Outside the shadow root a key seems aimed at no text box, and would set off the page's shortcuts.
     event.stopPropagation();
   });
-  client.on("change", redraw);
+  const reset = () => {
+    composer.clear();
+    clearSheet();
+    draw();
+  };
+  for (const cleanUp of [client.on("change", redraw), client.on("reset", reset), log.destroy]) {
+    signal.addEventListener("abort", cleanUp);
+  }
   draw();
 
   return {
+    view,
     element,
     focus: composer.focus,
-    /** Scrolls to the newest entry. */
+    restoreDraft: composer.restoreDraft,
+    /** Shows the newest entry. */
     reveal(): void {
-      following = true;
-      redraw();
+      clearSheet();
+      scroller.follow();
+    },
+    redrawCalls(): void {
+      log.forgetCalls();
+      draw();
     },
     setNotice(text: string): void {
       notice.textContent = text;
     },
     setSuggestions(prompts: readonly string[]): void {
-      suggestions.replaceChildren(...prompts.map((text) => button({}, text, () => composer.submit(text))));
+      const buttons = prompts.map((text) =>
+        button({ part: "suggestion" }, h("bdi", {}, text), () => composer.submit(text)),
+      );
+      for (const suggestion of buttons) suggestion.append(icon("arrow"));
+      suggestions.replaceChildren(...buttons);
     },
   };
 }
+
+export type Panel = ReturnType<typeof createPanel>;

@@ -1,11 +1,12 @@
 // The entry of /widget.js: it sets window.Sayso, and mounts the widget that its script tag describes.
 import { tokenFromUrl } from "../client/index.ts";
-import { type Assistant, mount } from "./mount.ts";
+import { type Assistant, mount, type ViewOptions } from "./index.ts";
 
 declare global {
   interface Window {
     Sayso?: {
       mount: typeof mount;
+      tokenFromUrl: typeof tokenFromUrl;
       /** The widget that the script tag mounted. */
       assistant?: Assistant;
     };
@@ -13,7 +14,7 @@ declare global {
 }
 
 function mountFromTag(script: HTMLScriptElement): Assistant | undefined {
-  const { app, tokenUrl, open } = script.dataset;
+  const { app, tokenUrl, open, mode, target, locale } = script.dataset;
   // A bare tag only loads Sayso.mount.
   if (!app && !tokenUrl) return undefined;
   if (!app || !tokenUrl) {
@@ -26,11 +27,14 @@ function mountFromTag(script: HTMLScriptElement): Assistant | undefined {
     url: new URL(".", script.src).href,
     app,
     getToken: tokenFromUrl(tokenUrl),
-    open: open !== undefined && open !== "false",
+    locale,
+    mode: mode as ViewOptions["mode"],
+    target,
+    open: open === undefined ? undefined : open !== "false",
   });
 }
 
-window.Sayso ??= { mount };
+window.Sayso ??= { mount, tokenFromUrl };
 if (document.currentScript instanceof HTMLScriptElement) {
   window.Sayso.assistant ??= mountFromTag(document.currentScript);
 } else {

@@ -1,60 +1,60 @@
-import type { SaysoError } from "../client/index.ts";
+import { RunError, type SaysoError } from "../client/index.ts";
+import english from "./languages/en.ts";
 
-/** Every word that the widget itself says. */
-export const strings = {
-  title: "Assistant",
-  open: "Open the assistant",
-  close: "Close the assistant",
-  newThread: "New thread",
-  thread: "Thread",
-  greeting: "How can I help?",
-  promise: "Anything that matters waits for your say-so.",
-  message: "Message",
-  placeholder: "Ask, or say what to do",
-  send: "Send",
-  stop: "Stop",
-  working: "Working",
-  confirm: "Confirm",
-  decline: "Decline",
-  refresh: "Refresh",
-  risk: { low: "Low risk", medium: "Medium risk", high: "High risk" },
-  needs: { tap: "Only the button confirms this.", confirm: "You can also type yes or no." },
-  expires: (time: string) => `Expires at ${time}.`,
-  status: {
-    waiting: "Waiting",
-    approved: "Confirmed",
-    running: "Running",
-    succeeded: "Done",
-    failed: "Failed",
-    unknown: "May have happened",
-    declined: "Declined",
-    withdrawn: "Not done: withdrawn",
-    expired: "Not done: expired",
-    stale: "Not done: the action has changed",
-    denied: "Not done: no longer allowed",
-  },
-  errors: {
-    signIn: "You could not be signed in to the assistant. Reload the page, or sign in again.",
-    setUp: "The assistant is not set up for this page. The browser's console says how to mend that.",
-    userChanged: "Another user has signed in, so nothing was sent. Reload the page.",
-    connection: "The assistant cannot be reached. Check your connection, then try again.",
-    busy: "The assistant is still working, perhaps in another tab. Refresh to see it.",
-    tooFast: "That was a lot of messages. Wait a moment, then send again.",
-  },
-};
+/** Every word that the widget itself says. `{name}` marks a place that it fills in. */
+export type Strings = typeof english;
 
-/** Words an error for the person. The error's own message is often for the developer. */
-export function explain({ code, message }: SaysoError): string {
-  const { errors } = strings;
-  if (code.startsWith("token_")) return errors.signIn;
-  const byCode: Record<string, string> = {
-    app_not_found: errors.setUp,
-    origin_not_allowed: errors.setUp,
-    user_changed: errors.userChanged,
-    unreachable: errors.connection,
-    dropped: errors.connection,
-    thread_busy: errors.busy,
-    rate_limited: errors.tooFast,
-  };
-  return byCode[code] ?? message;
+// Each becomes a chunk. All are model-translated.
+const languages = new Map<string, () => Promise<{ default: Strings }>>([
+  ["de", () => import("./languages/de.ts")],
+  ["es", () => import("./languages/es.ts")],
+  ["fr", () => import("./languages/fr.ts")],
+  ["it", () => import("./languages/it.ts")],
+  ["ja", () => import("./languages/ja.ts")],
+  ["ko", () => import("./languages/ko.ts")],
+  ["nl", () => import("./languages/nl.ts")],
+  ["pt", () => import("./languages/pt.ts")],
+  ["zh", () => import("./languages/zh.ts")],
+]);
+
+/** Gives the strings of a locale, or else English ones. */
+export async function loadStrings(locale: string): Promise<Strings> {
+  try {
+    return (await languages.get(new Intl.Locale(locale).language)?.())?.default ?? english;
+  } catch (cause) {
+    console.error(`Sayso: the strings for ${locale} did not load, so the widget is in English.`, cause);
+    return english;
+  }
+}
+
+/** Whether a locale is written from right to left. */
+export function isRightToLeft(locale: string): boolean {
+  return /Arab|Hebr|Thaa|Syrc|Nkoo|Adlm/.test(new Intl.Locale(locale).maximize().script ?? "");
+}
+
+/** Fills in the places of a string. */
+export function fill(text: string, values: Record<string, string | number>): string {
+  return text.replace(/\{(\w+)\}/g, (place, name) => String(values[name] ?? place));
+}
+
+const explanations = new Map<string, keyof Strings>([
+  ["app_not_found", "errorSetUp"],
+  ["origin_not_allowed", "errorSetUp"],
+  ["route_not_found", "errorSetUp"],
+  ["context_too_large", "errorSetUp"],
+  ["user_changed", "errorUserChanged"],
+  ["unreachable", "errorConnection"],
+  ["dropped", "errorConnection"],
+  ["thread_busy", "errorBusy"],
+  ["rate_limited", "errorTooFast"],
+  ["message_too_long", "errorTooLong"],
+  ["body_too_large", "errorTooLong"],
+]);
+
+/** Words an error for the person. The error's own message is mostly for the developer. */
+export function explain(error: SaysoError, strings: Strings): string {
+  if (error instanceof RunError || error.code === "app_paused") return error.message;
+  return strings[
+    error.code.startsWith("token_") ? "errorSignIn" : (explanations.get(error.code) ?? "errorOther")
+  ];
 }

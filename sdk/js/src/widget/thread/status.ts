@@ -1,6 +1,6 @@
-import type { Call, Card } from "../client/index.ts";
-import { h, type IconName, icon } from "./dom.ts";
-import { strings } from "./strings.ts";
+import type { Call, Card } from "../../client/index.ts";
+import { h, type IconName, icon } from "../dom.ts";
+import type { Strings } from "../strings.ts";
 
 type Status = Call["status"] | Card["status"];
 
@@ -13,22 +13,16 @@ const icons: Partial<Record<Status, IconName>> = {
 };
 
 /** Says how a call or a card stands, in words and by an icon, never by colour alone. */
-export function renderStatus(status: Status): HTMLElement {
+export function renderStatus(status: Status, strings: Strings): HTMLElement {
   return h(
     "span",
     { class: "status", "data-status": status },
     icon(icons[status] ?? "dash"),
-    strings.status[status],
+    strings[status],
   );
 }
 
 /** Says why a call did not succeed. */
 export function renderCallError(call: Call | undefined): HTMLElement | undefined {
   return call?.error && h("p", { class: "call-error", dir: "auto" }, call.error.message);
-}
-
-/** Draws a call that ran without a card. */
-export function renderCall(call: Call): HTMLElement {
-  const name = h("span", { class: "call-name" }, call.action.replace(/[_.-]+/g, " "));
-  return h("div", { class: "call" }, name, renderStatus(call.status), renderCallError(call));
 }

@@ -1,0 +1,49 @@
+import type { Call, Card, Entry, TextEntry } from "./entries.ts";
+import type { SaysoError } from "./error.ts";
+import type { GetToken } from "./token.ts";
+
+export interface ClientOptions {
+  /** Where Sayso is served. */
+  url: string;
+  /** The app's id. */
+  app: string;
+  /** Called for the first request, and again when the token is about to expire or is refused. */
+  getToken: GetToken;
+  /** The person's language, such as "pt-BR". The default is the page's `lang`, or else the browser's. */
+  locale?: string;
+}
+
+/** Everything that a view shows. The object is the same until something changes. */
+export interface State {
+  /** Unset until a thread has been opened. */
+  threadId: string | undefined;
+  entries: readonly Entry[];
+  /** The person's words that wait for a run to end. */
+  queued: readonly TextEntry[];
+  /** The id of the card that waits for an answer. */
+  openCard: string | undefined;
+  /** Whether a run or a client action is under way. */
+  busy: boolean;
+  /** Why the last request failed. The next request clears it. */
+  error: SaysoError | undefined;
+}
+
+export interface ClientEvents {
+  /** The state has changed. If all that happened is that a reply grew, this is that reply. */
+  change: TextEntry | undefined;
+  /** The assistant has finished a reply. */
+  reply: TextEntry;
+  /** A card waits for the person. */
+  card: Card;
+  /** A call has ended, however it did: the page's data may be out of date. */
+  call: Call;
+  error: SaysoError;
+  /** The user is gone, and a view must drop whatever it holds of them. */
+  reset: undefined;
+}
+
+/** Refuses options that could never work, before any request is made. */
+export function checkOptions({ url, app, getToken }: ClientOptions): void {
+  if (typeof url === "string" && app && typeof getToken === "function") return;
+  throw new TypeError("Sayso needs url (where it is served), app (the app's id) and getToken (a function).");
+}

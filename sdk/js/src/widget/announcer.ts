@@ -1,0 +1,32 @@
+import { h } from "./dom.ts";
+import { Markdown } from "./markdown/blocks.ts";
+import { describeCard } from "./thread/card.ts";
+import type { View } from "./view.ts";
+
+/** How many characters of a reply are read out. The rest is there to be read in the thread. */
+const spokenLength = 3000;
+/** How long an announcement stays, in milliseconds. After that it would only double the thread. */
+const lifetime = 10_000;
+
+/** Tells a screen reader of each finished reply and each card, once. */
+export function createAnnouncer({ client, strings, signal }: View): HTMLElement {
+  const element = h("div", { class: "announcer", "aria-live": "polite" });
+  const say = (text: string) => {
+    const line = element.appendChild(h("p", {}, text));
+    setTimeout(() => line.remove(), lifetime);
+  };
+  const removers = [
+    client.on("reply", ({ text }) => {
+      const built = h("div");
+      new Markdown(built, strings).write(
+        text.length > spokenLength ? `${text.slice(0, spokenLength)}…\n` : `${text}\n`,
+      );
+      for (const block of built.querySelectorAll(".line, h3, th, td, .code-bar")) block.append(" ");
+      say(built.textContent.trim());
+    }),
+    client.on("card", (card) => say(describeCard(card, strings))),
+    client.on("reset", () => element.replaceChildren()),
+  ];
+  for (const remove of removers) signal.addEventListener("abort", remove);
+  return element;
+}

@@ -1,0 +1,48 @@
+import type { ActionName, Client, ClientEvents, ClientOptions } from "../client/index.ts";
+import type { Strings } from "./strings.ts";
+import type { Renderer } from "./view.ts";
+
+/** How the widget looks, and where. */
+export interface ViewOptions {
+  /** A window over a corner (the default), a panel down one side, or a part of the page. */
+  mode?: "launcher" | "panel" | "inline";
+  /** The element that an inline widget fills, or a selector for it. */
+  target?: Element | string;
+  /** Whether it starts open. An inline widget does. */
+  open?: boolean;
+  /** Prompts that are sent with one press. */
+  suggestions?: readonly string[];
+  /** A line under the header. */
+  notice?: string;
+  /** Words to use in place of the widget's own. */
+  strings?: Partial<Strings>;
+}
+
+/** The widget makes a client of its own, or shows one that the page has. */
+export type MountOptions = ViewOptions & (ClientOptions | { client: Client });
+
+export interface AssistantEvents extends ClientEvents {
+  /** A link in a reply was pressed. It opens in a new tab unless that is prevented. */
+  link: { url: URL; preventDefault(): void };
+}
+
+/** The `<sayso-assistant>` element, with what a page can ask of it. It has the attribute `open` while it is. */
+export interface Assistant
+  extends HTMLElement,
+    Pick<Client, "send" | "stop" | "newThread" | "setContext" | "registerAction" | "reset"> {
+  open(): void;
+  close(): void;
+  /** Listens to an event, and returns a function that stops listening. */
+  on<Name extends keyof AssistantEvents>(
+    name: Name,
+    listener: (value: AssistantEvents[Name]) => void,
+  ): () => void;
+  /** Draws an action's calls in the app's own way, and returns a function that takes that back. */
+  registerRenderer<Name extends ActionName>(name: Name, renderer: Renderer<Name>): () => void;
+  /** Shows a line under the panel's header. An empty one hides it. */
+  setNotice(text: string): void;
+  /** Offers prompts that are sent with one press. */
+  setSuggestions(prompts: readonly string[]): void;
+  /** Removes the widget, and drops the connection if the client is its own. */
+  destroy(): void;
+}

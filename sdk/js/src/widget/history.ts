@@ -1,0 +1,55 @@
+import type { ThreadSummary } from "../client/index.ts";
+import { button, h, iconButton } from "./dom.ts";
+import type { View } from "./view.ts";
+
+/** Draws the user's threads, to open or delete. */
+export function renderHistory({ client, strings }: View, done: () => void): HTMLElement {
+  const list = h("ul", { class: "threads" });
+  const none = h("p", { class: "none", hidden: "" }, strings.noThreads);
+  const more = button({ class: "link earlier", hidden: "" }, strings.earlier, load);
+  const element = h("div", { tabindex: "-1" }, list, none, more);
+  const dates = new Intl.DateTimeFormat(client.locale, { dateStyle: "medium", timeStyle: "short" });
+  let cursor: string | undefined;
+
+  async function load(): Promise<void> {
+    more.hidden = true;
+    const page = await client.threads(cursor);
+    more.hidden = !!page && !page.next;
+    more.textContent = page ? strings.earlier : strings.retry;
+    if (!page) return;
+    cursor = page.next;
+    list.append(...page.threads.map(renderThread));
+    none.hidden = list.hasChildNodes();
+  }
+
+  function renderThread({ id, title, updatedAt }: ThreadSummary): HTMLElement {
+    const current = id === client.state.threadId;
+    const open = button(
+      { class: "thread-link", "aria-current": String(current) },
+      h("bdi", {}, title),
+      () => {
+        if (!current) client.openThread(id);
+        done();
+      },
+    );
+    open.append(h("time", {}, dates.format(new Date(updatedAt))));
+    const ask = iconButton("trash", `${strings.delete}: ${title}`, () => show(keep, erase));
+    const keep = button({ class: "secondary small" }, strings.keep, () => show(ask));
+    const erase = button({ class: "secondary small danger" }, strings.delete, async ({ detail }) => {
+      // It appears under the pointer, where a double click would land.
+      if (detail > 1 || !(await client.deleteThread(id))) return;
+      element.focus();
+      row.remove();
+      none.hidden = list.hasChildNodes() || !more.hidden;
+    });
+    const row = h("li", {}, open, ask);
+    function show(first: HTMLElement, ...rest: HTMLElement[]): void {
+      row.replaceChildren(open, first, ...rest);
+      first.focus();
+    }
+    return row;
+  }
+
+  load();
+  return element;
+}

@@ -1,0 +1,91 @@
+import { h } from "../dom.ts";
+
+/** Takes the next part of a line, and whether the line ends there. */
+export type Line = (text: string, ends: boolean) => void;
+
+/** No span is longer than this, so text that lies further back can no longer change its meaning. */
+const reach = 1500;
+
+const spans = new RegExp(
+  [
+    /\\(?<escaped>[!-/:-@[-`{-~])/,
+    /(?<!`)(?<ticks>`{1,3})(?!`)(?<code>.{1,1000}?)(?<!`)\k<ticks>(?!`)/,
+    /(?<image>!)?\[(?<label>[^[\]]{0,300})\]\((?<target>(?:[^\s()]|\([^\s()]{0,50}\)){1,1000})(?: "[^"]{0,100}")?\)/,
+    /(?<url>\bhttps?:\/\/[^\s<>()"`*　-〿！-？]{0,1000}[^\s<>()"`*.,:;!?'\]　-〿！-？])/,
+    /(?<pair>\*\*|~~)(?!\s)(?<paired>.{1,1000}?)(?<!\s)\k<pair>(?!\*)/,
+    /(?<!\*)\*(?![\s*])(?<starred>.{1,300}?)(?<![\s*])\*(?!\*)/,
+    /(?<![\p{L}\p{N}_])(?<bars>__?)(?![\s_])(?<barred>.{1,300}?)(?<!\s)\k<bars>(?![\p{L}\p{N}_])/u,
+  ]
+    .map((span) => span.source)
+    .join("|"),
+  "gu",
+);
+
+/** Builds the spans of some text. Markup and images stay text. */
+export function parseInline(text: string, links = true): DocumentFragment {
+  const nodes = new DocumentFragment();
+  let done = 0;
+  for (const { 0: source, index, groups = {} } of text.matchAll(spans)) {
+    const { escaped, code, image, label, target, url, pair, paired, starred, bars, barred } = groups;
+    const inner = paired ?? starred ?? barred;
+    let node: Node | string | undefined = escaped;
+    if (code) node = h("code", {}, code);
+    if (inner)
+      node = h(
+        pair === "~~" ? "del" : pair || bars === "__" ? "strong" : "em",
+        {},
+        parseInline(inner, links),
+      );
+    if (links && url) node = link(url, url);
+    if (links && target && !image) node = link(target, label || target);
+    nodes.append(text.slice(done, index), node ?? source);
+    done = index + source.length;
+  }
+  nodes.append(text.slice(done));
+  return nodes;
+}
+
+/** Writes one line into an element. Only the end of a long line is read again as it grows. */
+export function writeInline(parent: HTMLElement): Line {
+  const tail = parent.appendChild(h("span"));
+  let pending = "";
+  return (text, ends) => {
+    pending += text;
+    if (ends) return tail.replaceWith(parseInline(pending));
+    if (pending.length > 2 * reach) {
+      const cut = settledLength(pending);
+      tail.before(parseInline(pending.slice(0, cut)));
+      pending = pending.slice(cut);
+    }
+    // Bold text looks bold from its first word, not only once it is closed.
+    const unclosed = pending.split("**").length % 2 === 0;
+    tail.replaceChildren(parseInline(unclosed ? `${pending.replace(/[\s*]$/, "")}**` : pending));
+  };
+}
+
+/** How much of an unfinished line reads the same whatever follows. */
+function settledLength(text: string): number {
+  const limit = text.length - reach;
+  const space = text.lastIndexOf(" ", limit);
+  // With no space near, cut anywhere but inside a character.
+  const cut = space > limit - reach ? space : limit - Number(/[\udc00-\udfff]/.test(text.charAt(limit)));
+  for (const { 0: source, index } of text.matchAll(spans)) {
+    if (index < cut && index + source.length > cut) return index + source.length;
+  }
+  return cut;
+}
+
+/** Builds a link that shows where it leads, or nothing if that is neither the web nor mail. */
+function link(target: string, label: string): HTMLElement | undefined {
+  if (!URL.canParse(target, location.href)) return undefined;
+  const { href, protocol, origin, host, pathname } = new URL(target, location.href);
+  if (!["http:", "https:", "mailto:"].includes(protocol)) return undefined;
+  const place = protocol === "mailto:" ? pathname : host;
+  const saysSo = label === place || (label === target && `${label}/`.startsWith(`${origin}/`));
+  return h(
+    "a",
+    { href, target: "_blank", rel: "noopener noreferrer" },
+    h("bdi", {}, label === target ? label : parseInline(label, false)),
+    !saysSo && h("bdi", { class: "host", dir: "ltr" }, ` (${place})`),
+  );
+}

@@ -1,0 +1,37 @@
+import type { Call } from "../../client/index.ts";
+import { newId } from "../../client/wire.ts";
+import { h, humanise, icon } from "../dom.ts";
+import type { Row, View } from "../view.ts";
+import { renderResult } from "./result.ts";
+import { renderCallError, renderStatus } from "./status.ts";
+
+/** Draws a call that ran without a card. */
+export function renderCall(call: Call, view: View): Row {
+  const own = renderByApp(call, view);
+  const result = own?.element ?? renderResult(call.result, view.strings);
+  const head = [
+    h("span", { class: "call-name" }, humanise(call.action)),
+    renderStatus(call.status, view.strings),
+  ];
+  const body = result
+    ? h("details", { open: "" }, h("summary", { class: "call-head" }, ...head, icon("chevron")), result)
+    : h("div", { class: "call-head" }, ...head);
+  return {
+    element: h("div", { class: "call", part: "call" }, body, renderCallError(call)),
+    remove: own?.remove,
+  };
+}
+
+/** Draws a call with the app's own renderer, if it has one. One that throws is reported and passed over. */
+export function renderByApp(call: Call | undefined, { renderers, host }: View): Row | undefined {
+  try {
+    const content = call && renderers.get(call.action)?.(call as Call<never>);
+    if (!content) return undefined;
+    const name = newId();
+    const holder = host.appendChild(h("div", { slot: name }, content));
+    return { element: h("div", { class: "result" }, h("slot", { name })), remove: () => holder.remove() };
+  } catch (thrown) {
+    reportError(thrown);
+    return undefined;
+  }
+}

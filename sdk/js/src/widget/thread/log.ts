@@ -1,0 +1,96 @@
+import type { Entry, State, TextEntry } from "../../client/index.ts";
+import { button, h } from "../dom.ts";
+import type { Row, View } from "../view.ts";
+import { renderCall } from "./call.ts";
+import { renderOpenCard, renderRecord } from "./card.ts";
+import { type ReplyRow, renderReply } from "./reply.ts";
+
+/** How many entries of a long thread are drawn at first, and with each press for earlier ones. */
+const pageSize = 40;
+
+type Drawn = Row & Partial<ReplyRow> & { entry: Entry; open: boolean };
+
+/** The list of entries. An update redraws only those that changed. */
+export function createLog(view: View) {
+  const { client, strings } = view;
+  // The announcer speaks for it: live, it would read out every word as it arrived.
+  const list = h("div", { class: "log", role: "log", "aria-live": "off", "aria-label": strings.thread });
+  const earlier = button({ class: "link earlier" }, strings.earlier, () => {
+    const { entries } = client.state;
+    const anchor = list.firstElementChild;
+    firstId = entries[Math.max(0, startOf(entries) - pageSize)]?.id;
+    update(client.state);
+    anchor?.scrollIntoView({ block: "nearest" });
+  });
+  let rows = new Map<string, Drawn>();
+  let firstId: string | undefined;
+
+  function startOf(entries: readonly Entry[]): number {
+    const index = entries.findIndex(({ id }) => id === firstId);
+    return index < 0 ? Math.max(0, entries.length - pageSize) : index;
+  }
+
+  function render(entry: Entry, open: boolean): Row {
+    if (entry.kind === "call") return renderCall(entry, view);
+    if (entry.kind === "card") return open ? renderOpenCard(entry, view) : renderRecord(entry, view);
+    if (entry.role === "assistant") return renderReply(entry, view);
+    return { element: h("p", { class: "text user", part: "message", dir: "auto" }, entry.text) };
+  }
+
+  /** A sync makes every entry anew. A row that would look the same stays, with its focus and selection. */
+  function fits(row: Drawn, entry: Entry, open: boolean): boolean {
+    if (row.open !== open) return false;
+    if (row.entry === entry) return true;
+    return entry.kind === "text" && row.grow
+      ? row.grow(entry)
+      : JSON.stringify(row.entry) === JSON.stringify(entry);
+  }
+
+  function drop(row: Drawn): void {
+    row.element.remove();
+    row.remove?.();
+  }
+
+  function update({ entries, queued, openCard, busy }: State): void {
+    const start = startOf(entries);
+    const next = new Map<string, Drawn>();
+    firstId = entries[start]?.id;
+    earlier.hidden = start === 0;
+    for (const entry of [...entries.slice(start), ...queued]) {
+      const open = entry.id === openCard;
+      const old = rows.get(entry.id);
+      const row = old && fits(old, entry, open) ? old : { ...render(entry, open), entry, open };
+      row.entry = entry;
+      row.element.classList.toggle("queued", entry.kind === "text" && queued.includes(entry));
+      next.set(entry.id, row);
+    }
+    for (const [id, row] of rows) if (next.get(id) !== row) drop(row);
+    rows = next;
+
+    let cursor = list.firstChild;
+    for (const row of rows.values()) {
+      if (row.element === cursor) cursor = cursor.nextSibling;
+      else list.insertBefore(row.element, cursor);
+    }
+    list.ariaBusy = String(busy);
+    list.classList.toggle("waiting", openCard !== undefined);
+    const buttons = rows.get(openCard ?? "")?.element.querySelector("fieldset");
+    if (buttons) buttons.disabled = busy;
+  }
+
+  return {
+    element: h("div", {}, earlier, list),
+    update,
+    /** Adds to one reply, and looks at no other row. It returns false if a whole update is needed. */
+    grow: (entry: TextEntry) => rows.get(entry.id)?.grow?.(entry) ?? false,
+    /** Forgets the rows that a renderer may have drawn, so that the next update draws them anew. */
+    forgetCalls(): void {
+      for (const [id, row] of rows) {
+        if (row.entry.kind === "text" || row.open) continue;
+        drop(row);
+        rows.delete(id);
+      }
+    },
+    destroy: () => rows.forEach(drop),
+  };
+}

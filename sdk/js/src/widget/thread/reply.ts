@@ -1,0 +1,82 @@
+import type { Feedback, TextEntry } from "../../client/index.ts";
+import { copyButton } from "../copy.ts";
+import { button, h, iconButton, isEnter } from "../dom.ts";
+import { Markdown } from "../markdown/blocks.ts";
+import type { Row, View } from "../view.ts";
+
+/** A reply's row, which takes the text that follows without being drawn anew. */
+export interface ReplyRow extends Row {
+  /** Returns false if the entry is not a continuation of what is drawn. */
+  grow(entry: TextEntry): boolean;
+}
+
+/** Draws the assistant's words, with buttons to copy and rate them once they are finished. */
+export function renderReply(first: TextEntry, view: View): ReplyRow {
+  const text = h("div", { class: "text assistant", part: "reply" });
+  const element = h("div", { class: "reply" }, text);
+  const markdown = new Markdown(text, view.strings);
+  let drawn = { ...first, text: "", streaming: true };
+
+  function grow(entry: TextEntry): boolean {
+    if (!drawn.streaming) return entry.text === drawn.text;
+    if (entry.text.length < drawn.text.length) return false;
+    markdown.write(entry.text.slice(drawn.text.length) + (entry.streaming ? "" : "\n"));
+    if (!entry.streaming) element.append(...renderTools(entry, view));
+    drawn = entry;
+    return true;
+  }
+
+  grow(first);
+  return { element, grow };
+}
+
+function renderTools({ id, text }: TextEntry, { client, strings, acted }: View): HTMLElement[] {
+  let rating: Feedback["rating"] | undefined;
+  const thumbs = { up: thumb("up", strings.helpful), down: thumb("down", strings.unhelpful) };
+  const comment = h("input", {
+    dir: "auto",
+    maxlength: "2000",
+    "aria-label": strings.comment,
+    placeholder: strings.comment,
+  });
+  const form = h(
+    "div",
+    { class: "comment", hidden: "" },
+    comment,
+    button({ class: "secondary small" }, strings.sendComment, submit),
+  );
+  const thanks = h("span", { role: "status" });
+  const retry = () => {
+    acted();
+    client.retry();
+  };
+
+  function thumb(value: Feedback["rating"], label: string): HTMLElement {
+    const element = iconButton(value, label, async () => {
+      const next = rating === value ? undefined : value;
+      if (!(await client.rate(id, next && { rating: next }))) return;
+      rating = next;
+      for (const [name, other] of Object.entries(thumbs)) other.ariaPressed = String(name === rating);
+      form.hidden = !rating;
+      thanks.textContent = "";
+    });
+    element.ariaPressed = "false";
+    return element;
+  }
+
+  async function submit(): Promise<void> {
+    if (!rating || !(await client.rate(id, { rating, comment: comment.value }))) return;
+    thumbs[rating].focus();
+    form.hidden = true;
+    thanks.textContent = strings.thanks;
+  }
+
+  comment.addEventListener("keydown", (event) => void (isEnter(event) && submit()));
+  const tools = [
+    copyButton(strings, () => text),
+    thumbs.up,
+    thumbs.down,
+    iconButton("retry", strings.retry, retry, "icon-button retry"),
+  ];
+  return [h("div", { class: "tools" }, ...tools, thanks), form];
+}

@@ -1,0 +1,47 @@
+import { h, iconButton } from "../dom.ts";
+import type { View } from "../view.ts";
+
+/** How near the end, in pixels, the person must be for new entries to keep the thread scrolled there. */
+const followDistance = 48;
+const cardMargin = 12;
+
+/** Scrolls the thread, and keeps its end in view unless the person has scrolled away from it. */
+export function createScroller({ strings, signal }: View, ...children: HTMLElement[]) {
+  const content = h("div", { class: "content" }, ...children);
+  const box = h("div", { class: "scroller", tabindex: "0" }, content);
+  const latest = iconButton("chevron", strings.latest, acted, "latest secondary");
+  let following = true;
+  let top = 0;
+
+  function follow(): void {
+    following = true;
+    latest.hidden = true;
+    // A card that does not fit is read from its top, and scrolled through to reach its buttons.
+    const card = content.querySelector<HTMLElement>(".card.open:last-child");
+    box.scrollTop = card ? card.offsetTop - cardMargin : box.scrollHeight;
+    top = box.scrollTop;
+  }
+
+  function acted(): void {
+    // The pressed button is about to go, and focus would fall out of the panel with it.
+    box.focus({ preventScroll: true });
+    follow();
+  }
+
+  box.addEventListener("scroll", () => {
+    const nearEnd = box.scrollHeight - box.scrollTop - box.clientHeight < followDistance;
+    following = nearEnd || (following && box.scrollTop === top);
+    latest.hidden = following || !!content.querySelector(".card.open:last-child");
+  });
+  // What the person unfolds stays where it is.
+  box.addEventListener("click", ({ target }) => {
+    if ((target as Element).closest("summary, .more, .earlier")) following = false;
+  });
+  const observer = new ResizeObserver(() => following && follow());
+  observer.observe(box);
+  observer.observe(content);
+  signal.addEventListener("abort", () => observer.disconnect());
+  latest.hidden = true;
+
+  return { element: h("div", { class: "thread" }, box, latest), follow, acted };
+}

@@ -1,0 +1,28 @@
+import type { ActionName, Call, Client } from "../client/index.ts";
+import type { Strings } from "./strings.ts";
+
+/**
+ * Draws a call, each time its status changes. The node stays in the page's own tree, under the page's
+ * styles. A string is shown as text, and `undefined` leaves the call to the widget.
+ */
+export type Renderer<Name = ActionName> = (call: Call<Name>) => Node | string | undefined;
+
+/** What every part of one widget shares. A chunk that is loaded on demand gets it as an argument. */
+export interface View {
+  client: Client;
+  /** The `<sayso-assistant>` element. */
+  host: HTMLElement;
+  strings: Strings;
+  renderers: ReadonlyMap<string, Renderer<never>>;
+  /** Aborts when the widget is destroyed. */
+  signal: AbortSignal;
+  /** Says that the person has acted, so that the thread scrolls to what comes of it and keeps the focus. */
+  acted(): void;
+}
+
+/** The drawing of one entry. */
+export interface Row {
+  element: HTMLElement;
+  /** Called when the row is taken away. */
+  remove?(): void;
+}
