@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
 	"github.com/sayso-dev/sayso/internal/audit"
 )
@@ -81,14 +82,8 @@ func (s *server) exportAudit(ctx context.Context, in *struct {
 		return nil, err
 	}
 	return &huma.StreamResponse{Body: func(out huma.Context) {
-		for name, value := range export.Headers() {
-			out.SetHeader(name, value)
-		}
-		if err := export.Write(ctx, s.DB, out.BodyWriter()); err != nil {
-			s.Log.Warn("an export broke off", "app", in.App, "error", err)
-			// Breaking the connection keeps part of a file from passing for the whole.
-			panic(http.ErrAbortHandler)
-		}
+		_, w := humachi.Unwrap(out)
+		export.Serve(ctx, s.DB, w, s.Log)
 	}}, nil
 }
 

@@ -10,14 +10,11 @@ func (s *server) routeUsage() {
 	keyRoute(s, get(appPath+"/usage", "getUsage", "Read the figures behind the dashboard's charts"), s.getUsage)
 }
 
-// UsageReport has a name of its own in the OpenAPI description, beside a publish's report.
-type UsageReport usage.Report
-
 func (s *server) getUsage(ctx context.Context, in *struct {
 	App   string `path:"app"`
 	Range string `query:"range" enum:"24h,7d,30d,90d" default:"7d"`
 },
-) (*body[UsageReport], error) {
+) (*body[usage.Report], error) {
 	if _, err := s.Apps.Get(ctx, in.App); err != nil {
 		return nil, err
 	}
@@ -26,5 +23,5 @@ func (s *server) getUsage(ctx context.Context, in *struct {
 		return nil, err
 	}
 	report, err := usage.Read(ctx, s.DB, in.App, over, s.Now())
-	return &body[UsageReport]{UsageReport(report)}, err
+	return &body[usage.Report]{report}, err
 }

@@ -52,3 +52,9 @@ FROM (
     WHERE p.app_id = @app_id AND p.at >= @since AND s.action <> '' AND s.calls + s.cards > 0
 ) counted
 GROUP BY counted.action;
+
+-- name: UsageDeleteHours :exec
+WITH totals AS (
+    DELETE FROM usage_totals t WHERE t.app_id = ANY(ARRAY(SELECT id FROM apps)) AND t.span = 'hour' AND t.start < @before::timestamptz
+)
+DELETE FROM usage_actions a WHERE a.app_id = ANY(ARRAY(SELECT id FROM apps)) AND a.span = 'hour' AND a.start < @before;

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/csv"
 	"io"
+	"log/slog"
+	"net/http"
 	"regexp"
 	"strconv"
 	"time"
@@ -34,7 +36,7 @@ type Export struct {
 	By      string
 }
 
-// Begin checks the request, and audits it if it is for private data. Call it before Write.
+// Begin checks the request, and audits it if it is for private data. Call it first.
 func (e Export) Begin(ctx context.Context, db *store.DB, now time.Time) error {
 	if mediaTypes[e.Format] == "" {
 		return fault.New(fault.Invalid, "format_invalid", "The format of an export is csv or jsonl.")
@@ -45,9 +47,15 @@ func (e Export) Begin(ctx context.Context, db *store.DB, now time.Time) error {
 	return Record(ctx, e.App, Event{At: now, Type: Read, Actor: e.By, Status: "exported"})(db.Queries)
 }
 
-// Headers are those of an HTTP answer that holds the export.
-func (e Export) Headers() map[string]string {
-	return map[string]string{"Content-Type": mediaTypes[e.Format], "Content-Disposition": `attachment; filename="` + e.App + "-audit." + e.Format + `"`}
+// Serve sends the export as a download. If that fails it breaks the connection, so that part of a
+// file cannot pass for the whole.
+func (e Export) Serve(ctx context.Context, db *store.DB, w http.ResponseWriter, log *slog.Logger) {
+	w.Header().Set("Content-Type", mediaTypes[e.Format])
+	w.Header().Set("Content-Disposition", `attachment; filename="`+e.App+"-audit."+e.Format+`"`)
+	if err := e.Write(ctx, db, w); err != nil {
+		log.Warn("an export broke off", "app", e.App, "error", err)
+		panic(http.ErrAbortHandler)
+	}
 }
 
 // Write streams the events, newest first. It holds no connection to Postgres while it waits for w.

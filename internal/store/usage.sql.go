@@ -10,6 +10,18 @@ import (
 	"time"
 )
 
+const usageDeleteHours = `-- name: UsageDeleteHours :exec
+WITH totals AS (
+    DELETE FROM usage_totals t WHERE t.app_id = ANY(ARRAY(SELECT id FROM apps)) AND t.span = 'hour' AND t.start < $1::timestamptz
+)
+DELETE FROM usage_actions a WHERE a.app_id = ANY(ARRAY(SELECT id FROM apps)) AND a.span = 'hour' AND a.start < $1
+`
+
+func (q *Queries) UsageDeleteHours(ctx context.Context, before time.Time) error {
+	_, err := q.db.Exec(ctx, usageDeleteHours, before)
+	return err
+}
+
 const usageFold = `-- name: UsageFold :one
 WITH taken AS (
     DELETE FROM usage_pending

@@ -32,3 +32,17 @@ func (foldArgs) Kind() string { return "usage_fold" }
 func FoldJob(db *store.DB) jobs.Job {
 	return jobs.Every(foldInterval, foldArgs{}, func(ctx context.Context, _ *river.Job[foldArgs]) error { return Fold(ctx, db) })
 }
+
+// Prune deletes hourly rollups that no range reaches any more. Days and weeks are kept.
+func Prune(ctx context.Context, db *store.DB, now time.Time) error {
+	return db.UsageDeleteHours(ctx, now.Add(-2*day))
+}
+
+type pruneArgs struct{}
+
+func (pruneArgs) Kind() string { return "usage_prune" }
+
+// PruneJob runs Prune in the background.
+func PruneJob(db *store.DB) jobs.Job {
+	return jobs.Every(time.Hour, pruneArgs{}, func(ctx context.Context, _ *river.Job[pruneArgs]) error { return Prune(ctx, db, time.Now()) })
+}

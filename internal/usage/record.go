@@ -26,6 +26,10 @@ const (
 	Call Metric = "call"
 	// Card is a card being closed. Its status is "approved", or else the call's.
 	Card Metric = "card"
+	// Transcribed is an utterance sent to a provider. Its amount is the milliseconds of audio.
+	Transcribed Metric = "transcribed"
+	// Spoken is a run read aloud by a provider. Its amount is characters.
+	Spoken Metric = "spoken"
 )
 
 // Sample is one occurrence. Action is empty for a name that the model invented.

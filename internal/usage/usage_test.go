@@ -61,6 +61,8 @@ func TestEachSampleCountsOnceUnderConcurrentFolds(t *testing.T) {
 
 func TestARangeCountsItsOwnPeriodsAndApp(t *testing.T) {
 	db := open(t)
+	_, err := db.Pool.Exec(t.Context(), "INSERT INTO apps (id, settings, secrets, created_at) VALUES ('shop', '{}', '', now())")
+	check(t, err)
 	call := []usage.Sample{{Metric: usage.Call, Action: "a", Status: "succeeded"}}
 	steps := []store.Step{usage.Record(t.Context(), "other", now, call)}
 	for hours := range 100 * 24 {
@@ -77,6 +79,12 @@ func TestARangeCountsItsOwnPeriodsAndApp(t *testing.T) {
 			}
 		}
 		check(t, usage.Fold(t.Context(), db))
+		check(t, usage.Prune(t.Context(), db, now))
+	}
+	var hours int
+	check(t, db.Pool.QueryRow(t.Context(), "SELECT count(*) FROM usage_actions WHERE app_id = 'shop' AND span = 'hour'").Scan(&hours))
+	if hours != 48 {
+		t.Errorf("%d hours are kept, want 48", hours)
 	}
 }
 

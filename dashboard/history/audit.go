@@ -1,0 +1,133 @@
+package history
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"github.com/sayso-dev/sayso/dashboard/ui"
+	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/fault"
+)
+
+var auditFilters = []string{"q", "type", "user", "org", "action", "status", "from", "to"}
+
+func auditFilter(r *ui.Request) (filter audit.Filter, err error) {
+	filter = audit.Filter{
+		Search: param(r, "q"), Type: param(r, "type"), Actor: param(r, "user"), Org: param(r, "org"), Action: param(r, "action"), Status: param(r, "status"),
+	}
+	// What a search finds would give away the arguments that the page hides.
+	if filter.Search != "" && !r.Can(accounts.ReadConversations) {
+		return filter, fault.New(fault.Forbidden, "right_missing", "Searching arguments takes the right to read conversations. Clear the search to see the rest.")
+	}
+	if filter.Since, err = dayParam(r, "from", 0); err != nil {
+		return filter, err
+	}
+	filter.Until, err = dayParam(r, "to", 1)
+	return filter, err
+}
+
+// dayParam returns the start of a day that is some days after the given one, or zero if none is given.
+func dayParam(r *ui.Request, name string, after int) (time.Time, error) {
+	if param(r, name) == "" {
+		return time.Time{}, nil
+	}
+	day, err := time.Parse(time.DateOnly, param(r, name))
+	if err != nil {
+		return day, fault.New(fault.Invalid, "date_invalid", "Write a date as year-month-day, such as 2027-01-31.")
+	}
+	return day.AddDate(0, 0, after), nil
+}
+
+// searchAudit returns the page that the URL names, with no more than the person may see.
+func searchAudit(r *ui.Request, filter audit.Filter) (audit.Page, error) {
+	from, err := audit.ParseCursor(param(r, "cursor"))
+	if err != nil {
+		return audit.Page{}, err
+	}
+	page, err := audit.Search(r.Context(), r.DB, r.App.ID, filter, from, pageSize)
+	if !r.Can(accounts.ReadConversations) {
+		for i, event := range page.Events {
+			page.Events[i] = event.WithoutPrivateData()
+		}
+	}
+	return page, err
+}
+
+func showAudit(r *ui.Request) error {
+	var page audit.Page
+	filter, err := auditFilter(r)
+	if err == nil {
+		page, err = searchAudit(r, filter)
+	}
+	problem, status, refused := ui.Refusal(err)
+	if err != nil && !refused {
+		return err
+	}
+	unknown, err := countUnknown(r)
+	if err != nil {
+		return err
+	}
+	return r.Page(ui.Page{Title: "Audit", Assets: assets, Status: status}, auditPage(r, page, unknown, problem))
+}
+
+// countUnknown gives the number of unresolved calls, up to a few, or "" for none.
+func countUnknown(r *ui.Request) (string, error) {
+	const most = 9
+	page, err := audit.Search(r.Context(), r.DB, r.App.ID, audit.Filter{Unresolved: true}, audit.Cursor{}, most)
+	switch {
+	case len(page.Events) == 0:
+		return "", err
+	case page.Next.IsZero():
+		return strconv.Itoa(len(page.Events)), nil
+	default:
+		return strconv.Itoa(len(page.Events)) + "+", nil
+	}
+}
+
+func showUnknown(r *ui.Request) error {
+	page, err := searchAudit(r, audit.Filter{Unresolved: true})
+	if err != nil {
+		return err
+	}
+	unknown, err := countUnknown(r)
+	if err != nil {
+		return err
+	}
+	return r.Page(ui.Page{Title: "Unknown calls", Assets: assets}, unknownPage(r, page, unknown))
+}
+
+func resolveCall(r *ui.Request) error {
+	event, err := strconv.ParseInt(r.PostFormValue("event"), 10, 64)
+	if err != nil {
+		return fault.New(fault.Invalid, "event_invalid", "The form names no call. Open the list of unknown calls, and resolve it there.")
+	}
+	if err := audit.Resolve(r.Context(), r.DB, r.App.ID, event, r.Actor.Name, r.PostFormValue("note"), r.Now()); err != nil {
+		return err
+	}
+	return r.Done("Marked as resolved.", r.Path("audit/unknown"))
+}
+
+func exportPath(r *ui.Request, format string) string {
+	query := r.URL.Query()
+	query.Del("cursor")
+	query.Set("format", format)
+	return r.Path("audit/export?" + query.Encode())
+}
+
+func exportAudit(r *ui.Request) error {
+	filter, err := auditFilter(r)
+	if err != nil {
+		return err
+	}
+	export := audit.Export{
+		App: r.App.ID, Filter: filter, Format: cmp.Or(param(r, "format"), audit.CSV),
+		Private: r.Can(accounts.ReadConversations), By: r.Actor.Name,
+	}
+	if err := export.Begin(r.Context(), r.DB, r.Now()); err != nil {
+		return err
+	}
+	export.Serve(r.Context(), r.DB, r.W, r.Log)
+	return nil
+}

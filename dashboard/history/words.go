@@ -1,0 +1,175 @@
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/dashboard/ui"
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// outcomes are the statuses in which a call ends.
+var outcomes = []string{"succeeded", "failed", "unknown", "declined", "denied", "invalid", "withdrawn", "expired", "stale"}
+
+var tones = map[string]ui.Tone{
+	"succeeded": ui.Good, "resolved": ui.Good, "failed": ui.Bad, "unknown": ui.Bad,
+	"denied": ui.Warn, "invalid": ui.Warn, "refused": ui.Warn, "waiting": ui.Info, "running": ui.Info,
+}
+
+func toneOf(status string) ui.Tone { return cmp.Or(tones[status], ui.Neutral) }
+
+var methods = map[risk.Method]string{risk.Tapped: "with a tap", risk.Typed: "in typed words", risk.Spoken: "in spoken words"}
+
+// reasons are those that risk.Decision does not explain by itself.
+var reasons = map[string]string{
+	string(risk.MissingPermission): "The user lacks a permission.",
+	"not_on_page":                  "The user's page cannot run this action.",
+	"declined_in_turn":             "The user had just declined this action.",
+	"may_have_happened":            "The same call may already have happened.",
+	"asked_again":                  "The user asked for the card again.",
+	"card_asked_for_tap":           "The card asked for a tap.",
+	"invalid_arguments":            "The arguments do not fit the action.",
+	"new_message":                  "The user wrote something else.",
+	"stopped":                      "The user stopped the turn.",
+	"run_lapsed":                   "The server was interrupted.",
+	"no_client_result":             "The page sent no result.",
+	"outcome_unknown":              "The backend gave no clear answer.",
+	"backend_unreachable":          "The backend could not be reached.",
+}
+
+func reasonOf(event audit.Event) string {
+	reason := risk.Reason(event.Reason)
+	switch {
+	case reason == "", reason == risk.MissingPermission && event.Explanation != "":
+		return ""
+	case slices.Contains([]risk.Reason{risk.UnknownAction, risk.Disabled, risk.HighRisk, risk.TapRequired, risk.ConfirmationRequired, risk.Permitted}, reason):
+		return risk.Decision{Reason: reason}.Explain()
+	default:
+		return cmp.Or(reasons[event.Reason], "Reason: "+registry.Visible(event.Reason)+".")
+	}
+}
+
+// happened says what an event was, in plain words.
+func happened(event audit.Event) string {
+	switch event.Type {
+	case audit.Call:
+		return callStep(event)
+	case audit.Publish:
+		return publishStep(event)
+	case audit.Override:
+		return overrideStep(event)
+	case audit.Resolution:
+		return "Marked as resolved by " + event.Actor + "."
+	case audit.Read:
+		if event.Status == "" {
+			return "Read a conversation."
+		}
+		return "Exported the audit, with arguments."
+	default:
+		return cmp.Or(appSteps[event.Status], sentence(cmp.Or(event.Status, event.Type))+".")
+	}
+}
+
+// why is the reason for an event: the rule that decided a call, or what a person wrote.
+func why(event audit.Event) string {
+	switch {
+	case event.Type == audit.Call:
+		return strings.TrimSpace(reasonOf(event) + " " + cut(event.Explanation, 1000))
+	case event.Reason != "":
+		return "“" + event.Reason + "”"
+	default:
+		return ""
+	}
+}
+
+var appSteps = map[string]string{
+	"created": "Created the app.", "configured": "Changed the settings.", "paused": "Paused the assistant.", "resumed": "Resumed the assistant.",
+	"key_rotated": "Replaced a key.", "key_retired": "Stopped a replaced key from working.",
+	"member_invited": "Made an invitation.", "invitation_revoked": "Revoked an invitation.", "member_joined": "Joined the app.",
+	"member_changed": "Changed a member's rights.", "member_removed": "Removed a member.",
+}
+
+var callSteps = map[string]string{
+	"waiting": "Asked the user first.", "succeeded": "Done.", "failed": "It did not go through.", "unknown": "It may or may not have happened.",
+	"denied": "Not allowed.", "invalid": "Did not run.", "withdrawn": "Withdrawn before it ran.", "expired": "Nobody answered the card in time.",
+	"stale": "The action changed before it could run.",
+}
+
+func callStep(event audit.Event) string {
+	how := methods[event.Method]
+	switch {
+	case event.Status == "running" && how == "":
+		return "Started without asking."
+	case event.Status == "running":
+		return fmt.Sprintf("Approved by %s %s.", event.Actor, how)
+	case event.Status == "declined":
+		return strings.TrimSpace("Declined by "+event.Actor+" "+how) + "."
+	case event.Status == "refused":
+		return strings.TrimSpace("A yes "+how) + " was not enough, so the card stayed."
+	default:
+		return callSteps[event.Status]
+	}
+}
+
+func deliveryOf(delivery *audit.Delivery) string {
+	answer := "No answer"
+	if delivery.HTTPStatus != 0 {
+		answer = fmt.Sprint("HTTP ", delivery.HTTPStatus)
+	}
+	text := answer + " after " + duration(delivery.Milliseconds)
+	if delivery.Attempts > 1 {
+		text += " and " + plural(delivery.Attempts, "attempt")
+	}
+	return text
+}
+
+func publishStep(event audit.Event) string {
+	var published apps.Published
+	if json.Unmarshal(event.Change, &published) != nil {
+		return "Published the registry."
+	}
+	text := fmt.Sprint("Published version ", published.Version)
+	if published.Restores != 0 {
+		text = fmt.Sprint("Rolled back to version ", published.Restores, ", as version ", published.Version)
+	}
+	text += fmt.Sprintf(": %d added, %d changed, %d removed.", len(published.Added), len(published.Changed), len(published.Removed))
+	if len(published.Looser) > 0 {
+		text += " " + plural(len(published.Looser), "setting") + " got looser."
+	}
+	return text
+}
+
+var settingLabels = map[registry.Setting]string{
+	registry.Enabled: "Enabled", registry.Risk: "Risk tier",
+	registry.RequireConfirmation: "Requires confirmation", registry.RequireUIConfirmation: "Requires an on-screen tap",
+}
+
+func overrideStep(event audit.Event) string {
+	var values map[registry.Setting]any
+	if json.Unmarshal(event.Change, &values) != nil {
+		return "Changed an override."
+	}
+	var steps []string
+	for _, setting := range slices.Sorted(maps.Keys(values)) {
+		label := "“" + cmp.Or(settingLabels[setting], string(setting)) + "”"
+		switch value := values[setting]; value {
+		case nil:
+			steps = append(steps, "Reset "+label+" to its published value.")
+		case true:
+			steps = append(steps, "Turned "+label+" on.")
+		case false:
+			steps = append(steps, "Turned "+label+" off.")
+		default:
+			steps = append(steps, fmt.Sprintf("Set %s to %v.", label, value))
+		}
+	}
+	return strings.Join(steps, " ")
+}
