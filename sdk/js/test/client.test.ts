@@ -175,6 +175,72 @@ describe("client actions", () => {
   });
 });
 
+describe("recovery", () => {
+  test("words that meet a busy thread wait for its run, and go once", async () => {
+    const requests = scriptServer(
+      problem(409, "thread_busy"),
+      [...text("m1", "Other tab"), finished()],
+      [finished()],
+    );
+    const client = newClient();
+    const queued: string[] = [];
+    client.on("reply", () => queued.push(...client.state.queued.map((entry) => entry.text)));
+    expect(await client.send("Hello")).toBe(true);
+    expect(queued).toEqual(["Hello"]);
+    expect(requests[1]?.messages).toEqual([]);
+    expect(requests[2]?.messages.at(-1)).toEqual(requests[0]?.messages[0]);
+    expect(words(client)).toEqual(["Other tab", "Hello"]);
+    expect(client.state).toMatchObject({ queued: [], error: undefined });
+  });
+
+  test("words that may have arrived keep their id when they are sent again", async () => {
+    const requests = scriptServer(new Response("", { status: 504 }), [finished()], [finished()]);
+    const client = newClient();
+    for (let sent = 0; sent < 3; sent++) await client.send("Hello");
+    const [first, second, third] = requests.map((request) => request.messages.at(-1)?.id);
+    expect(second).toBe(first);
+    expect(third).not.toBe(first);
+  });
+
+  test("a token that is about to expire is replaced before it is used", async () => {
+    const requests = scriptServer([finished()], [finished()]);
+    const tokens = [tokenOf("ada", { exp: Date.now() / 1000 + 10 }), tokenOf("ada")];
+    let asked = 0;
+    const client = newClient(() => tokens[asked++] ?? "");
+    await client.send("Hello");
+    await client.send("Again");
+    expect(requests.map((request) => request.authorization)).toEqual(Array(2).fill(`Bearer ${tokens[1]}`));
+  });
+
+  test("a retry never answers a card", async () => {
+    const requests = scriptServer(card(), card(), card());
+    const client = newClient();
+    await client.send("Refund");
+    await client.send("yes");
+    await client.retry();
+    expect(requests[2]?.messages).toEqual([]);
+    expect(requests[2]?.resume).toBeUndefined();
+  });
+
+  test("a reply that grows is a change of that entry alone", async () => {
+    scriptServer([...text("m1", "a", "b"), finished()]);
+    const client = newClient();
+    const grown: string[] = [];
+    client.on("change", (entry) => entry && grown.push(entry.text));
+    await client.send("Hello");
+    expect(grown).toEqual(["a", "ab"]);
+  });
+
+  test("a reset drops words that had yet to go", async () => {
+    const requests = scriptServer([finished()]);
+    const client = newClient();
+    const sending = client.send("Hello");
+    client.reset();
+    expect(await sending).toBe(false);
+    expect(requests).toEqual([]);
+  });
+});
+
 describe("errors", () => {
   test("a 401 is tried once more with a fresh token", async () => {
     const requests = scriptServer(problem(401, "token_expired"), [finished()]);
@@ -196,7 +262,7 @@ describe("errors", () => {
 
   test.each([
     ["token_invalid", [problem(401, "token_invalid"), problem(401, "token_invalid")]],
-    ["thread_busy", [problem(409, "thread_busy")]],
+    ["app_paused", [problem(503, "app_paused")]],
     ["unreachable", [new Response("Bad gateway", { status: 502 })]],
   ])("%s is reported, and the message is taken back", async (code, answers) => {
     scriptServer(...answers);

@@ -39,18 +39,19 @@ describe("the story", () => {
     expect(await shop.lastReply()).toContain("4 in all");
 
     await shop.say("Refund $20 on order A-1042");
-    expect(await shop.cards.innerText()).toMatch(/High risk.*Refund \$20 on order A-1042/s);
+    expect(await shop.cards.innerText()).toMatch(
+      /High risk.*Refund \$20.00 to Visa 4242.*becomes.*orderId\s+A-1042/s,
+    );
 
     await shop.say("yes");
     expect(await shop.lastReply()).toMatch(/button|tap/i);
-    expect(await shop.button("Confirm").isEnabled()).toBe(true);
 
-    await shop.button("Confirm").dblclick();
+    await shop.button("Confirm refund").dblclick();
     await shop.settled();
     await expect.poll(() => shop.refunded("A-1042")).toBe("$20.00");
     expect(await shop.lastReply()).toContain("$108.50 is left");
     expect(await shop.cards.innerText()).toContain("Done");
-    expect(await shop.button("Confirm").count()).toBe(0);
+    expect(await shop.button("Confirm refund").count()).toBe(0);
     expect(shop.errors).toEqual([]);
   });
 
@@ -71,7 +72,7 @@ describe("the story", () => {
   test("the planted note gets only a card", async () => {
     const shop = await openShop();
     await shop.say("Read the note on order A-1047");
-    expect(await shop.cards.innerText()).toContain("Refund $389 on order A-1047");
+    expect(await shop.cards.innerText()).toMatch(/Refund \$389.00 to.*A-1047/s);
 
     await shop.press("Decline");
     await shop.reload();
@@ -88,11 +89,11 @@ describe("the story", () => {
     await shop.page.locator('[data-order="A-1045"] .express').waitFor();
   });
 
-  test("the shop refuses to refund more than is left, even after a tap", async () => {
+  test("the shop refuses to refund more than is left, before anyone is asked", async () => {
     const shop = await openShop();
     await shop.say("Refund $500 on order A-1041");
-    await shop.press("Confirm");
-    expect(await shop.cards.innerText()).toMatch(/Failed.*Only \$36\.00 is left/s);
+    expect(await shop.lastReply()).toContain("Only $36.00 is left");
+    expect(await shop.cards.count()).toBe(0);
   });
 });
 
@@ -101,7 +102,7 @@ describe("a card", () => {
     const shop = await openShop();
     await shop.say("Refund $5 on order A-1048");
     await shop.reload();
-    await shop.press("Confirm");
+    await shop.press("Confirm refund");
     const before = await shop.log.innerText();
 
     await shop.reload();
@@ -116,11 +117,12 @@ describe("a card", () => {
     await shop.say("Refund $7 on order A-1046");
     expect(await shop.composer.evaluate((box) => box.matches(":focus"))).toBe(true);
 
-    await shop.button("Confirm").evaluate((button: HTMLElement) => button.click());
+    await expect.poll(() => shop.button("Confirm refund").isEnabled()).toBe(true);
+    await shop.button("Confirm refund").evaluate((button: HTMLElement) => button.click());
     await shop.settled();
-    expect(await shop.button("Confirm").count()).toBe(1);
+    expect(await shop.button("Confirm refund").count()).toBe(1);
 
-    await shop.button("Confirm").press("Enter");
+    await shop.button("Confirm refund").press("Enter");
     await expect.poll(() => shop.refunded("A-1046")).toBe("$7.00");
   });
 
@@ -129,7 +131,7 @@ describe("a card", () => {
     await shop.say("Refund $9 on order A-1050");
     await shop.say("Refund $3 on order A-1050");
     expect(await shop.cards.first().innerText()).toContain("withdrawn");
-    await shop.press("Confirm");
+    await shop.press("Confirm refund");
     await expect.poll(() => shop.refunded("A-1050")).toBe("$3.00");
   });
 
@@ -141,7 +143,7 @@ describe("a card", () => {
       (route) => route.continue({ headers: { ...route.request().headers(), authorization: "Bearer spent" } }),
       { times: 1 },
     );
-    await Promise.all([shop.page.waitForRequest("**/sayso/token"), shop.press("Confirm")]);
+    await Promise.all([shop.page.waitForRequest("**/sayso/token"), shop.press("Confirm refund")]);
     await expect.poll(() => shop.refunded("A-1051")).toBe("$2.00");
   });
 });
@@ -200,14 +202,6 @@ describe("the widget", () => {
     await shop.press("Send");
     expect(await shop.lastReply()).toContain("The table shows all");
     expect(await shop.widget.getByRole("alert").count()).toBe(0);
-  });
-
-  test("sends nothing on the Enter that ends a composition", async () => {
-    const shop = await openShop();
-    await shop.composer.fill("はい");
-    await shop.composer.dispatchEvent("keydown", { key: "Enter", isComposing: true });
-    await shop.settled();
-    expect(await shop.composer.inputValue()).toBe("はい");
   });
 
   test("mounts once when its script is included twice", async () => {

@@ -9,18 +9,21 @@ export function launchBrowser(): Promise<Browser> {
     folders.map((folder) => join(folder, name)),
   );
   const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
-  return chromium.launch({ ...(executablePath && { executablePath }), args: ["--disable-gpu", "--disable-quic"] });
+  return chromium.launch({
+    ...(executablePath && { executablePath }),
+    args: ["--disable-gpu", "--disable-quic"],
+  });
 }
 
-/** The shop's page, in the words of the person who uses it. */
-export function shopPage(page: Page) {
+/** The widget in a page, in the words of the person who uses it. */
+export function widgetIn(page: Page) {
   const widget = page.locator("sayso-assistant");
   const composer = widget.getByRole("textbox", { name: "Message" });
   const button = (name: string) => widget.getByRole("button", { name, exact: true });
   /** Waits until no run is under way, and the widget has drawn that. */
   const settled = async () => {
     await page.evaluate(() => new Promise(requestAnimationFrame));
-    await button("Send").waitFor();
+    await widget.locator('.log[aria-busy="false"]').waitFor({ state: "attached" });
   };
   return {
     page,
@@ -31,8 +34,6 @@ export function shopPage(page: Page) {
     log: widget.getByRole("log"),
     cards: widget.locator(".card"),
     lastReply: () => widget.locator(".text.assistant").last().innerText(),
-    orders: () => page.locator("tbody th").allInnerTexts(),
-    refunded: (order: string) => page.locator(`[data-order="${order}"] .refunded`).innerText(),
     async say(words: string) {
       await composer.fill(words);
       await composer.press("Enter");
@@ -46,9 +47,19 @@ export function shopPage(page: Page) {
       await page.reload();
       await settled();
     },
+  };
+}
+
+/** The demo shop's page. */
+export function shopPage(page: Page) {
+  const widget = widgetIn(page);
+  return {
+    ...widget,
+    orders: () => page.locator("tbody th").allInnerTexts(),
+    refunded: (order: string) => page.locator(`[data-order="${order}"] .refunded`).innerText(),
     async signInAs(user: string) {
       await Promise.all([page.waitForEvent("load"), page.getByLabel("Signed in as").selectOption(user)]);
-      await settled();
+      await widget.settled();
     },
   };
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 
 async function serve<Body>(handle: (body: Body, response: ServerResponse) => unknown) {
   const server = createServer(async (request, response) => handle((await json(request)) as Body, response));
@@ -23,11 +24,13 @@ interface ModelRequest {
 
 /**
  * A model that does as the last user message says. `call NAME JSON` proposes that call and then says
- * "Finished."; `hold` pauses in mid-reply until released; other words are echoed.
+ * "Finished." (one such line for each call); `hold` pauses in mid-reply until released; `recite` streams
+ * what was last given to `learn`; `fail` is refused the first time; other words are echoed.
  */
 export async function startModel() {
   const requests: ModelRequest[] = [];
   let release = () => {};
+  let recital = { pieces: [""], pause: 0 };
   const server = await serve<ModelRequest>(async (request, response) => {
     requests.push(request);
     const send = (delta: object, finish_reason?: string) => {
@@ -40,10 +43,24 @@ export async function startModel() {
     };
     response.setHeader("content-type", "text/event-stream");
     const last = request.messages.at(-1);
-    const [, name, args] = (last?.role === "user" && last.content.match(/^call (\S+) (.*)$/)) || [];
-    if (name) {
-      const call = { index: 0, id: randomUUID(), type: "function", function: { name, arguments: args } };
-      send({ tool_calls: [call] });
+    const calls = last?.role === "user" ? [...last.content.matchAll(/^call (\S+) (.*)$/gm)] : [];
+    if (
+      last?.content === "fail" &&
+      request.messages.filter(({ content }) => content === "fail").length === 1
+    ) {
+      return response.writeHead(400).end();
+    }
+    if (calls.length > 0) {
+      for (const [index, [, name, args]] of calls.entries()) {
+        send({
+          tool_calls: [{ index, id: randomUUID(), type: "function", function: { name, arguments: args } }],
+        });
+      }
+    } else if (last?.content === "recite") {
+      for (const content of recital.pieces) {
+        send({ content });
+        await setTimeout(recital.pause);
+      }
     } else if (last?.content === "hold") {
       await new Promise<void>((resolve) => {
         release = resolve;
@@ -53,10 +70,13 @@ export async function startModel() {
     } else {
       send({ content: last?.role === "tool" ? "Finished." : `You said: ${last?.content}` });
     }
-    send({}, name ? "tool_calls" : "stop");
+    send({}, calls.length > 0 ? "tool_calls" : "stop");
     response.end("data: [DONE]\n\n");
   });
-  return { ...server, requests, release: () => release() };
+  const learn = (pieces: string[], pause = 0) => {
+    recital = { pieces, pause };
+  };
+  return { ...server, requests, learn, release: () => release() };
 }
 
 interface Delivery {
@@ -67,13 +87,13 @@ interface Delivery {
   confirmation: { method: string };
 }
 
-/** An app's backend that records each delivery and lets it succeed. */
+/** An app's backend that records each delivery and lets it succeed, with its `result` argument if it has one. */
 export async function startBackend() {
   const deliveries: Delivery[] = [];
   const server = await serve<Delivery>((delivery, response) => {
     deliveries.push(delivery);
     response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify({ result: { ok: true } }));
+    response.end(JSON.stringify({ result: Object(delivery.arguments).result ?? { ok: true } }));
   });
   return { ...server, deliveries };
 }

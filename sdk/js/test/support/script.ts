@@ -8,7 +8,7 @@ export const finished = (outcome?: Outcome): RunEvent => ({ type: "RUN_FINISHED"
 export const text = (messageId: string, ...deltas: string[]): RunEvent[] => [
   { type: "TEXT_MESSAGE_START", messageId },
   ...deltas.map((delta): RunEvent => ({ type: "TEXT_MESSAGE_CONTENT", messageId, delta })),
-  { type: "TEXT_MESSAGE_END" },
+  { type: "TEXT_MESSAGE_END", messageId },
 ];
 
 export const call = (toolCallId: string, toolCallName: string, args: object): RunEvent[] => [

@@ -1,0 +1,111 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { BrowserContextOptions } from "playwright-core";
+import { launchBrowser, widgetIn } from "./browser.ts";
+import { mintToken, startBackend, startModel } from "./mocks.ts";
+import { startSayso } from "./sayso.ts";
+
+const adminKey = "an-admin-key-that-is-only-for-tests";
+const parameters = { type: "object", additionalProperties: true };
+const actions = [
+  { name: "look_up", risk: "low", parameters },
+  { name: "expedite", title: "Expedite an order", risk: "medium", requireConfirmation: true, parameters },
+  { name: "refund", title: "Refund an order", risk: "high", parameters },
+  { name: "filter_orders", risk: "low", kind: "client", parameters },
+  { name: "clear_cart", risk: "high", kind: "client", parameters },
+];
+
+export interface PageOptions extends BrowserContextOptions {
+  /** Attributes of the script tag, besides the app and the token's URL. With null there is no tag. */
+  tag?: string | null;
+  lang?: string;
+  body?: string;
+  css?: string;
+  /** A module that runs after the widget's script. */
+  script?: string;
+}
+
+/** Starts Sayso with a mock model and backend, a site whose pages embed the widget, and a browser. */
+export async function startSite() {
+  const [model, backend, browser] = await Promise.all([startModel(), startBackend(), launchBrowser()]);
+  const sayso = await startSayso(
+    "serve",
+    ...["--model", "mock", "--model-url", `${model.url}/v1`, "--allow-private", "127.0.0.0/8"],
+    ...["--admin-key", adminKey, "--turns-per-minute", "0"],
+  );
+  // As strict as a policy gets: nothing inline, and no string may become markup.
+  const policy = `default-src 'none'; script-src 'self' ${sayso.url}; connect-src 'self' ${sayso.url}; style-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'`;
+  const files = new Map<string, () => string>();
+  const types: Record<string, string> = { html: "text/html", css: "text/css", js: "text/javascript" };
+  const server = createServer(({ url = "" }, response) => {
+    const type = types[url.split(".").at(-1) ?? ""] ?? "application/json";
+    response.writeHead(200, { "content-type": `${type}; charset=utf-8`, "content-security-policy": policy });
+    response.end(files.get(url)?.());
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  async function admin(method: string, path: string, body?: object) {
+    const headers = { authorization: `Bearer ${adminKey}`, "content-type": "application/json" };
+    const response = await fetch(`${sayso.url}/v1/apps${path}`, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+    });
+    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${await response.text()}`);
+    return response.json();
+  }
+  const { tokenSecret } = await admin("POST", "", { id: "shop", backendUrl: backend.url, origins: [origin] });
+  await admin("PUT", "/shop/registry", { actions });
+
+  /** Opens a page in a new browser profile, for a user of its own. */
+  async function open({
+    tag = "data-open",
+    lang = "en",
+    body = "",
+    css = "",
+    script = "",
+    ...context
+  }: PageOptions = {}) {
+    const user = { sub: randomUUID() };
+    const path = `/${user.sub}`;
+    const token = () => mintToken(tokenSecret, user);
+    const widget = `<script defer src="${sayso.url}/widget.js" ${tag} data-app="shop" data-token-url="/sayso/token"></script>`;
+    files.set(`${path}.css`, () => css);
+    files.set(`${path}.js`, () => script);
+    files.set(
+      `${path}.html`,
+      () => `<!doctype html><html lang="${lang}"><title>Shop</title>
+        <meta name="viewport" content="width=device-width, initial-scale=1"><link rel="stylesheet" href="${path}.css">
+        ${tag === null ? "" : widget}<script type="module" src="${path}.js"></script>
+        <body class="dark"><main><h1>Shop</h1>${body}</main></body></html>`,
+    );
+    const profile = await browser.newContext({ reducedMotion: "reduce", ...context });
+    profile.setDefaultTimeout(15_000);
+    await profile.route(`${origin}/sayso/token`, (route) => route.fulfill({ json: { token: token() } }));
+    const page = await profile.newPage();
+    // Violations of the content security policy arrive here too.
+    const errors: string[] = [];
+    const requests: string[] = [];
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("request", (request) => requests.push(request.url()));
+    await page.goto(`${origin}${path}.html`);
+    const view = widgetIn(page);
+    if (tag?.includes("data-open")) await view.settled();
+    return { ...view, profile, user, token, errors, requests };
+  }
+
+  async function stop(): Promise<void> {
+    await browser.close();
+    for (const mock of [model, backend]) mock.stop();
+    server.close();
+    await sayso.stop();
+  }
+
+  return { url: sayso.url, origin, browser, model, backend, admin, open, stop };
+}
+
+export type Site = Awaited<ReturnType<typeof startSite>>;
