@@ -12,6 +12,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/sayso-dev/sayso/api/agui"
+	"github.com/sayso-dev/sayso/api/voice"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -54,7 +55,9 @@ func (s *server) agent(w http.ResponseWriter, r *http.Request) {
 			return err
 		}
 		stream, err := s.Sessions.Accept(r.Context(), caller, in)
-		if err == nil {
+		if err == nil && request.Speak() {
+			s.speak(w, r, voice.Run{Caller: caller, Request: request, Input: in, Stream: stream})
+		} else if err == nil {
 			agui.Write(r.Context(), w, request, stream)
 		}
 		return err

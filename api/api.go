@@ -62,6 +62,7 @@ func New(config Config) http.Handler {
 	})
 	s.routeAgent()
 	s.routeThreads()
+	s.routeVoice()
 	s.routeRegistry()
 	s.routeApps()
 	s.routePing()

@@ -74,7 +74,7 @@ func TestAWordThatIsYesAndNoIsNeither(t *testing.T) {
 // This catches a misspelt class, and a phrase that another phrase or language contradicts.
 func TestEveryPhraseMeansWhatItsFileSays(t *testing.T) {
 	t.Parallel()
-	meaning := map[class]Answer{yes: Yes, no: No, polite: Other, unclear: Other}
+	meaning := map[class]Answer{yes: Yes, no: No, polite: Other, unclear: Other, filler: Other, invented: Other, again: Other}
 	names, _ := fs.Glob(wordFiles, "words/*.txt")
 	if len(names) != 10 {
 		t.Fatalf("got %v, want ten languages", names)

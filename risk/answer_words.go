@@ -55,7 +55,7 @@ func (l language) read(clauses [][]string) Answer {
 	for _, words := range clauses {
 		for len(words) > 0 {
 			class, length := l.longestPhrase(words)
-			if class == unclear {
+			if class != yes && class != no && class != polite {
 				return Other
 			}
 			found, words = append(found, class), words[length:]

@@ -20,6 +20,8 @@ const (
 type Stream struct {
 	// Snapshot is the thread so far. It is nil if the client has all of it.
 	Snapshot []Entry
+	// Eager has Next return each piece of text at once, for a reader that waits for a first clause to speak.
+	Eager bool
 
 	feed *feed
 	// starter marks the client whose input began the run. Only it may run a client action.
@@ -61,7 +63,7 @@ func (s *Stream) Next(ctx context.Context) (Update, error) {
 		newText := update.Draft.ID != s.draft.ID || len(update.Draft.Text) != len(s.draft.Text)
 		if len(update.Entries) > 0 || update.End != nil || newText && !s.gathering {
 			s.entries += len(update.Entries)
-			s.draft, s.gathering = update.Draft, update.Draft.ID != ""
+			s.draft, s.gathering = update.Draft, update.Draft.ID != "" && !s.Eager
 			return s.forThisClient(update), nil
 		}
 

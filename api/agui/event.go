@@ -24,6 +24,8 @@ type event struct {
 	Outcome         *outcome  `json:"outcome,omitzero"`
 	Message         string    `json:"message,omitzero"`
 	Code            string    `json:"code,omitzero"`
+	Name            string    `json:"name,omitzero"`
+	Value           any       `json:"value,omitzero"`
 }
 
 type outcome struct {

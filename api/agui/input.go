@@ -21,7 +21,7 @@ type RunAgentInput struct {
 	Tools          []InputTool    `json:"tools,omitempty" doc:"The published client actions that this page can run."`
 	Context        []session.Fact `json:"context,omitempty"`
 	Resume         []Resume       `json:"resume,omitempty"`
-	ForwardedProps jsontext.Value `json:"forwardedProps,omitzero" doc:"Only sayso.timeZone, sayso.locale and sayso.askAgain are read."`
+	ForwardedProps jsontext.Value `json:"forwardedProps,omitzero" doc:"Only sayso.timeZone, sayso.locale, sayso.speak and sayso.askAgain are read."`
 }
 
 // InputMessage is a message in the client's copy of the thread.
@@ -96,7 +96,11 @@ type props struct {
 	TimeZone string `json:"timeZone"`
 	Locale   string `json:"locale"`
 	AskAgain string `json:"askAgain"`
+	Speak    bool   `json:"speak"`
 }
+
+// Speak reports whether the client wants the run read aloud.
+func (r *RunAgentInput) Speak() bool { return r.props().Speak }
 
 func (r *RunAgentInput) props() props {
 	var forwarded struct {

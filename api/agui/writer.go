@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -18,42 +19,81 @@ const writeTimeLimit = 30 * time.Second
 
 // Write sends a stream as server-sent events, until the run ends or the client goes.
 func Write(ctx context.Context, w http.ResponseWriter, request *RunAgentInput, stream *session.Stream) {
+	out := Start(w, request, stream)
+	defer out.Close()
+	out.Relay(ctx, stream)
+}
+
+// Writer gathers a run's events and sends them on Flush. It is safe for concurrent use.
+type Writer struct {
+	request    *RunAgentInput
+	runID      string
+	response   http.ResponseWriter
+	connection *http.ResponseController
+
+	mu      sync.Mutex
+	pending bytes.Buffer
+	// open is the text message that has started and not ended, and what has been sent of it.
+	open session.Draft
+}
+
+// Start begins the answer with the stream's snapshot. Close the writer when the answer is over.
+func Start(w http.ResponseWriter, request *RunAgentInput, stream *session.Stream) *Writer {
 	header := w.Header()
 	header.Set("Content-Type", "text/event-stream")
 	// These keep proxies from compressing the stream or holding it back.
 	header.Set("Cache-Control", "no-store, no-transform")
 	header.Set("X-Accel-Buffering", "no")
 
-	out := writer{request: request, runID: cmp.Or(request.RunID, rand.Text())}
+	out := &Writer{request: request, runID: cmp.Or(request.RunID, rand.Text()), response: w, connection: http.NewResponseController(w)}
 	out.emit(event{Type: "RUN_STARTED", ThreadID: request.ThreadID, RunID: out.runID})
 	if stream.Snapshot != nil {
 		out.snapshot(Messages(stream.Snapshot))
 	}
-	connection := http.NewResponseController(w)
-	defer func() { _ = connection.SetWriteDeadline(time.Time{}) }()
-	for ended := false; ; {
-		_ = connection.SetWriteDeadline(time.Now().Add(writeTimeLimit))
-		if _, err := out.pending.WriteTo(w); err != nil || ended || connection.Flush() != nil {
-			return
-		}
+	return out
+}
+
+// Relay sends the rest of a stream, until the run ends or the client goes. Nothing else may write meanwhile.
+func (w *Writer) Relay(ctx context.Context, stream *session.Stream) {
+	for w.Flush() == nil {
 		update, err := stream.Next(ctx)
 		if err != nil {
 			return
 		}
-		out.update(update)
-		ended = update.End != nil
+		if w.Update(update); update.End != nil {
+			_ = w.write() // The end of the response flushes it, in the same packet.
+			return
+		}
 	}
 }
 
-type writer struct {
-	request *RunAgentInput
-	runID   string
-	pending bytes.Buffer
-	// open is the text message that has started and not ended, and what has been sent of it.
-	open session.Draft
+// Flush sends the events that have gathered.
+func (w *Writer) Flush() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err := w.write(); err != nil {
+		return err
+	}
+	return w.connection.Flush()
 }
 
-func (w *writer) emit(e event) {
+func (w *Writer) write() error {
+	_ = w.connection.SetWriteDeadline(time.Now().Add(writeTimeLimit))
+	_, err := w.pending.WriteTo(w.response)
+	return err
+}
+
+// Close frees the connection for its next request.
+func (w *Writer) Close() { _ = w.connection.SetWriteDeadline(time.Time{}) }
+
+// Custom adds an event of Sayso's own, which stock clients pass over.
+func (w *Writer) Custom(name string, value any) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.emit(event{Type: "CUSTOM", Name: name, Value: value})
+}
+
+func (w *Writer) emit(e event) {
 	w.pending.WriteString("data: ")
 	if err := json.MarshalWrite(&w.pending, &e, lenient); err != nil {
 		panic(err)
@@ -62,7 +102,7 @@ func (w *writer) emit(e event) {
 }
 
 // snapshot empties the client's list first if need be: clients merge by id, keep their own order, and add the rest at the end.
-func (w *writer) snapshot(messages []Message) {
+func (w *Writer) snapshot(messages []Message) {
 	places := make(map[string]int, len(messages))
 	for place, message := range messages {
 		places[message.ID] = place
@@ -82,7 +122,10 @@ func (w *writer) snapshot(messages []Message) {
 	w.emit(event{Type: "MESSAGES_SNAPSHOT", Messages: messages})
 }
 
-func (w *writer) update(update session.Update) {
+// Update adds the events of an update, or a heartbeat if it has none.
+func (w *Writer) Update(update session.Update) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	for _, entry := range update.Entries {
 		w.entry(entry)
 	}
@@ -97,13 +140,13 @@ func (w *writer) update(update session.Update) {
 	}
 }
 
-func (w *writer) entry(entry session.Entry) {
+func (w *Writer) entry(entry session.Entry) {
 	switch entry.Kind {
 	case session.AssistantEntry:
 		w.text(session.Draft{ID: entry.ID, Text: entry.Text})
 		w.endText()
 	case session.UserEntry:
-		// Only a client that follows a thread on another node gets one: someone wrote in another tab.
+		// This is a transcript, or else someone wrote in another tab of a thread that is followed from another node.
 		w.emit(event{Type: "TEXT_MESSAGE_START", MessageID: entry.ID, Role: "user"})
 		w.emit(event{Type: "TEXT_MESSAGE_CONTENT", MessageID: entry.ID, Delta: entry.Text})
 		w.emit(event{Type: "TEXT_MESSAGE_END", MessageID: entry.ID})
@@ -117,7 +160,7 @@ func (w *writer) entry(entry session.Entry) {
 }
 
 // text sends the part of a message that the client does not have yet.
-func (w *writer) text(message session.Draft) {
+func (w *Writer) text(message session.Draft) {
 	if w.open.ID != message.ID {
 		w.endText()
 		w.emit(event{Type: "TEXT_MESSAGE_START", MessageID: message.ID, Role: "assistant"})
@@ -128,14 +171,14 @@ func (w *writer) text(message session.Draft) {
 	w.open = message
 }
 
-func (w *writer) endText() {
+func (w *Writer) endText() {
 	if w.open.ID != "" {
 		w.emit(event{Type: "TEXT_MESSAGE_END", MessageID: w.open.ID})
 		w.open = session.Draft{}
 	}
 }
 
-func (w *writer) end(end *session.End) {
+func (w *Writer) end(end *session.End) {
 	w.endText()
 	if failure := end.Failure; failure != nil {
 		if len(w.request.Resume) == 0 {

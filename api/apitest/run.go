@@ -8,8 +8,10 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/api/agui"
+	"github.com/sayso-dev/sayso/api/voice"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -27,6 +29,9 @@ type Run struct {
 	Outcome string
 	Card    *Card
 	Pending []string
+	// Transcript and Speech are for voice.
+	Transcript voice.Transcript
+	Speech     []Speech
 
 	t     testing.TB
 	body  io.Closer
@@ -47,6 +52,8 @@ type event struct {
 	ToolCallName string         `json:"toolCallName"`
 	Content      string         `json:"content"`
 	Code         string         `json:"code"`
+	Name         string         `json:"name"`
+	Value        jsontext.Value `json:"value"`
 	Messages     []agui.Message `json:"messages"`
 	Outcome      struct {
 		Type       string   `json:"type"`
@@ -118,6 +125,8 @@ func (r *Run) apply(e event) {
 		r.Results = append(r.Results, e.Content)
 	case "MESSAGES_SNAPSHOT":
 		r.Snapshot = e.Messages
+	case "CUSTOM":
+		r.applyCustom(e)
 	case "RUN_ERROR":
 		r.Outcome = e.Code
 	case "RUN_FINISHED":

@@ -49,6 +49,9 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := offerBrowserSpeech(ctx, n.apps); err != nil {
+		return err
+	}
 	config.SaysoURL, config.TokenSecret, config.SigningSecret, config.PublishKey = n.url, credentials.TokenSecret, credentials.SigningSecret, credentials.PublishKey
 	site, err := shop.New(config)
 	if err != nil {

@@ -61,6 +61,10 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	if err != nil {
 		return err
 	}
+	speechConfig, err := flags.speechConfig(modelConfig)
+	if err != nil {
+		return err
+	}
 	listener, err := listen(ctx, flags.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
@@ -83,12 +87,12 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	}
 
 	client := outbound.NewClient(flags.AllowPrivate)
-	n.apps = apps.New(apps.Config{DB: db, Vault: secrets, Client: client, Model: modelConfig, Now: time.Now})
+	n.apps = apps.New(apps.Config{DB: db, Vault: secrets, Client: client, Model: modelConfig, Speech: speechConfig, Now: time.Now})
 	sessions := session.New(session.Config{
 		DB: db, Apps: n.apps, Client: client, Now: time.Now, Log: n.log,
 		TurnsPerMinute: flags.TurnsPerMinute, RunsPerApp: flags.RunsPerApp, HistoryTokens: flags.HistoryTokens,
 	})
-	runner, err := jobs.Start(ctx, db, n.log, usage.FoldJob(db))
+	runner, err := jobs.Start(ctx, db, n.log, usage.FoldJob(db), usage.PruneJob(db))
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/speech"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/vault"
 )
@@ -36,6 +37,7 @@ type App struct {
 	verifiers verifiers
 	model     model.Model
 	modelErr  error
+	speech    speech.Providers
 }
 
 // Config is what a Service stands on.
@@ -46,7 +48,9 @@ type Config struct {
 	Client *http.Client
 	// Model is the install's, for apps that name none.
 	Model model.Config
-	Now   func() time.Time
+	// Speech is the install's too.
+	Speech speech.Config
+	Now    func() time.Time
 }
 
 // Service reads and changes apps.
@@ -119,6 +123,7 @@ func (s *Service) read(ctx context.Context, q *store.Queries, id string) (*App, 
 	}
 	// The install's flags may have changed since the app was set up. It must still open, to be mended.
 	app.model, app.modelErr = s.newModel(app)
+	app.speech, _ = s.newSpeech(app)
 	return app, nil
 }
 

@@ -53,8 +53,10 @@ type KeyInfo struct {
 
 // secrets is all that is sealed in the vault for one app.
 type secrets struct {
-	Keys     map[KeyKind]key `json:"keys"`
-	ModelKey string          `json:"modelKey,omitempty"`
+	Keys          map[KeyKind]key `json:"keys"`
+	ModelKey      string          `json:"modelKey,omitempty"`
+	SpeechKey     string          `json:"speechKey,omitempty"`
+	TranscribeKey string          `json:"transcribeKey,omitempty"`
 }
 
 // key holds secrets as they are, and publish keys as hashes.
@@ -130,7 +132,7 @@ func (a *App) TokenSecret() string { return a.secrets.Keys[TokenSecret].Current 
 
 // Backend is where the app's calls go, and how they are signed at now.
 func (a *App) Backend(now time.Time) backend.Target {
-	return backend.Target{URL: a.BackendURL, SigningSecrets: a.secrets.Keys[SigningSecret].valid(now)}
+	return backend.Target{URL: a.BackendURL, APIURL: a.APIURL, SigningSecrets: a.secrets.Keys[SigningSecret].valid(now)}
 }
 
 // RotateKey replaces one key and returns the new one. The old one works on for the overlap; any older one stops.

@@ -18,9 +18,11 @@ import (
 // Settings are what an operator sets on an app.
 type Settings struct {
 	BackendURL string   `json:"backendUrl,omitempty" doc:"Where backend actions are delivered."`
+	APIURL     string   `json:"apiUrl,omitempty" doc:"The base URL of the app's existing API, for actions that have http."`
 	Origins    []string `json:"origins,omitempty" doc:"The pages that may call the API, such as https://app.example.com or https://*.example.com."`
 	TokenKeys
 	ModelSettings
+	SpeechSettings
 	BudgetSettings
 }
 
@@ -29,6 +31,7 @@ type Draft struct {
 	Settings
 	// ModelKey replaces the app's key for its model, unless it is nil. It is never shown again.
 	ModelKey *string `json:"modelKey,omitzero" doc:"Forgotten when modelUrl changes, unless it is given again."`
+	SpeechKeys
 }
 
 var validID = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
@@ -103,11 +106,14 @@ func (s *Service) apply(app *App, draft Draft) (err error) {
 		// Otherwise whoever may change the URL could have the key sent to them.
 		app.secrets.ModelKey = ""
 	}
+	if err := app.takeSpeechKeys(draft); err != nil {
+		return err
+	}
 	app.Settings = draft.Settings
 	if budgets := app.Budgets(); min(budgets.App, budgets.Org, budgets.User) < 0 {
 		return invalidSetting("budgets", errors.New("a budget cannot be negative; 0 is no limit"))
 	}
-	for name, url := range map[string]string{"backendUrl": app.BackendURL, "jwksUrl": app.JWKSURL, "modelUrl": app.ModelURL} {
+	for name, url := range map[string]string{"backendUrl": app.BackendURL, "apiUrl": app.APIURL, "jwksUrl": app.JWKSURL, "modelUrl": app.ModelURL} {
 		if err := outbound.CheckURL(url); url != "" && err != nil {
 			return invalidSetting(name, err)
 		}
@@ -120,6 +126,9 @@ func (s *Service) apply(app *App, draft Draft) (err error) {
 	}
 	if _, err := s.newModel(app); err != nil {
 		return invalidSetting("model", err)
+	}
+	if _, err := s.newSpeech(app); err != nil {
+		return invalidSetting("voice", err)
 	}
 	return nil
 }

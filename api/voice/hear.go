@@ -1,0 +1,140 @@
+package voice
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/text/language"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/usage"
+	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session"
+)
+
+const (
+	// maxHintBytes keeps a hint within the 224 tokens that Whisper reads.
+	maxHintBytes = 600
+	// shortestWord is the length below which OpenAI refuses a recording.
+	shortestWord = 100 * time.Millisecond
+)
+
+var (
+	errNoTranscriber = fault.New(fault.Conflict, "voice_not_configured", "No transcription model is set. Set transcribeModel in the app's settings, or start Sayso with --transcribe-model.")
+	errNoBrowser     = fault.New(fault.Forbidden, "browser_speech_off", "This app takes no transcripts from the browser. Send audio, or turn on browserSpeech in the app's settings.")
+	errNotHeard      = fault.New(fault.Unavailable, "transcription_failed", "Your speech could not be transcribed just now. Say it again, or type it.")
+)
+
+// Transcript is what was made of an utterance.
+type Transcript struct {
+	Text  string     `json:"text"`
+	Heard risk.Heard `json:"heard"`
+	// MessageID is set for words.
+	MessageID string `json:"messageId,omitzero"`
+}
+
+// Hear transcribes an utterance, and sorts words from noise.
+func (x *Exchange) Hear(ctx context.Context, caller session.Caller, u *Utterance) (Transcript, error) {
+	if u.recording == nil && !caller.App.BrowserSpeech {
+		return Transcript{}, errNoBrowser
+	} else if u.recording != nil && caller.App.Speech().Transcriber == nil {
+		return Transcript{}, errNoTranscriber
+	}
+	if err := x.Sessions.AdmitUtterance(ctx, caller, u.Locale); err != nil {
+		return Transcript{}, err
+	}
+	text, terms := u.transcript, termsOf(caller)
+	if u.recording != nil {
+		var err error
+		if text, err = x.transcribe(ctx, caller, u, terms); err != nil {
+			return Transcript{}, err
+		}
+	}
+	text, heard := risk.Hear(text)
+	switch {
+	case heard == risk.Noise:
+	case recitesHint(text, terms):
+		heard = risk.Noise
+	case x.isEcho(ctx, caller, u, text):
+		heard = risk.Echo
+	case heard == risk.Words:
+		return Transcript{Text: text, Heard: heard, MessageID: u.messageID}, nil
+	}
+	return Transcript{Text: text, Heard: heard}, nil
+}
+
+func (x *Exchange) transcribe(ctx context.Context, caller session.Caller, u *Utterance, terms []string) (string, error) {
+	text, err := caller.App.Speech().Transcriber.Transcribe(ctx, u.recording, languageOf(u.Locale), strings.Join(terms, ", "))
+	if err == nil || ctx.Err() != nil {
+		x.Samples = append(x.Samples, usage.Sample{Metric: usage.Transcribed, Amount: u.recording.Length.Milliseconds()})
+		return text, ctx.Err()
+	}
+	if u.recording.Length < shortestWord {
+		return "", nil
+	}
+	x.Log.Error("speech could not be transcribed", "app", caller.App.ID, "error", err)
+	return "", errNotHeard
+}
+
+// isEcho lets nothing that was said over the assistant answer a card: a scrap of its voice can be misheard as any short word.
+func (x *Exchange) isEcho(ctx context.Context, caller session.Caller, u *Utterance, text string) bool {
+	answers := risk.ReadAnswer(text) != risk.Other
+	if u.playing != "" {
+		return answers && u.card != "" || risk.Resembles(text, u.playing)
+	}
+	// A client may not say what was playing, and an open card is worth a look at the thread.
+	return u.card != "" && !answers && risk.Quotes(text, x.saidOfCard(ctx, caller, u)...)
+}
+
+// saidOfCard returns the card as it is read aloud, and the sentences since.
+func (x *Exchange) saidOfCard(ctx context.Context, caller session.Caller, u *Utterance) (texts []string) {
+	thread, _ := x.Sessions.Thread(ctx, caller, u.input.Thread) // If this fails, so will the input.
+	for _, entry := range thread.Entries {
+		var card session.Card
+		switch {
+		case entry.Kind == session.CardEntry && entry.Call == u.card && json.Unmarshal([]byte(entry.Text), &card.CardFace) == nil:
+			texts = append(texts, card.Spoken(u.Locale))
+		case entry.Kind == session.ResultEntry && entry.Call == u.card:
+			return nil
+		case entry.Kind == session.AssistantEntry && texts != nil:
+			texts = append(texts, entry.Text)
+		}
+	}
+	return texts
+}
+
+// termsOf names the actions that the caller may run. A transcriber may recite its hint, so no other may be in it.
+func termsOf(caller session.Caller) (terms []string) {
+	size := 0
+	for _, action := range caller.App.Live.Actions() {
+		term := cmp.Or(action.Title, nameAsWords.Replace(action.Name))
+		if size+len(term) > maxHintBytes {
+			break
+		}
+		// A hint that holds a yes would invite one from silence.
+		if action.Decide(caller.User.Permissions).Outcome != risk.Deny && risk.ReadAnswer(term) == risk.Other {
+			terms, size = append(terms, term), size+len(term)+len(", ")
+		}
+	}
+	return terms
+}
+
+var nameAsWords = strings.NewReplacer("_", " ", "-", " ", ".", " ")
+
+// recitesHint reports whether a transcript runs from one term of the hint into the next. One term alone may be a request.
+func recitesHint(text string, terms []string) bool {
+	return risk.Quotes(text, strings.Join(terms, " ")) && !slices.ContainsFunc(terms, func(term string) bool { return risk.Quotes(text, term) })
+}
+
+// languageOf is a locale's ISO 639-1 code, if it has one. Without it, a transcriber must guess the language of one short word.
+func languageOf(locale string) string {
+	base, _, _ := language.Make(locale).Raw()
+	if code := base.String(); len(code) == 2 {
+		return code
+	}
+	return ""
+}

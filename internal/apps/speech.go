@@ -1,0 +1,79 @@
+package apps
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/sayso-dev/sayso/internal/outbound"
+	"github.com/sayso-dev/sayso/internal/speech"
+)
+
+// SpeechSettings choose who hears and who speaks for an app. What they leave out is the install's.
+type SpeechSettings struct {
+	SpeechModel     string `json:"speechModel,omitempty"`
+	SpeechVoice     string `json:"speechVoice,omitempty"`
+	SpeechURL       string `json:"speechUrl,omitempty" doc:"With a URL of its own, an app gets nothing of the install's speech settings or keys."`
+	SpeechAPI       string `json:"speechApi,omitempty" doc:"realtime or speech."`
+	TranscribeModel string `json:"transcribeModel,omitempty"`
+	TranscribeURL   string `json:"transcribeUrl,omitempty" doc:"Where it is not the same as speechUrl."`
+	BrowserSpeech   bool   `json:"browserSpeech,omitzero" doc:"Where no provider is set, use the browser's own recognition and voices. Its maker may get the audio."`
+}
+
+// SpeechKeys replace an app's keys for speech, unless they are nil. They are never shown again.
+type SpeechKeys struct {
+	SpeechKey     *string `json:"speechKey,omitzero" doc:"For speechUrl. Forgotten when that changes, unless it is given again."`
+	TranscribeKey *string `json:"transcribeKey,omitzero" doc:"For transcribeUrl. Forgotten when that changes, unless it is given again."`
+}
+
+// Speech returns the app's providers for voice.
+func (a *App) Speech() speech.Providers { return a.speech }
+
+// HasSpeechKeys reports which keys of its own the app has for voice.
+func (a *App) HasSpeechKeys() (speaking, transcribing bool) {
+	return a.secrets.SpeechKey != "", a.secrets.TranscribeKey != ""
+}
+
+// takeSpeechKeys runs while the app still has its old settings.
+func (a *App) takeSpeechKeys(draft Draft) error {
+	take := func(name string, key, given *string, oldURL, url string) error {
+		if given != nil {
+			*key = *given
+		} else if url != oldURL {
+			*key = ""
+		}
+		if url == "" && *key != "" {
+			return invalidSetting(name+"Key", errors.New("set "+name+"Url too: a key goes only to the URL that it was given for"))
+		}
+		if err := outbound.CheckURL(url); url != "" && err != nil {
+			return invalidSetting(name+"Url", err)
+		}
+		return nil
+	}
+	return cmp.Or(
+		take("speech", &a.secrets.SpeechKey, draft.SpeechKey, a.SpeechURL, draft.SpeechURL),
+		take("transcribe", &a.secrets.TranscribeKey, draft.TranscribeKey, a.TranscribeURL, draft.TranscribeURL))
+}
+
+func (s *Service) newSpeech(app *App) (speech.Providers, error) {
+	config := s.Config.Speech
+	// The install's keys must never travel to a URL set on an app, and its names mean nothing there.
+	beside := speech.Endpoint{URL: s.Model.URL, Key: cmp.Or(app.secrets.ModelKey, s.Model.Key)}
+	if app.ModelURL != "" {
+		beside = speech.Endpoint{URL: app.ModelURL, Key: app.secrets.ModelKey, Client: s.Client}
+		if !config.Speak.Apart() {
+			if !config.Transcribe.Apart() {
+				config.Transcribe.Model = ""
+			}
+			config = speech.Config{Transcribe: config.Transcribe}
+		}
+	}
+	if app.SpeechURL != "" {
+		config = speech.Config{Speak: speech.Endpoint{URL: app.SpeechURL, Key: app.secrets.SpeechKey, Client: s.Client}}
+	}
+	if app.TranscribeURL != "" {
+		config.Transcribe = speech.Endpoint{URL: app.TranscribeURL, Key: app.secrets.TranscribeKey, Client: s.Client}
+	}
+	config.Speak.Model, config.Transcribe.Model = cmp.Or(app.SpeechModel, config.Speak.Model), cmp.Or(app.TranscribeModel, config.Transcribe.Model)
+	config.Voice, config.API = cmp.Or(app.SpeechVoice, config.Voice), cmp.Or(app.SpeechAPI, config.API)
+	return speech.New(config.Beside(beside))
+}

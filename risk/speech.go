@@ -1,0 +1,94 @@
+package risk
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Heard is what a transcript turns out to be.
+type Heard string
+
+// What may be heard. Only Words reach a thread.
+const (
+	Words Heard = "words"
+	// Noise is nothing, a filler, or what transcribers invent from silence.
+	Noise Heard = "noise"
+	// Echo is, or may be, the assistant's own voice.
+	Echo Heard = "echo"
+	// Repeat asks to hear the last thing again.
+	Repeat Heard = "repeat"
+)
+
+// The classes that only speech has. words/en.txt describes each.
+const (
+	filler   class = "filler"
+	invented class = "invented"
+	again    class = "again"
+)
+
+// soundNote matches what a transcriber writes of a sound, such as [BLANK_AUDIO] or (coughs).
+var soundNote = regexp.MustCompile(`\[[^\]]*\]|\([^)]*\)|（[^）]*）|【[^】]*】|\*[^*]*\*|♪[^♪]*♪`)
+
+// maxNoiseBytes has room for a transcriber that repeats one phrase until its output is full.
+const maxNoiseBytes = 4096
+
+// Hear sorts a transcript. The text that it returns is the transcript, less any fillers around a yes or a no.
+func Hear(transcript string) (text string, heard Heard) {
+	if len(transcript) > maxNoiseBytes {
+		return transcript, Words
+	}
+	said := bareWords(soundNote.ReplaceAllString(transcript, " "))
+	for _, language := range languages() {
+		found, understood := language.classes(said)
+		switch {
+		case !understood:
+		case slices.Contains(found, yes) || slices.Contains(found, no):
+			if answer := language.withoutFillers(transcript); ReadAnswer(answer) != Other {
+				return answer, Words
+			}
+		case slices.Contains(found, again):
+			return transcript, Repeat
+		default:
+			return transcript, Noise
+		}
+	}
+	return transcript, Words
+}
+
+// classes returns the class of each phrase, if all the words belong to phrases of this language.
+func (l language) classes(words []string) (found []class, understood bool) {
+	const longest = 32
+	for len(words) > 0 {
+		class, length := l.longestPhrase(words[:min(longest, len(words))])
+		if class == unclear {
+			return nil, false
+		}
+		found, words = append(found, class), words[length:]
+	}
+	return found, true
+}
+
+// spacedWord matches a word with the signs that follow it.
+var spacedWord = regexp.MustCompile(`[^\s、，]+[\s、，]*`)
+
+// withoutFillers keeps a filler that asks something, as in "yes, huh?".
+func (l language) withoutFillers(transcript string) string {
+	return strings.TrimSpace(spacedWord.ReplaceAllStringFunc(transcript, func(word string) string {
+		if l[strings.Join(bareWords(word), " ")] == filler && !strings.ContainsAny(word, "?？") {
+			return ""
+		}
+		return word
+	}))
+}
+
+// bareWords are a text's words, with no signs at all.
+func bareWords(text string) []string {
+	return slices.Concat(clauses(strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.L, unicode.M, unicode.N) {
+			return r
+		}
+		return ' '
+	}, text))...)
+}
