@@ -22,6 +22,7 @@ func (s *server) routeRegistry() {
 	keyRoute(s, get(appPath+"/registry", "getRegistry", "Read the manifest as published"), s.getRegistry, publishKey)
 	keyRoute(s, get(appPath+"/overrides", "listOverrides", "List the overrides"), s.listOverrides)
 	keyRoute(s, operation(http.MethodPatch, appPath+"/overrides/{action}", "override", "Set or reset settings of one action"), s.override)
+	s.routeImport()
 	s.routeVersions()
 	s.routeTrials()
 }

@@ -91,6 +91,8 @@ func (a *Action) text(key string) string {
 		return flag(a.RequireUIConfirmation)
 	case "kind":
 		return string(a.Kind)
+	case "http":
+		return a.HTTP.String()
 	case "summary":
 		return a.Summary
 	case "confirmLabel":

@@ -26,6 +26,11 @@ func (e *Entry) Freeze(arguments []byte) (jsontext.Value, error) {
 		return nil, fmt.Errorf("the action cannot be called, since its parameters are not valid: %w", err)
 	}
 	frozen, problems := checker.freeze(arguments)
+	if problems == nil && e.HTTP != nil {
+		if _, err := e.HTTP.Encode(frozen); err != nil {
+			problems = Problems{{Message: err.Error()}}
+		}
+	}
 	if extra := len(problems) - maxArgumentProblems; extra > 0 {
 		problems = append(problems[:maxArgumentProblems], Problem{Message: fmt.Sprintf("and %d more", extra)})
 	}

@@ -23,6 +23,8 @@ const (
 type Manifest struct {
 	Instructions string   `json:"instructions,omitempty"`
 	Actions      []Action `json:"actions"`
+	// Imported is what an import wrote, so that the next can tell what was edited since. Nothing else reads it.
+	Imported []string `json:"imported,omitempty"`
 }
 
 // Action is something the assistant can do, as published.
@@ -37,6 +39,8 @@ type Action struct {
 	RequireConfirmation   bool           `json:"requireConfirmation,omitzero"`
 	RequireUIConfirmation bool           `json:"requireUiConfirmation,omitzero"`
 	Kind                  Kind           `json:"kind,omitempty"`
+	// HTTP sends the call to the app's existing API, in place of its backend URL.
+	HTTP *HTTP `json:"http,omitzero"`
 	// Summary heads the card. Each {name} in it stands for an argument.
 	Summary string `json:"summary,omitempty"`
 	// ConfirmLabel names the card's button.

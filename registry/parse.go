@@ -1,16 +1,12 @@
 package registry
 
 import (
-	"bytes"
 	"fmt"
 	"runtime"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // MaxManifestBytes bounds a manifest, both as it is sent and in its normal form.
@@ -46,14 +42,7 @@ func readManifest(data []byte) (*node, Problems) {
 	if len(data) > MaxManifestBytes {
 		return nil, tooLarge()
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
-	if err != nil {
-		return nil, Problems{problemAt("", 1+bytes.Count(text, []byte("\n")), "the file is not UTF-8: save it as UTF-8")}
-	}
-	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
-		return readJSON(text, 1)
-	}
-	return readYAML(text)
+	return readFile(data, yamlOptions{maxBytes: MaxManifestBytes})
 }
 
 func tooLarge() Problems {
@@ -74,8 +63,9 @@ func (p *parser) manifest(root *node) *Manifest {
 		p.fault("", root.line, `the manifest must be an object with a list of "actions", not %s`, root)
 		return nil
 	}
-	p.knownKeys("", root, []string{"instructions", "actions"})
+	p.knownKeys("", root, []string{"instructions", "actions", "imported"})
 	m := &Manifest{Instructions: p.text("", root, "instructions")}
+	m.Imported = p.imported(root.get("imported"))
 	switch list := root.get("actions"); {
 	case list == nil:
 		p.fault("actions", 0, "is required: to publish no action, write an empty list")
@@ -113,6 +103,16 @@ func (p *parser) actions(items []*node) []Action {
 		}
 	}
 	return actions
+}
+
+func (p *parser) imported(n *node) (lines []string) {
+	if n != nil && (n.kind != listNode || slices.ContainsFunc(n.items, func(item *node) bool { return item.kind != stringNode })) {
+		p.fault("imported", n.line, "must be the list that sayso import wrote: restore it, or remove it")
+	}
+	for _, item := range n.children() {
+		lines = append(lines, item.text)
+	}
+	return lines
 }
 
 func actionPath(index int) string { return fmt.Sprintf("actions[%d]", index) }

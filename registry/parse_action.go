@@ -15,7 +15,7 @@ var (
 	validName  = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,128}$`)
 	actionKeys = []string{
 		"name", "title", "description", "parameters", "permissions", "risk", "requireConfirmation",
-		"requireUiConfirmation", "kind", "summary", "confirmLabel", "preview", "idempotent", "locked",
+		"requireUiConfirmation", "kind", "http", "summary", "confirmLabel", "preview", "idempotent", "locked",
 	}
 )
 
@@ -48,6 +48,7 @@ func (p *parser) action(path string, n *node) Action {
 		return action
 	}
 	action.Parameters = parameters.compact()
+	action.HTTP = p.http(path+".http", n.get("http"), &action, schema)
 	if action.Preview && action.Kind == Client {
 		p.fault(path+".preview", n.get("preview").line, "only a backend action can have a preview: remove it")
 	}

@@ -19,7 +19,15 @@ const usualCauses = "look for a tab, a no-break space, a code fence, a // commen
 // extent is how much a document, or a part of one, holds once its aliases are expanded.
 type extent struct{ values, bytes int }
 
+type yamlOptions struct {
+	// maxBytes bounds the document's text once its aliases are expanded.
+	maxBytes int
+	// oddAsText reads a scalar that JSON cannot spell as text, where it would be refused.
+	oddAsText bool
+}
+
 type yamlReader struct {
+	yamlOptions
 	// An alias shares its anchor's node and adds only its extent, so a bomb is never built.
 	anchors map[*yaml.Node]anchor
 	total   extent
@@ -32,7 +40,7 @@ type anchor struct {
 }
 
 // readYAML reads one YAML document as the JSON value that it stands for.
-func readYAML(data []byte) (*node, Problems) {
+func readYAML(data []byte, options yamlOptions) (*node, Problems) {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	root := &node{kind: nullNode, text: "nothing"}
 	for {
@@ -45,9 +53,9 @@ func readYAML(data []byte) (*node, Problems) {
 		case document.Content[0].ShortTag() == "!!null":
 			continue
 		case root.kind != nullNode:
-			return nil, Problems{problemAt("", document.Line, "a second YAML document starts here: put all actions in one")}
+			return nil, Problems{problemAt("", document.Line, "a second YAML document starts here: keep only one")}
 		}
-		r := yamlReader{anchors: map[*yaml.Node]anchor{}}
+		r := yamlReader{yamlOptions: options, anchors: map[*yaml.Node]anchor{}}
 		var problems Problems
 		if root, problems = r.value(document.Content[0]); problems != nil {
 			return nil, problems
@@ -66,7 +74,9 @@ func (r *yamlReader) value(source *yaml.Node) (n *node, problems Problems) {
 	case yaml.SequenceNode:
 		n, problems = r.sequence(source)
 	default:
-		n, problems = yamlScalar(source)
+		if n, problems = yamlScalar(source); problems != nil && r.oddAsText && strings.HasPrefix(source.ShortTag(), "!!") {
+			n, problems = &node{kind: stringNode, text: source.Value, line: source.Line}, nil
+		}
 	}
 	if source.Anchor != "" {
 		r.anchors[source] = anchor{n, extent{r.total.values - before.values, r.total.bytes - before.bytes}}
@@ -81,8 +91,8 @@ func (r *yamlReader) alias(source *yaml.Node) (*node, Problems) {
 	}
 	r.total = extent{r.total.values + target.extent.values, r.total.bytes + target.extent.bytes}
 	r.aliased += target.extent.values
-	if r.aliased > maxAliased || r.total.bytes > MaxManifestBytes {
-		return nil, Problems{problemAt("", source.Line, "aliases expand to more than %d values or %d MiB: use fewer", maxAliased, MaxManifestBytes>>20)}
+	if r.aliased > maxAliased || r.total.bytes > r.maxBytes {
+		return nil, Problems{problemAt("", source.Line, "aliases expand to more than %d values or %d MiB: use fewer", maxAliased, r.maxBytes>>20)}
 	}
 	return target.value, nil
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/sayso-dev/sayso/risk"
 )
 
 // Report says what a publish does.
@@ -102,6 +104,9 @@ func loosenings(old, now *Action, overrides Overrides) (ways []string) {
 	}
 	if old.Preview && !now.Preview {
 		ways = append(ways, "no longer has a preview on its card")
+	}
+	if old.HTTP != nil && now.HTTP != nil && old.HTTP.Reads() && !now.HTTP.Reads() && now.Risk != risk.High {
+		ways = append(ways, fmt.Sprintf("goes from %s to %s, and its risk is %s", old.HTTP.Method, now.HTTP.Method, now.Risk))
 	}
 	if !old.Idempotent && now.Idempotent {
 		ways = append(ways, "is now idempotent, so a call may be sent twice")

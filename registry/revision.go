@@ -26,7 +26,7 @@ type Entry struct {
 	Action
 	// Effective is the policy with overrides applied.
 	Effective risk.Policy
-	// Shape is a fingerprint of the kind and the parameters, blind to key order and white space.
+	// Shape is a fingerprint of the kind, the http and the parameters, blind to key order and white space.
 	Shape string
 
 	// Position is the action's place in its revision's Actions.
@@ -56,6 +56,7 @@ func newEntry(action Action, overrides Overrides) *Entry {
 	action.Kind = cmp.Or(action.Kind, Backend)
 	action.Risk = action.Policy().Risk
 	action.Permissions = slices.Clone(action.Permissions)
+	action.HTTP = action.HTTP.clone()
 
 	var parameters *node
 	var unreadable Problems
@@ -64,7 +65,7 @@ func newEntry(action Action, overrides Overrides) *Entry {
 	}
 	parameters = objectSchema(parameters)
 	action.Parameters = parameters.compact()
-	shape := sha256.Sum256(append([]byte(action.Kind), parameters.canonical()...))
+	shape := sha256.Sum256(append([]byte(string(action.Kind)+action.HTTP.String()), parameters.canonical()...))
 
 	return &Entry{
 		Action:    action,

@@ -39,6 +39,10 @@ func (r *run) backendCall(c *call) backend.Call {
 		ID: c.ID, App: r.caller.App.ID, Thread: r.thread.key, Action: c.Action, Arguments: []byte(c.Arguments), Idempotent: c.Idempotent,
 		UserToken: r.caller.Token, AcceptedAt: r.caller.AcceptedAt, Preview: c.Preview,
 	}
+	// The run's app changes only as it plans, so this is the revision under which the call was claimed.
+	if action := r.caller.App.Live.Action(c.Action); action != nil {
+		call.HTTP = action.HTTP
+	}
 	if c.started() {
 		call.Method, call.By = c.Method, r.caller.User.Sub
 	}

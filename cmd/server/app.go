@@ -14,7 +14,9 @@ import (
 type createAppCommand struct {
 	ID         string   `arg:"" help:"A short name, such as shop."`
 	BackendURL string   `env:"SAYSO_BACKEND_URL" placeholder:"URL" help:"Where backend actions are delivered."`
+	APIURL     string   `env:"SAYSO_API_URL" name:"api-url" placeholder:"URL" help:"The base URL of your existing API, for imported actions."`
 	Origins    []string `env:"SAYSO_ORIGINS" aliases:"origin" placeholder:"ORIGIN" help:"The pages that embed the widget, such as https://app.example.com."`
+	tokenFlags
 	clientFlags
 }
 
@@ -23,7 +25,10 @@ func (c *createAppCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	body, err := json.Marshal(map[string]any{"id": c.ID, "backendUrl": c.BackendURL, "origins": c.Origins})
+	body, err := json.Marshal(struct {
+		ID string `json:"id"`
+		apps.Settings
+	}{c.ID, apps.Settings{BackendURL: c.BackendURL, APIURL: c.APIURL, Origins: c.Origins, TokenKeys: c.keys()}})
 	if err != nil {
 		return err
 	}
@@ -34,5 +39,6 @@ func (c *createAppCommand) Run(ctx context.Context) error {
 	fmt.Fprintln(os.Stderr, "Made the app. Give its backend these variables; the secrets are shown only now.")
 	fmt.Printf("SAYSO_URL=%s\nSAYSO_APP=%s\nSAYSO_TOKEN_SECRET=%s\nSAYSO_SIGNING_SECRET=%s\nSAYSO_PUBLISH_KEY=%s\n",
 		server.url, made.ID, made.TokenSecret, made.SigningSecret, made.PublishKey)
+	c.printVariables()
 	return nil
 }

@@ -19,6 +19,7 @@ type commands struct {
 	App   struct {
 		Create createAppCommand `cmd:"" help:"Make an app, and print its credentials once."`
 	} `cmd:"" help:"Manage apps."`
+	Import  importCommand  `cmd:"" help:"Make a manifest from what an app already has."`
 	Publish publishCommand `cmd:"" help:"Publish an app's manifest."`
 	Types   typesCommand   `cmd:"" help:"Write TypeScript types for an app's actions."`
 	Token   tokenCommand   `cmd:"" help:"Mint a user token, to try an app with."`

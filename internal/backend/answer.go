@@ -23,20 +23,25 @@ const (
 var errorCode = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
 
 // readAnswer turns a response into an outcome.
-func readAnswer(status int, body io.Reader, token string) Outcome {
+func readAnswer(status int, body io.Reader, call Call) Outcome {
 	answered := fmt.Sprintf("the backend answered %d", status)
 	switch status / 100 {
 	case 2:
-		result, err := readResult(body, token)
+		result, err := readResult(body, call)
 		if err != nil {
 			return unknown(answered + ", but " + err.Error())
 		}
 		return Outcome{Status: Succeeded, Result: result}
 	case 3:
-		return unknown(answered + ", and redirects are not followed: set backendUrl to the final URL")
+		return unknown(answered + ", and redirects are not followed: set the app's URL to the final one")
 	}
 
-	code, message := readError(body, token)
+	var code, message string
+	if call.HTTP != nil {
+		code, message = readAPIError(status, body, call.UserToken)
+	} else {
+		code, message = readError(body, call.UserToken)
+	}
 	if message != "" {
 		answered += ": " + message
 	}
@@ -45,10 +50,11 @@ func readAnswer(status int, body io.Reader, token string) Outcome {
 	}
 	outcome := failed(cmp.Or(code, "backend_refused"), cmp.Or(message, "The app's backend refused the call."), answered)
 	outcome.explained = code != "" || message != ""
+	outcome.forgetful = call.HTTP != nil && !call.HTTP.Reads()
 	return outcome
 }
 
-func readResult(body io.Reader, token string) (jsontext.Value, error) {
+func readResult(body io.Reader, call Call) (jsontext.Value, error) {
 	content, err := io.ReadAll(body)
 	if err != nil {
 		return nil, fmt.Errorf("its body broke off: %w", err)
@@ -56,21 +62,30 @@ func readResult(body io.Reader, token string) (jsontext.Value, error) {
 	if len(content) > maxAnswerBytes {
 		return nil, fmt.Errorf("its result is over %d MiB: return less", maxResultBytes>>20)
 	}
+	if call.HTTP != nil {
+		return readAPIResult(content, call.UserToken)
+	}
 	var answer struct {
 		Result jsontext.Value `json:"result"`
 	}
 	if json.Unmarshal(content, &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.Result == nil {
 		return nil, errNoResult
 	}
-	// Formatting mends invalid UTF-8, and undoes any escapes that would hide the token.
-	if answer.Result.Format(jsontext.AllowInvalidUTF8(true)) != nil {
-		return nil, errNoResult
-	}
-	result := jsontext.Value(redact(string(answer.Result), token))
-	if !result.IsValid() {
+	result, ok := scrubbed(answer.Result, call.UserToken)
+	if !ok {
 		return nil, errNoResult
 	}
 	return result, nil
+}
+
+// scrubbed returns JSON in compact form and without the token. It may overwrite value.
+func scrubbed(value jsontext.Value, token string) (result jsontext.Value, ok bool) {
+	// Formatting mends invalid UTF-8, and undoes any escapes that would hide the token.
+	if value.Format(jsontext.AllowInvalidUTF8(true)) != nil {
+		return nil, false
+	}
+	result = jsontext.Value(redact(string(value), token))
+	return result, result.IsValid()
 }
 
 var errNoResult = errors.New(`its body is not JSON of the form {"result": ...} with each key once`)

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/outbound"
+	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -23,6 +24,8 @@ var retryPauses = []time.Duration{250 * time.Millisecond, time.Second}
 // Target is an app's backend.
 type Target struct {
 	URL string
+	// APIURL is the base of the app's existing API, for calls that have HTTP.
+	APIURL string
 	// SigningSecrets each sign the request. There are several while one is being rotated.
 	SigningSecrets []string
 }
@@ -41,6 +44,8 @@ type Call struct {
 	Idempotent bool
 	// Preview is what the backend said that the call would do, if it was asked.
 	Preview jsontext.Value
+	// HTTP makes the call a request to the app's API.
+	HTTP *registry.HTTP
 
 	// kind is empty for the call itself.
 	kind string
@@ -49,7 +54,12 @@ type Call struct {
 // Deliver sends a call and returns its outcome. Each attempt has 30 s; an idempotent call gets up
 // to three, and any other exactly one. Cancelling ctx abandons the attempt under way.
 func Deliver(ctx context.Context, client *http.Client, target Target, call Call) Outcome {
-	if target.URL == "" {
+	if call.HTTP != nil && target.APIURL == "" {
+		return failed("api_not_configured",
+			"This app has no API URL, so nothing was done. Its operator must set apiUrl on the app.",
+			"no API URL: set apiUrl with PATCH /v1/apps/"+call.App)
+	}
+	if call.HTTP == nil && target.URL == "" {
 		return failed("backend_not_configured",
 			"This app has no backend URL, so nothing was done. Its operator must set backendUrl on the app.",
 			"no backend URL: set backendUrl with PATCH /v1/apps/"+call.App)
@@ -89,7 +99,7 @@ func attempt(ctx context.Context, client *http.Client, target Target, call Call)
 	}
 	defer func() { _ = response.Body.Close() }()
 
-	outcome := readAnswer(response.StatusCode, io.LimitReader(response.Body, maxAnswerBytes+1), call.UserToken)
+	outcome := readAnswer(response.StatusCode, io.LimitReader(response.Body, maxAnswerBytes+1), call)
 	outcome.HTTPStatus = response.StatusCode
 	return outcome
 }

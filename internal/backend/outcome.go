@@ -35,6 +35,8 @@ type Outcome struct {
 
 	// explained marks a failure that the backend itself worded, and not some proxy before it.
 	explained bool
+	// forgetful marks a refusal by an API, which may be refusing only because an earlier attempt took effect.
+	forgetful bool
 	// blocked marks an unreachable backend whose address Sayso itself refused.
 	blocked bool
 }
@@ -58,7 +60,7 @@ func (o Outcome) worthRetrying() bool {
 // followedBy is the outcome of two attempts. Once one may have arrived, only the backend's own
 // answer can settle the call.
 func (o Outcome) followedBy(next Outcome) Outcome {
-	if o.Status == Unknown && next.Status == Failed && !next.explained {
+	if o.Status == Unknown && next.Status == Failed && (!next.explained || next.forgetful) {
 		o.Cause += "; then " + next.Cause
 		return o
 	}

@@ -68,31 +68,43 @@ func (call Call) payload() ([]byte, error) {
 }
 
 func newRequest(ctx context.Context, target Target, call Call) (*http.Request, *onceBody, error) {
+	if call.HTTP != nil {
+		return newAPIRequest(ctx, target, call)
+	}
 	payload, err := call.payload()
 	if err != nil {
 		return nil, nil, fmt.Errorf("encoding the call: %w", err)
 	}
 	// Backends answer a repeated id with its first answer, so a preview must not use up the call's.
-	now, id := time.Now(), call.ID
+	id := call.ID
 	if call.kind == previewMessage {
 		id += "_preview"
 	}
+	body := &onceBody{content: bytes.NewReader(payload)}
+	request, err := signedRequest(ctx, http.MethodPost, target.URL, target, id, payload, body)
+	if err != nil {
+		return nil, nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	return request, body, nil
+}
+
+func signedRequest(ctx context.Context, method, url string, target Target, id string, payload []byte, body *onceBody) (*http.Request, error) {
+	now := time.Now()
 	signatures, err := sign(target.SigningSecrets, id, now, payload)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	body := &onceBody{content: bytes.NewReader(payload)}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.URL, body)
+	request, err := http.NewRequestWithContext(ctx, method, url, body)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	request.ContentLength = int64(len(payload))
-	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "Sayso")
 	request.Header.Set(webhooks.HeaderWebhookID, id)
 	request.Header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	request.Header.Set(webhooks.HeaderWebhookSignature, signatures)
-	return request, body, nil
+	return request, nil
 }
 
 func sign(secrets []string, id string, now time.Time, payload []byte) (string, error) {
@@ -121,12 +133,15 @@ type onceBody struct {
 }
 
 func (b *onceBody) Read(p []byte) (int, error) {
-	b.first.Do(func() {})
+	b.release()
 	if b.withheld {
 		return 0, errors.New("the call was withheld")
 	}
 	return b.content.Read(p)
 }
+
+// release gives up the proof, unless the body is withheld already.
+func (b *onceBody) release() { b.first.Do(func() {}) }
 
 // withhold reports whether the body is unread, and if so keeps it that way: a transport may
 // still be at work after it has returned an error.

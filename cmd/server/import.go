@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/sayso-dev/sayso/internal/openapi"
+	"github.com/sayso-dev/sayso/registry"
+)
+
+type importCommand struct {
+	OpenAPI importOpenAPICommand `cmd:"" name:"openapi" help:"Write a manifest for an existing API to standard output, and a summary to standard error."`
+}
+
+type importOpenAPICommand struct {
+	Spec  kong.FileContentFlag      `arg:"" help:"An OpenAPI 3.0, 3.1 or Swagger 2 file in JSON or YAML, or - for standard input."`
+	Tag   []string                  `env:"SAYSO_IMPORT_TAG" help:"Only the operations with one of these tags."`
+	Path  []string                  `env:"SAYSO_IMPORT_PATH" help:"Only the operations at or below one of these paths."`
+	Merge kong.NamedFileContentFlag `env:"SAYSO_IMPORT_MERGE" placeholder:"FILE" help:"A manifest whose edits are to be kept."`
+	JSON  bool                      `env:"SAYSO_IMPORT_JSON" help:"Write JSON, and not YAML."`
+}
+
+func (c *importOpenAPICommand) Run() (err error) {
+	options := openapi.Options{Tags: c.Tag, Paths: c.Path}
+	if c.Merge.Filename != "" {
+		if len(c.Merge.Contents) == 0 {
+			return fmt.Errorf("%s is empty; if you sent the output to it, the shell emptied it first: restore it, and write to another file", c.Merge.Filename)
+		}
+		if options.Existing, _, err = registry.Parse(c.Merge.Contents); err != nil {
+			return fmt.Errorf("%s is not a valid manifest:\n%w", c.Merge.Filename, err)
+		}
+	}
+	result, err := openapi.Import(c.Spec, options)
+	if err != nil {
+		return err
+	}
+	write := openapi.WriteYAML
+	if c.JSON {
+		write = openapi.WriteJSON
+	}
+	manifest, err := write(result.Manifest)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stdout.Write(manifest); err != nil {
+		return err
+	}
+	fmt.Fprint(os.Stderr, result.Summary)
+	return nil
+}

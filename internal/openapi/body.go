@@ -1,0 +1,183 @@
+package openapi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sayso-dev/sayso/registry"
+)
+
+const (
+	jsonType      = "application/json"
+	formType      = "application/x-www-form-urlencoded"
+	multipartType = "multipart/form-data"
+)
+
+var errUpload = errors.New("it uploads a file")
+
+// body returns the arguments that go in the body, and sets http's content type if there is one.
+func (s *spec) body(op *operation, declared []tree, http *registry.HTTP) (arguments []*argument, err error) {
+	var described, media tree
+	if s.swagger {
+		consumes := texts(first("consumes", op.tree, s.root))
+		for _, parameter := range declared {
+			switch placeOf(parameter) {
+			case "body":
+				described, media = parameter, parameter
+			case "formdata":
+				arguments = append(arguments, s.argument(parameter, registry.InField))
+			}
+		}
+		if described.Exists() {
+			_, http.ContentType, err = chooseType(slices.Concat(consumes, onlyIf(consumes == nil, jsonType)))
+		} else if http.ContentType = formType; slices.Contains(consumes, multipartType) && !slices.Contains(consumes, formType) {
+			http.ContentType = multipartType
+		}
+	} else {
+		if described, err = s.resolve(op.Get("requestBody")); err != nil {
+			return nil, err
+		}
+		content := s.index(described.Get("content"))
+		var chosen string
+		chosen, http.ContentType, err = chooseType(slices.Sorted(maps.Keys(content)))
+		media = content[chosen]
+	}
+	required := isTrue(described.Get("required"))
+	switch {
+	case http.Reads() && required:
+		return nil, fmt.Errorf("it requires a body with %s", http.Method)
+	case http.Reads():
+		http.ContentType = ""
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case media.Exists():
+		if arguments, err = s.bodyArguments(described, media, registry.EncodingOf(http.ContentType)); err != nil {
+			return nil, err
+		}
+	}
+	if slices.ContainsFunc(arguments, func(a *argument) bool { return s.isFile(a, http.ContentType) }) {
+		return nil, errUpload
+	}
+	if arguments == nil && !required {
+		http.ContentType = ""
+	}
+	return arguments, nil
+}
+
+func onlyIf(condition bool, text string) []string {
+	if condition {
+		return []string{text}
+	}
+	return nil
+}
+
+// chooseType picks the type of body that is easiest for a model to fill in. It returns it as the
+// spec has it and as it is sent.
+func chooseType(offered []string) (chosen, sent string, err error) {
+	const unusable = 100
+	best := unusable
+	for _, mediaType := range offered {
+		bare, _, _ := strings.Cut(strings.ToLower(mediaType), ";")
+		if bare = strings.TrimSpace(bare); bare == "*/*" || bare == "application/*" || bare == "application/*+json" {
+			bare = jsonType
+		}
+		rank := slices.Index([]string{jsonType, "application/merge-patch+json"}, bare)
+		if encoding := registry.EncodingOf(bare); rank < 0 && encoding == registry.NoEncoding {
+			rank = unusable
+		} else if rank < 0 {
+			rank = 1 + int(encoding)
+		}
+		if rank < best {
+			best, chosen, sent = rank, mediaType, bare
+		}
+	}
+	switch all := strings.Join(offered, ", "); {
+	case best < unusable || len(offered) == 0:
+		return chosen, sent, nil
+	case strings.Contains(all, "xml"):
+		return "", "", fmt.Errorf("its body is %s, and Sayso writes only JSON, forms and text", all)
+	default:
+		return "", "", fmt.Errorf("%w, as %s", errUpload, all)
+	}
+}
+
+// bodyArguments makes each field of a plain object an argument. Any other body is one argument.
+func (s *spec) bodyArguments(described, media tree, encoding registry.Encoding) ([]*argument, error) {
+	schema := media.Get("schema")
+	shape, err := s.gather([]tree{schema}, nil)
+	if err != nil {
+		return nil, err
+	}
+	fields, required, err := s.fields(shape)
+	if err != nil {
+		return nil, err
+	}
+	extras := shape.get("additionalProperties")
+	hasAlternatives := shape.alternatives() != nil
+	if encoding == registry.TextEncoding || hasAlternatives || shape.get("patternProperties").Exists() ||
+		extras.Kind() == '{' && fields != nil && (extras.Get("type").Exists() || extras.Get("$ref").Exists()) ||
+		!shape.get("properties").Exists() && extras.Kind() != 'f' || fields == nil && (extras.Kind() == '{' || extras.Kind() == 't') {
+		whole := &argument{
+			Placement: registry.Placement{In: registry.InBody, As: "body"}, schemas: []tree{schema}, description: described.Get("description"),
+			required: isTrue(described.Get("required")) || required != nil,
+		}
+		for _, field := range media.Get("encoding").Members() {
+			whole.takeStyle(field)
+		}
+		return []*argument{whole}, nil
+	}
+	encodings := s.index(media.Get("encoding"))
+	var arguments []*argument
+	for _, field := range fields {
+		a := &argument{Placement: registry.Placement{In: registry.InField, As: field.name}, schemas: field.schemas, required: slices.Contains(required, field.name)}
+		if encoding != registry.JSONEncoding {
+			s.styleField(a, encodings[field.name], encoding)
+		}
+		arguments = append(arguments, a)
+	}
+	return arguments, nil
+}
+
+// styleField gives a form's field its style. With none stated, OpenAPI has an object sent as JSON.
+func (s *spec) styleField(a *argument, stated tree, encoding registry.Encoding) {
+	shape, _ := s.gather(a.schemas, nil) // A fault is reported when the schema is converted.
+	switch {
+	case encoding == registry.FormEncoding && (stated.Get("style").Exists() || stated.Get("explode").Exists()):
+		a.takeStyle(stated)
+	case slices.Equal(shape.types(), []string{"object"}):
+		a.Style = "json"
+	case strings.Contains(stated.Get("contentType").Text(), "json") && !slices.Contains(shape.types(), "string"):
+		a.Style = "json"
+	}
+}
+
+// isFile reports whether an argument is a file, or a list or an object of them.
+func (s *spec) isFile(a *argument, contentType string) bool {
+	if a.In == registry.InField && registry.EncodingOf(contentType) == registry.JSONEncoding {
+		return false
+	}
+	pending := a.schemas
+	for range 4 {
+		var inner []tree
+		for _, schema := range pending {
+			shape, _ := s.gather([]tree{schema}, nil) // A fault is reported when the schema is converted.
+			if shape.get("type").Text() == "file" || shape.get("format").Text() == "binary" ||
+				contentType == multipartType && shape.get("contentMediaType").Exists() {
+				return true
+			}
+			if contentType == multipartType {
+				inner = append(append(inner, shape.alternatives()...), cmp.Or(shape.get("items"), shape.get("additionalProperties")))
+				for _, property := range shape.get("properties").Members() {
+					inner = append(inner, property)
+				}
+			}
+		}
+		pending = inner[:min(len(inner), maxParts)]
+	}
+	return false
+}

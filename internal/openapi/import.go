@@ -1,0 +1,115 @@
+// Package openapi turns the description of an app's existing API, in OpenAPI 3.0, 3.1 or Swagger 2,
+// into a manifest. It does no I/O. It reads only what requests need, one operation at a time, so a
+// fault in a spec costs the operations that it touches and no others.
+package openapi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/registry"
+)
+
+// MaxSpecBytes bounds a spec, both as it is saved and with its aliases expanded.
+const MaxSpecBytes = 64 << 20
+
+// actionBudgets are the sizes to which an action's parameters are cut. The smaller ones are for a
+// manifest that would otherwise be too large to publish.
+var actionBudgets = []int{16 << 10, 4 << 10, 1 << 10}
+
+// Options narrow an import, and give it what to build on.
+type Options struct {
+	// Tags and Paths each keep the operations that match any of theirs. A path matches itself and all below it.
+	Tags, Paths []string
+	// Existing is a result of registry.Parse, whose edits are kept. It may be nil.
+	Existing *registry.Manifest
+}
+
+// Result is a manifest that publishes, and what a person should know before publishing it.
+type Result struct {
+	Manifest *registry.Manifest `json:"manifest"`
+	Summary  Summary            `json:"summary"`
+}
+
+// oneAtATime bounds a server's memory: a spec takes several times its size while it is read.
+var oneAtATime = make(chan struct{}, 1)
+
+// Import reads a spec. Equal inputs give equal results. The error is a fault, which may be joined
+// with registry.Problems.
+func Import(data []byte, options Options) (*Result, error) {
+	oneAtATime <- struct{}{}
+	defer func() { <-oneAtATime }()
+	s, err := readSpec(data)
+	if err != nil {
+		return nil, err
+	}
+	all, unreadable := s.operations()
+	nameAll(all)
+	chosen, err := options.choose(all)
+	if err != nil {
+		return nil, err
+	}
+	for _, budget := range actionBudgets {
+		summary := Summary{APIURL: s.server, Skipped: unreadable}
+		manifest := merge(options.Existing, s.convertAll(chosen, budget, &summary), all, &summary)
+		manifest.Instructions = cmp.Or(manifest.Instructions, s.root.Get(extension).Get("instructions").Text())
+		written, err := WriteJSON(manifest)
+		if err != nil {
+			return nil, err
+		}
+		if len(written) > registry.MaxManifestBytes {
+			continue
+		}
+		if manifest, _, err = registry.Parse(written); err != nil {
+			return nil, refuse("The result would not publish.", err)
+		}
+		summary.describe(manifest)
+		return &Result{manifest, summary}, nil
+	}
+	return nil, fault.New(fault.TooLarge, "spec_too_large",
+		"These %d operations do not fit a manifest of %d MiB. Choose fewer, by tag or by path.", len(chosen), registry.MaxManifestBytes>>20)
+}
+
+// converted is an operation's action, which is nil if it was skipped.
+type converted struct {
+	*operation
+	action *registry.Action
+}
+
+func (s *spec) convertAll(operations []*operation, budget int, summary *Summary) []converted {
+	all := make([]converted, len(operations))
+	for i, op := range operations {
+		action, err := s.action(op, budget, summary)
+		if err != nil {
+			summary.Skipped = append(summary.Skipped, note(op.key(), "%v", err))
+		}
+		all[i] = converted{op, action}
+	}
+	return all
+}
+
+// checked returns an action, given as anything that marshals to one, as a publish would read it.
+func checked(action any) (*registry.Action, error) {
+	written, err := json.Marshal(object{{"actions", []any{action}}})
+	if err != nil {
+		return nil, err
+	}
+	manifest, _, err := registry.Parse(written)
+	if problems, ok := errors.AsType[registry.Problems](err); ok {
+		return nil, errors.New(placeInManifest.ReplaceAllString(problems[0].String(), ""))
+	}
+	return &manifest.Actions[0], err
+}
+
+func refuse(detail string, problems error) error {
+	return errors.Join(fault.New(fault.Invalid, "spec_invalid", "%s", detail), problems)
+}
+
+// faultAt is a fault of the spec, with its line.
+func faultAt(part registry.Tree, format string, args ...any) error {
+	return fmt.Errorf("%s (line %d)", fmt.Sprintf(format, args...), part.Line())
+}

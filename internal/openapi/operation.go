@@ -1,0 +1,103 @@
+package openapi
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/registry"
+)
+
+var methods = []string{"get", "head", "post", "put", "patch", "delete", "options", "trace", "query"}
+
+// operation is one method of one path.
+type operation struct {
+	tree
+	// item is the path's own part of the spec.
+	item         tree
+	method, path string
+	name, server string
+	// repeated means that an earlier operation has the same key.
+	repeated bool
+}
+
+// key is what stays the same from one import to the next.
+func (op *operation) key() string { return op.method + " " + op.path }
+
+// operations lists all of them in the spec's order, and the paths that cannot be read.
+func (s *spec) operations() (all []*operation, unreadable []registry.Note) {
+	seen, servers := map[string]bool{}, map[string]int{}
+	for path, item := range s.root.Get("paths").Members() {
+		if strings.HasPrefix(path, "x-") {
+			continue
+		}
+		item, err := s.resolve(item)
+		if err != nil {
+			unreadable = append(unreadable, note(path, "%v", err))
+		}
+		for method, part := range item.Members() {
+			if !slices.Contains(methods, strings.ToLower(method)) {
+				continue
+			}
+			op := &operation{tree: part, item: item, method: strings.ToUpper(method), path: escapePath(path)}
+			op.server, op.repeated = s.serverOf(op), seen[op.key()]
+			if servers[op.server]++; servers[op.server] > servers[s.server] {
+				s.server = op.server
+			}
+			seen[op.key()] = true
+			all = append(all, op)
+		}
+	}
+	return all, unreadable
+}
+
+func (o Options) choose(all []*operation) ([]*operation, error) {
+	if len(all) == 0 {
+		return nil, refuse(`The spec has no operations under "paths".`, nil)
+	}
+	// Each filter must match something, so that a misspelt one is not taken for an empty one.
+	for _, tag := range o.Tags {
+		if !slices.ContainsFunc(all, func(op *operation) bool { return op.tagged(tag) }) {
+			return nil, errNoMatch("No operation has the tag %q. The spec's tags are: %s.", tag, listTags(all))
+		}
+	}
+	for _, path := range o.Paths {
+		if !slices.ContainsFunc(all, func(op *operation) bool { return op.under(path) }) {
+			return nil, errNoMatch("No operation is at or below %q. Write a path as the spec does, such as %s.", path, all[0].path)
+		}
+	}
+	chosen := slices.DeleteFunc(slices.Clone(all), func(op *operation) bool {
+		return len(o.Tags) > 0 && !slices.ContainsFunc(o.Tags, op.tagged) || len(o.Paths) > 0 && !slices.ContainsFunc(o.Paths, op.under)
+	})
+	if len(chosen) == 0 {
+		return nil, errNoMatch("No operation has both one of those tags and one of those paths. Give only tags, or only paths.")
+	}
+	return chosen, nil
+}
+
+func (op *operation) tagged(tag string) bool {
+	return slices.ContainsFunc(texts(op.Get("tags")), func(own string) bool { return strings.EqualFold(own, tag) })
+}
+
+func (op *operation) under(path string) bool {
+	rest, found := strings.CutPrefix(op.path, strings.TrimRight(escapePath(path), "/"))
+	return found && (rest == "" || strings.ContainsAny(rest[:1], "/.:?"))
+}
+
+func listTags(all []*operation) string {
+	tags := map[string]bool{}
+	for _, op := range all {
+		for _, tag := range texts(op.Get("tags")) {
+			tags[tag] = true
+		}
+	}
+	if len(tags) == 0 {
+		return "none"
+	}
+	return shorten(registry.Visible(strings.Join(slices.Sorted(maps.Keys(tags)), ", ")), 2000)
+}
+
+func errNoMatch(format string, args ...any) error {
+	return fault.New(fault.Invalid, "filter_matches_nothing", format, args...)
+}

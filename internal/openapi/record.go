@@ -1,0 +1,99 @@
+package openapi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// aspect is a part of an action that a merge takes or keeps as one.
+type aspect struct {
+	name string
+	of   func(*registry.Action) any
+	// take gives an action the spec's version. For a policy it only ever tightens.
+	take   func(action, fromSpec *registry.Action)
+	policy bool
+}
+
+var aspects = []aspect{
+	{
+		name: "title", of: func(a *registry.Action) any { return []string{a.Title, a.Summary, a.ConfirmLabel} },
+		take: func(a, from *registry.Action) {
+			a.Title, a.Summary, a.ConfirmLabel = from.Title, from.Summary, from.ConfirmLabel
+		},
+	},
+	{
+		name: "description", of: func(a *registry.Action) any { return a.Description },
+		take: func(a, from *registry.Action) { a.Description = from.Description },
+	},
+	{
+		name: "parameters", of: func(a *registry.Action) any { return []any{a.Parameters, a.HTTP} },
+		take: func(a, from *registry.Action) { a.Parameters, a.HTTP = from.Parameters, from.HTTP },
+	},
+	{
+		name: "permissions", policy: true, of: func(a *registry.Action) any { return slices.Sorted(slices.Values(a.Permissions)) },
+		take: func(a, from *registry.Action) {
+			for _, permission := range from.Permissions {
+				if !slices.Contains(a.Permissions, permission) {
+					a.Permissions = append(slices.Clip(a.Permissions), permission)
+				}
+			}
+		},
+	},
+	{
+		name: "risk", policy: true,
+		of: func(a *registry.Action) any {
+			return []any{a.Risk, a.RequireConfirmation, a.RequireUIConfirmation, a.Locked, a.Idempotent}
+		},
+		take: func(a, from *registry.Action) {
+			if from.Risk == risk.High || a.Risk == risk.Low {
+				a.Risk = from.Risk
+			}
+			a.RequireConfirmation = a.RequireConfirmation || from.RequireConfirmation
+			a.RequireUIConfirmation = a.RequireUIConfirmation || from.RequireUIConfirmation
+			a.Locked, a.Idempotent = a.Locked || from.Locked, a.Idempotent && from.Idempotent
+		},
+	},
+}
+
+func (a aspect) digest(action *registry.Action) string {
+	written, _ := json.Marshal(a.of(action)) // The action came from JSON.
+	value := jsontext.Value(written)
+	_ = value.Format(jsontext.ReorderRawObjects(true))
+	return digest(string(value))
+}
+
+// record is one line of a manifest's imported list: an operation, the name that it was given, and
+// a digest of each aspect as the spec then had it.
+type record struct {
+	key, name string
+	digests   []string
+}
+
+func recordOf(c converted) record {
+	r := record{key: c.key(), name: c.action.Name}
+	for _, a := range aspects {
+		r.digests = append(r.digests, a.digest(c.action))
+	}
+	return r
+}
+
+func (r record) String() string { return r.name + " " + strings.Join(r.digests, ".") + " " + r.key }
+
+func readRecords(lines []string) (records []record) {
+	for _, line := range lines {
+		name, rest, _ := strings.Cut(line, " ")
+		digests, key, _ := strings.Cut(rest, " ")
+		r := record{key: key, name: name, digests: strings.Split(digests, ".")}
+		if len(r.digests) != len(aspects) {
+			r.digests = nil
+		}
+		records = append(records, r)
+	}
+	return records
+}

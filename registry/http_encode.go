@@ -1,0 +1,162 @@
+package registry
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"mime/multipart"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Request is a call as the app's API takes it.
+type Request struct {
+	// Path and Query are escaped. Path starts with a slash.
+	Path, Query string
+	// ContentType is empty when there is no body.
+	ContentType string
+	Body        []byte
+}
+
+// unfitForPath finds what some server or proxy would take for a step in a path, if it decodes twice.
+var unfitForPath = regexp.MustCompile(`(?i)[/\\\x00-\x1f\x7f]|%(25)*(2e|2f|5c|00)|^\.{0,2}(;|$)`)
+
+// Encode writes frozen arguments as a request. Freeze refuses whatever this would.
+func (h *HTTP) Encode(arguments jsontext.Value) (Request, error) {
+	n, problems := readJSON(arguments, 0)
+	if problems != nil {
+		return Request{}, problems
+	}
+	template, fixedQuery, _ := strings.Cut(h.Path, "?")
+	inPath, in := map[string]placed{}, map[Place][]placed{}
+	for _, m := range n.members {
+		argument := placed{h.placement(m.key), m.value}
+		in[argument.In] = append(in[argument.In], argument)
+		if argument.In == InPath {
+			inPath[argument.As] = argument
+		}
+	}
+	var request Request
+	var pathErr, queryErr, bodyErr error
+	request.Path, pathErr = fillPath(template, inPath)
+	request.Query, queryErr = encodeQuery(fixedQuery, in[InQuery], h.namesIn(InQuery, fixedQuery))
+	request.ContentType, request.Body, bodyErr = h.encodeBody(in[InField], in[InBody])
+	return request, errors.Join(pathErr, queryErr, bodyErr)
+}
+
+// placed is an argument's value with its placement.
+type placed struct {
+	Placement
+	value *node
+}
+
+func fillPath(template string, arguments map[string]placed) (string, error) {
+	var err error
+	path := placeholder.ReplaceAllStringFunc(template, func(match string) string {
+		name := match[1 : len(match)-1]
+		argument, given := arguments[name]
+		if !given || argument.value.kind == nullNode {
+			err = fmt.Errorf("%s: is required", cmp.Or(argument.Name, name))
+			return ""
+		}
+		if words := argument.words(); len(words) == 0 || slices.ContainsFunc(words, unfitForPath.MatchString) {
+			err = fmt.Errorf(`%s: goes in a URL's path, so it cannot be empty, "." or "..", or hold a slash or a control character`, argument.Name)
+		}
+		return argument.inPath()
+	})
+	return path, err
+}
+
+// climbs reports whether a path has a "." or ".." segment.
+func climbs(path string) bool {
+	path, _, _ = strings.Cut(path, "?")
+	path, _ = url.PathUnescape(path)
+	return slices.ContainsFunc(strings.Split(path, "/"), func(segment string) bool { return segment == "." || segment == ".." })
+}
+
+// namesIn returns the names that the manifest itself gives out in a place, and to which argument.
+func (h *HTTP) namesIn(place Place, fixedQuery string) map[string]string {
+	owners := map[string]string{}
+	for _, p := range h.Arguments {
+		if p.In == place {
+			owners[cmp.Or(p.As, p.Name)] = p.Name
+		}
+	}
+	fixed, _ := url.ParseQuery(fixedQuery)
+	for name := range fixed {
+		owners[name] = ""
+	}
+	return owners
+}
+
+// allPairs refuses a name that two arguments would share, as the keys of an exploded object might.
+func allPairs(arguments []placed, owners map[string]string, escape func(string) string) (all []pair, err error) {
+	for _, argument := range arguments {
+		for _, p := range argument.pairs(escape) {
+			if owner, taken := owners[p.name]; taken && owner != argument.Name {
+				return nil, fmt.Errorf("%s: %q is set elsewhere in the request: leave it out", argument.Name, clip(p.name, 60))
+			}
+			owners[p.name] = argument.Name
+			all = append(all, p)
+		}
+	}
+	return all, nil
+}
+
+func encodeQuery(fixed string, arguments []placed, owners map[string]string) (string, error) {
+	pairs, err := allPairs(arguments, owners, escape)
+	parts := []string{fixed}
+	for _, p := range pairs {
+		parts = append(parts, escape(p.name)+"="+p.value)
+	}
+	return strings.TrimPrefix(strings.Join(parts, "&"), "&"), err
+}
+
+func (h *HTTP) encodeBody(fields, whole []placed) (contentType string, body []byte, err error) {
+	takesWhole := slices.ContainsFunc(h.Arguments, func(p Placement) bool { return p.In == InBody })
+	if h.ContentType == "" || takesWhole && whole == nil {
+		return "", nil, nil
+	}
+	value := &node{kind: objectNode}
+	for _, field := range fields {
+		value.members = append(value.members, member{key: field.As, value: field.value})
+	}
+	if takesWhole {
+		value, fields = whole[0].value, nil
+		for _, m := range value.members {
+			field := placed{whole[0].Placement, m.value}
+			field.Name, field.As = field.Name+"."+m.key, m.key
+			fields = append(fields, field)
+		}
+	}
+	switch EncodingOf(h.ContentType) {
+	case JSONEncoding:
+		if problems := value.faults(); problems != nil {
+			return "", nil, problems
+		}
+		return h.ContentType, value.compact(), nil
+	case FormEncoding:
+		form, err := encodeQuery("", fields, h.namesIn(InField, ""))
+		return h.ContentType, []byte(form), err
+	case MultipartEncoding:
+		return encodeMultipart(fields, h.namesIn(InField, ""))
+	default:
+		return h.ContentType, []byte(word(value)), nil
+	}
+}
+
+func encodeMultipart(fields []placed, owners map[string]string) (contentType string, body []byte, err error) {
+	pairs, err := allPairs(fields, owners, func(text string) string { return text })
+	var out bytes.Buffer
+	form := multipart.NewWriter(&out)
+	for _, p := range pairs {
+		err = errors.Join(err, form.WriteField(p.name, p.value))
+	}
+	err = errors.Join(err, form.Close())
+	return form.FormDataContentType(), out.Bytes(), err
+}
