@@ -11,6 +11,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/sayso-dev/sayso/api/voice"
+	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/usage"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -49,24 +50,14 @@ func (s *server) routeVoice() {
 }
 
 type voiceOffer struct {
-	Listen     string `json:"listen" enum:"server,browser,none" doc:"Who transcribes."`
-	Speak      string `json:"speak" enum:"server,browser,none" doc:"Who makes the sound."`
-	MaxSeconds int    `json:"maxSeconds" doc:"The longest utterance."`
+	Listen     apps.VoiceSource `json:"listen" enum:"server,browser,none" doc:"Who transcribes."`
+	Speak      apps.VoiceSource `json:"speak" enum:"server,browser,none" doc:"Who makes the sound."`
+	MaxSeconds int              `json:"maxSeconds" doc:"The longest utterance."`
 }
 
 func getVoice(_ context.Context, caller session.Caller, _ *inApp) (*body[voiceOffer], error) {
-	who := func(hasProvider bool) string {
-		switch {
-		case hasProvider:
-			return "server"
-		case caller.App.BrowserSpeech:
-			return "browser"
-		default:
-			return "none"
-		}
-	}
-	providers := caller.App.Speech()
-	return &body[voiceOffer]{voiceOffer{who(providers.Transcriber != nil), who(providers.Speaker != nil), int(voice.MaxLength.Seconds())}}, nil
+	listen, speak := caller.App.VoiceSources()
+	return &body[voiceOffer]{voiceOffer{listen, speak, int(voice.MaxLength.Seconds())}}, nil
 }
 
 func (s *server) utterance(w http.ResponseWriter, r *http.Request) {

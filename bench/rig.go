@@ -80,10 +80,12 @@ func (r *rig) start(ctx context.Context) (err error) {
 }
 
 // startNode runs the real server. Its rate limit is on, but out of any user's reach.
-func (r *rig) startNode(ctx context.Context, databaseURL string) (*process, error) {
+func (r *rig) startNode(ctx context.Context, databaseURL string, flags ...string) (*process, error) {
 	env := []string{"DATABASE_URL=" + databaseURL, "SAYSO_ADMIN_KEY=" + r.adminKey, "SAYSO_SECRET_KEY=" + r.secretKey}
-	node, err := startProcess(ctx, env, r.binary, "serve", "--listen=127.0.0.1:0", "--allow-private=127.0.0.1/32",
-		"--model=mock", "--model-url="+r.modelURL, "--model-key=mock", "--turns-per-minute=10000")
+	node, err := startProcess(ctx, env, r.binary, append([]string{
+		"serve", "--listen=127.0.0.1:0", "--allow-private=127.0.0.1/32",
+		"--model=mock", "--model-url=" + r.modelURL, "--model-key=mock", "--turns-per-minute=10000",
+	}, flags...)...)
 	if err == nil {
 		r.onClose(node.stop)
 	}

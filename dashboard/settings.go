@@ -18,6 +18,7 @@ var settingsTabs = []settingsTab{
 	{"", "Connection", readConnection, connectionForm},
 	{"/tokens", "User tokens", readTokenKeys, tokensForm},
 	{"/model", "Model", readModel, modelForm},
+	{"/voice", "Voice", readVoice, voiceForm},
 }
 
 func (t settingsTab) show(r *ui.Request) error { return t.page(r, r.App.Settings, nil) }
@@ -43,17 +44,24 @@ func (t settingsTab) page(r *ui.Request, settings apps.Settings, refusal error) 
 
 func readConnection(r *ui.Request, draft *apps.Draft) {
 	draft.BackendURL, draft.Origins = field(r, "backendUrl"), listOf(field(r, "origins"))
+	draft.APIURL = field(r, "apiUrl")
 }
 
 func readTokenKeys(r *ui.Request, draft *apps.Draft) {
 	draft.PublicKey, draft.JWKSURL = field(r, "publicKey"), field(r, "jwksUrl")
 	draft.Issuer, draft.Audience = field(r, "issuer"), field(r, "audience")
+	draft.Preset, draft.PermissionsClaim, draft.OrgClaim = field(r, "preset"), field(r, "permissionsClaim"), field(r, "orgClaim")
+	draft.NameClaim, draft.AudienceClaim = field(r, "nameClaim"), field(r, "audienceClaim")
 }
 
 func readModel(r *ui.Request, draft *apps.Draft) {
 	draft.ModelName, draft.ModelURL, draft.ModelAPI = field(r, "model"), field(r, "modelUrl"), field(r, "modelApi")
 	if key := field(r, "modelKey"); key != "" || r.PostForm.Has("forgetKey") {
 		draft.ModelKey = &key
+	}
+	draft.FallbackName, draft.FallbackURL, draft.FallbackAPI = field(r, "fallbackModel"), field(r, "fallbackUrl"), field(r, "fallbackApi")
+	if key := field(r, "fallbackKey"); key != "" || r.PostForm.Has("forgetFallbackKey") {
+		draft.FallbackKey = &key
 	}
 }
 

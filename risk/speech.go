@@ -34,7 +34,7 @@ var soundNote = regexp.MustCompile(`\[[^\]]*\]|\([^)]*\)|（[^）]*）|【[^】]
 // maxNoiseBytes has room for a transcriber that repeats one phrase until its output is full.
 const maxNoiseBytes = 4096
 
-// Hear sorts a transcript. The text that it returns is the transcript, less any fillers around a yes or a no.
+// Hear sorts a transcript. The text that it returns is the transcript, less any fillers before a yes or a no.
 func Hear(transcript string) (text string, heard Heard) {
 	if len(transcript) > maxNoiseBytes {
 		return transcript, Words
@@ -45,7 +45,7 @@ func Hear(transcript string) (text string, heard Heard) {
 		switch {
 		case !understood:
 		case slices.Contains(found, yes) || slices.Contains(found, no):
-			if answer := language.withoutFillers(transcript); ReadAnswer(answer) != Other {
+			if answer := language.afterFillers(transcript); ReadAnswer(answer) != Other {
 				return answer, Words
 			}
 		case slices.Contains(found, again):
@@ -70,17 +70,18 @@ func (l language) classes(words []string) (found []class, understood bool) {
 	return found, true
 }
 
-// spacedWord matches a word with the signs that follow it.
-var spacedWord = regexp.MustCompile(`[^\s、，]+[\s、，]*`)
+// firstWord matches a word with the signs that follow it.
+var firstWord = regexp.MustCompile(`^[^\s、，]+[\s、，]*`)
 
-// withoutFillers keeps a filler that asks something, as in "yes, huh?".
-func (l language) withoutFillers(transcript string) string {
-	return strings.TrimSpace(spacedWord.ReplaceAllStringFunc(transcript, func(word string) string {
-		if l[strings.Join(bareWords(word), " ")] == filler && !strings.ContainsAny(word, "?？") {
-			return ""
+// afterFillers drops only leading ones: "um, yes" has made up its mind, and "yes, um" has not.
+func (l language) afterFillers(transcript string) string {
+	for {
+		word := firstWord.FindString(transcript)
+		if l[strings.Join(bareWords(word), " ")] != filler {
+			return transcript
 		}
-		return word
-	}))
+		transcript = transcript[len(word):]
+	}
 }
 
 // bareWords are a text's words, with no signs at all.

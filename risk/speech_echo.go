@@ -8,7 +8,7 @@ import (
 // maxEchoLetters is more than anyone says in the longest utterance. It bounds the cost of a comparison.
 const maxEchoLetters = 2000
 
-// Resembles reports whether a transcript could be a stretch of what was spoken, with up to a quarter of its letters misheard.
+// Resembles reports whether a transcript could be a stretch of what was spoken, with up to a third of its letters misheard.
 func Resembles(transcript, spoken string) bool {
 	heard := []rune(letters(transcript))
 	if len(heard) == 0 || len(heard) > maxEchoLetters {
@@ -27,7 +27,7 @@ func Resembles(transcript, spoken string) bool {
 			}
 			diagonal, edits[i+1] = edits[i+1], min(diagonal, edits[i]+1, edits[i+1]+1)
 		}
-		if edits[len(heard)] <= len(heard)/4 {
+		if edits[len(heard)] <= len(heard)/3 {
 			return true
 		}
 	}

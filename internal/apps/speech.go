@@ -28,6 +28,31 @@ type SpeechKeys struct {
 // Speech returns the app's providers for voice.
 func (a *App) Speech() speech.Providers { return a.speech }
 
+// VoiceSource is who does one half of voice.
+type VoiceSource string
+
+// The sources, in the order of preference.
+const (
+	Server  VoiceSource = "server"
+	Browser VoiceSource = "browser"
+	Nobody  VoiceSource = "none"
+)
+
+// VoiceSources says who transcribes for the app, and who makes the sound.
+func (a *App) VoiceSources() (listen, speak VoiceSource) {
+	source := func(hasProvider bool) VoiceSource {
+		switch {
+		case hasProvider:
+			return Server
+		case a.BrowserSpeech:
+			return Browser
+		default:
+			return Nobody
+		}
+	}
+	return source(a.speech.Transcriber != nil), source(a.speech.Speaker != nil)
+}
+
 // HasSpeechKeys reports which keys of its own the app has for voice.
 func (a *App) HasSpeechKeys() (speaking, transcribing bool) {
 	return a.secrets.SpeechKey != "", a.secrets.TranscribeKey != ""

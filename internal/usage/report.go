@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/risk"
 )
 
 // Report is what an app's assistant did over a range.
@@ -30,6 +31,10 @@ type Period struct {
 	FirstText     Latency          `json:"firstText" doc:"Milliseconds from a model request to its first text."`
 	Reply         Latency          `json:"reply" doc:"Milliseconds of a whole model request."`
 	Delivery      Latency          `json:"delivery" doc:"Milliseconds of a delivery to the backend."`
+	// These are for voice.
+	SpokenTurns        int64   `json:"spokenTurns"`
+	SecondsTranscribed float64 `json:"secondsTranscribed"`
+	CharactersSpoken   int64   `json:"charactersSpoken"`
 }
 
 // ActionUsage is how one action's calls ended.
@@ -80,6 +85,13 @@ func periodOf(start time.Time, rows []store.UsageListTotalsRow) Period {
 		switch Metric(row.Metric) {
 		case Turn:
 			p.Turns += row.Samples
+			if risk.Method(row.Status) == risk.Spoken {
+				p.SpokenTurns += row.Samples
+			}
+		case Transcribed:
+			p.SecondsTranscribed += float64(row.Amount) / 1000
+		case Spoken:
+			p.CharactersSpoken += row.Amount
 		case Reply:
 			p.ModelRequests += row.Samples
 			if row.Status != "" {
