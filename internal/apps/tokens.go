@@ -7,12 +7,13 @@ import (
 	"github.com/sayso-dev/sayso/internal/identity"
 )
 
-// TokenKeys name an asymmetric key for user tokens, in place of the app's token secret.
+// TokenKeys name an asymmetric key for user tokens, in place of the app's token secret, and say where its claims are.
 type TokenKeys struct {
 	PublicKey string `json:"publicKey,omitempty" doc:"A public key in PEM."`
 	JWKSURL   string `json:"jwksUrl,omitempty"`
 	Issuer    string `json:"issuer,omitempty"`
 	Audience  string `json:"audience,omitempty"`
+	identity.Mapping
 }
 
 // verifiers holds one for the time in which a replaced token secret still works, and one for after.
@@ -28,7 +29,9 @@ func (a *App) Verify(ctx context.Context, token string, now time.Time) (*identit
 
 func (s *Service) newVerifiers(app *App) (made verifiers, err error) {
 	secret := app.secrets.Keys[TokenSecret]
-	keys := identity.Keys{Secrets: secret.valid(time.Time{}), PublicKeyPEM: app.PublicKey, JWKSURL: app.JWKSURL, Issuer: app.Issuer, Audience: app.Audience}
+	keys := identity.Keys{
+		Secrets: secret.valid(time.Time{}), PublicKeyPEM: app.PublicKey, JWKSURL: app.JWKSURL, Issuer: app.Issuer, Audience: app.Audience, Mapping: app.Mapping,
+	}
 	if made.duringOverlap, err = identity.NewVerifier(app.ID, keys, s.Client); err != nil {
 		return made, err
 	}

@@ -33,82 +33,94 @@ type User struct {
 	ExpiresAt time.Time
 }
 
-// claims keeps raw the values that issuers write in more than one way.
-type claims struct {
-	Sub         jsontext.Value `json:"sub"`
-	Org         jsontext.Value `json:"org"`
-	Name        string         `json:"name"`
-	Permissions jsontext.Value `json:"permissions"`
-	Context     jsontext.Value `json:"context"`
-	Issuer      string         `json:"iss"`
-	Audience    jsontext.Value `json:"aud"`
-	Expiry      *float64       `json:"exp"`
-	NotBefore   float64        `json:"nbf"`
-}
-
 type claimRules struct {
-	issuer           string
-	audiences        []string
+	layout
+	issuer string
+	// accepted are the audiences of which a token must name one.
+	accepted         []string
 	audienceRequired bool
 }
 
 func (r claimRules) check(payload []byte, now time.Time) (*User, error) {
 	var c claims
-	if err := json.Unmarshal(payload, &c); err != nil {
-		if errors.Is(err, jsontext.ErrDuplicateName) {
-			return nil, refuse(CodeClaims, "The token has a claim twice. Write each once.")
-		}
-		return nil, refuse(CodeClaims, "The token's claims must be a JSON object in which exp and nbf are numbers, and iss and name are strings.")
+	if err := json.Unmarshal(payload, &c); errors.Is(err, jsontext.ErrDuplicateName) {
+		return nil, refuse(CodeClaims, "The token has a claim twice. Write each once.")
+	} else if err != nil {
+		return nil, refuse(CodeClaims, "The token's claims must be a JSON object.")
 	}
-	if err := c.checkTimes(now); err != nil {
+	expiry, err := c.checkTimes(now)
+	if err != nil {
 		return nil, err
 	}
-	if r.issuer != "" && c.Issuer != r.issuer {
+	if r.issuer != "" && c.text("/iss") != r.issuer {
 		return nil, refuse(CodeIssuer, "The token's iss must be exactly %q, the app's issuer. Mind a trailing slash.", r.issuer)
 	}
-	if r.audienceRequired || !absent(c.Audience) {
-		audiences, _ := stringList(c.Audience, func(one string) []string { return []string{one} })
-		if !slices.ContainsFunc(audiences, func(audience string) bool { return slices.Contains(r.audiences, audience) }) {
-			return nil, refuse(CodeAudience, "The token is not meant for this app. Set its aud to %q.", r.audiences[0])
+	if r.checkKind != nil {
+		if err := r.checkKind(c); err != nil {
+			return nil, err
 		}
 	}
-	return c.user()
+	if err := r.checkAudience(c); err != nil {
+		return nil, err
+	}
+	return r.user(c, expiry)
+}
+
+func (r claimRules) checkAudience(c claims) error {
+	for _, pointer := range r.audiences {
+		value := c.at(pointer)
+		named, _ := stringList(value, func(one string) []string { return []string{one} })
+		if absent(value) && !r.audienceRequired || slices.ContainsFunc(named, func(audience string) bool { return slices.Contains(r.accepted, audience) }) {
+			return nil
+		}
+	}
+	return refuse(CodeAudience, "The token is not meant for this app. Set its %s to %q, or change the app's audience.", r.audiences[0][1:], r.accepted[0])
 }
 
 // checkTimes compares in seconds, since a wild exp would overflow a time.Time.
-func (c *claims) checkTimes(now time.Time) error {
+func (c claims) checkTimes(now time.Time) (time.Time, error) {
+	var expiry, notBefore float64
 	seconds, skew := float64(now.UnixMilli())/1000, clockSkew.Seconds()
 	switch {
-	case c.Expiry == nil:
-		return refuse(CodeClaims, "The token has no exp. Set it to the time of expiry, in seconds since 1970.")
-	case *c.Expiry+skew <= seconds:
-		return refuse(CodeExpired, "The token has expired. Get a new one from the app.")
-	case *c.Expiry-skew > seconds+maxLifetime.Seconds():
-		return refuse(CodeTooLongLived, "The token's exp is over %.0f hours ahead. Shorten it, and write it in seconds, not milliseconds.", maxLifetime.Hours())
-	case c.NotBefore-skew > seconds:
-		return refuse(CodeNotYetValid, "The token's nbf is in the future. Check the clock of the server that signs it.")
+	case absent(c["exp"]):
+		return time.Time{}, refuse(CodeClaims, "The token has no exp. Set it to the time of expiry, in seconds since 1970.")
+	case json.Unmarshal(c["exp"], &expiry) != nil, !absent(c["nbf"]) && json.Unmarshal(c["nbf"], &notBefore) != nil:
+		return time.Time{}, refuse(CodeClaims, "The token's exp and nbf must be numbers: seconds since 1970.")
+	case expiry+skew <= seconds:
+		return time.Time{}, refuse(CodeExpired, "The token has expired. Get a new one from the app.")
+	case expiry-skew > seconds+maxLifetime.Seconds():
+		return time.Time{}, refuse(CodeTooLongLived, "The token's exp is over %.0f hours ahead. Shorten it, and write it in seconds, not milliseconds.", maxLifetime.Hours())
+	case notBefore-skew > seconds:
+		return time.Time{}, refuse(CodeNotYetValid, "The token's nbf is in the future. Check the clock of the server that signs it.")
 	}
-	return nil
+	return time.Unix(int64(expiry), 0), nil
 }
 
-func (c *claims) user() (*User, error) {
-	user := &User{Name: strings.Map(controlToSpace, c.Name), ExpiresAt: time.Unix(int64(*c.Expiry), 0)}
+func (r claimRules) user(c claims, expiry time.Time) (*User, error) {
+	user := &User{ExpiresAt: expiry}
+	if name := c.at(r.name); !absent(name) && json.Unmarshal(name, &user.Name) != nil {
+		return nil, refuse(CodeClaims, "The token's %s must be a string.", r.name[1:])
+	}
+	user.Name = strings.Map(controlToSpace, user.Name)
 	var err error
-	if user.Sub, err = readID("sub", c.Sub); err != nil {
+	if user.Sub, err = c.id("/sub"); err != nil {
 		return nil, err
 	}
-	if user.Org, err = readID("org", c.Org); err != nil {
+	if user.Org, err = c.id(r.org); err != nil {
 		return nil, err
 	}
 	if err := user.checkIDs(); err != nil {
 		return nil, err
 	}
 	var ok bool
-	if user.Permissions, ok = stringList(c.Permissions, strings.Fields); !ok {
-		return nil, refuse(CodeClaims, "The token's permissions must be an array of strings, or one string with spaces between them.")
+	if user.Permissions, ok = stringList(c.at(r.permissions), strings.Fields); !ok {
+		return nil, refuse(CodeClaims, "The token's %s must be an array of strings, or one string with spaces between them.", r.permissions[1:])
 	}
-	if !absent(c.Context) {
-		user.Context = c.Context
+	if r.morePermissions != nil {
+		user.Permissions = append(user.Permissions, r.morePermissions(c, r.accepted[0])...)
+	}
+	if !absent(c["context"]) {
+		user.Context = c["context"]
 	}
 	return user, nil
 }
@@ -126,14 +138,15 @@ func (u *User) checkIDs() error {
 	return nil
 }
 
-// readID takes a whole number as its digits, since many apps number their users.
-func readID(claim string, value jsontext.Value) (string, error) {
+// id takes a whole number as its digits, since many apps number their users.
+func (c claims) id(pointer jsontext.Pointer) (string, error) {
+	value := c.at(pointer)
 	if value.Kind() == '0' && !strings.ContainsAny(string(value), ".eE") {
 		return string(value), nil
 	}
 	var id string
 	if !absent(value) && json.Unmarshal(value, &id) != nil {
-		return "", refuse(CodeClaims, "The token's %s must be a string or a whole number.", claim)
+		return "", refuse(CodeClaims, "The token's %s must be a string or a whole number.", pointer[1:])
 	}
 	return id, nil
 }

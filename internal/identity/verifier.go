@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -28,6 +29,7 @@ type Keys struct {
 	JWKSURL      string
 	Issuer       string
 	Audience     string
+	Mapping
 }
 
 // Verifier checks the tokens of one app. It is safe for concurrent use, and worth keeping:
@@ -40,21 +42,30 @@ type Verifier struct {
 // NewVerifier checks the keys without touching the network. The client fetches the JWKS URL,
 // and may be nil when there is none.
 func NewVerifier(app string, keys Keys, client *http.Client) (*Verifier, error) {
-	asymmetric := keys.PublicKeyPEM != "" || keys.JWKSURL != ""
-	verifier := &Verifier{rules: claimRules{issuer: keys.Issuer, audienceRequired: asymmetric}}
-	if keys.Audience != "" {
-		verifier.rules.audiences = append(verifier.rules.audiences, keys.Audience)
+	layout, err := keys.layout()
+	if err == nil && layout.checkKeys != nil {
+		err = layout.checkKeys(keys)
 	}
-	if !asymmetric {
-		verifier.rules.audiences = append(verifier.rules.audiences, app)
+	if err != nil {
+		return nil, err
+	}
+	asymmetric := keys.PublicKeyPEM != "" || keys.JWKSURL != ""
+	rules := claimRules{layout: layout, issuer: keys.Issuer, audienceRequired: asymmetric && keys.Audience != "" || keys.AudienceClaim != ""}
+	if keys.Audience != "" {
+		rules.accepted = append(rules.accepted, keys.Audience)
+	}
+	if !asymmetric || keys.Audience == "" {
+		rules.accepted = append(rules.accepted, app)
 	}
 
-	var err error
+	verifier := &Verifier{rules: rules}
 	switch {
 	case keys.PublicKeyPEM != "" && keys.JWKSURL != "":
 		err = errors.New("both a public key and a JWKS URL are set: keep one")
-	case asymmetric && (keys.Issuer == "" || keys.Audience == ""):
-		err = errors.New("a public key or JWKS URL needs an issuer and an audience: set them to the iss and aud of your tokens")
+	case keys.Preset != "" && !asymmetric:
+		err = errors.New("a preset needs the identity provider's keys: set its JWKS URL")
+	case asymmetric && (keys.Issuer == "" || keys.Audience == "" && !layout.audienceOptional):
+		err = fmt.Errorf("a public key or JWKS URL needs an issuer and an audience: set them to the iss and %s of your tokens", layout.audiences[0][1:])
 	case keys.PublicKeyPEM != "":
 		verifier.keys, err = parsePublicKeys(keys.PublicKeyPEM)
 	case keys.JWKSURL != "":

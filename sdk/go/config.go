@@ -7,7 +7,12 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/sayso-dev/sayso/internal/identity"
 )
+
+// Claims name a preset, such as "auth0", or JSON Pointers into a token, or both.
+type Claims = identity.Mapping
 
 // Config holds an app's address and keys. App, SigningSecrets and one kind of token key are required.
 type Config struct {
@@ -32,6 +37,8 @@ type Config struct {
 	PrivateKeyPEM string
 	// Issuer and Audience are the iss and aud of user tokens.
 	Issuer, Audience string
+	// Claims say where an identity provider's tokens hold what is read. They must be the same as the app's in Sayso.
+	Claims Claims
 
 	// Answers remembers the calls that have run. The default is a new MemoryStore; replicas
 	// need one store between them.
@@ -44,8 +51,8 @@ type Config struct {
 }
 
 // ConfigFromEnv reads the variables that `sayso app create` prints: SAYSO_URL, SAYSO_APP,
-// SAYSO_TOKEN_SECRET, SAYSO_SIGNING_SECRET and SAYSO_PUBLISH_KEY. While a secret is being rotated,
-// its variable holds the new and the old, with a comma between them. New reports what is missing.
+// SAYSO_TOKEN_SECRET, SAYSO_SIGNING_SECRET, SAYSO_PUBLISH_KEY and those of an identity provider.
+// While a secret is being rotated, its variable holds the new and the old, with a comma between them. New reports what is missing.
 func ConfigFromEnv() Config {
 	env := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 	list := func(name string) []string { return strings.Fields(strings.ReplaceAll(env(name), ",", " ")) }
@@ -55,6 +62,13 @@ func ConfigFromEnv() Config {
 		PublishKey:     env("SAYSO_PUBLISH_KEY"),
 		TokenSecrets:   list("SAYSO_TOKEN_SECRET"),
 		SigningSecrets: list("SAYSO_SIGNING_SECRET"),
+		JWKSURL:        env("SAYSO_JWKS_URL"),
+		Issuer:         env("SAYSO_ISSUER"),
+		Audience:       env("SAYSO_AUDIENCE"),
+		Claims: Claims{
+			Preset: env("SAYSO_PRESET"), PermissionsClaim: env("SAYSO_PERMISSIONS_CLAIM"), OrgClaim: env("SAYSO_ORG_CLAIM"),
+			NameClaim: env("SAYSO_NAME_CLAIM"), AudienceClaim: env("SAYSO_AUDIENCE_CLAIM"),
+		},
 	}
 }
 

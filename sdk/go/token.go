@@ -59,7 +59,7 @@ func (a *App) tokenAnswer(user *User, err error) (Answer, error) {
 // newMinter returns nil when the app only verifies. The verifier has passed the other keys.
 func newMinter(config Config, verifier *Verifier) (*identity.Minter, error) {
 	switch {
-	case config.PrivateKeyPEM == "" && config.asymmetric():
+	case config.PrivateKeyPEM == "" && config.asymmetric(), config.Claims != Claims{}:
 		return nil, nil
 	case config.PrivateKeyPEM == "":
 		return identity.NewSecretMinter(config.TokenSecrets[0], config.Issuer, cmp.Or(config.Audience, config.App))

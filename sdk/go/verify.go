@@ -49,7 +49,7 @@ func NewVerifier(config Config) (*Verifier, error) {
 	var err error
 	verifier.tokens, err = identity.NewVerifier(config.App, identity.Keys{
 		Secrets: config.TokenSecrets, PublicKeyPEM: config.PublicKeyPEM, JWKSURL: config.JWKSURL,
-		Issuer: config.Issuer, Audience: config.Audience,
+		Issuer: config.Issuer, Audience: config.Audience, Mapping: config.Claims,
 	}, config.withDefaults().HTTPClient)
 	if err != nil {
 		problems = append(problems, fmt.Errorf("sayso: SAYSO_TOKEN_SECRET, or the token keys in Config: %w", err))

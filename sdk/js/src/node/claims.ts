@@ -1,6 +1,7 @@
 import { CheckFailed } from "./answer.ts";
 import { type Config, isAsymmetric } from "./config.ts";
 import { isStringList, type JsonObject } from "./json.ts";
+import { claimAt, type Layout } from "./layout.ts";
 
 const skewSeconds = 30;
 const maxLifetimeSeconds = 25 * 3600;
@@ -31,8 +32,8 @@ export interface User extends UserClaims {
 export const badToken = (kind: string, message: string) => new CheckFailed(401, `token_${kind}`, message);
 
 /** Returns the user whom a token's claims name at some moment. */
-export function checkClaims(claims: JsonObject | undefined, config: Config, at: Date): User {
-  const { exp, nbf, iss, aud } = claims ?? {};
+export function checkClaims(claims: JsonObject | undefined, config: Config, layout: Layout, at: Date): User {
+  const { exp, nbf, iss } = claims ?? {};
   if (!claims || typeof exp !== "number" || typeof (nbf ?? 0) !== "number") {
     throw badToken("claims", "The token needs an exp, and that and any nbf must be seconds since 1970.");
   }
@@ -47,12 +48,30 @@ export function checkClaims(claims: JsonObject | undefined, config: Config, at: 
   if (config.issuer && iss !== config.issuer) {
     throw badToken("issuer", `The token's iss must be exactly "${config.issuer}". Mind a trailing slash.`);
   }
-  const audiences = [config.audience, !isAsymmetric(config) && config.app].filter(Boolean);
-  const named = [aud].flat();
-  if ((aud != null || isAsymmetric(config)) && !audiences.some((audience) => named.includes(audience))) {
-    throw badToken("audience", `The token is not meant for this app. Set its aud to "${audiences[0]}".`);
+  const wrongKind = layout.wrongKind?.(claims);
+  if (wrongKind) throw badToken("claims", wrongKind);
+  checkAudience(claims, config, layout);
+  const user = readUser({
+    sub: claims.sub,
+    org: claimAt(claims, layout.org),
+    name: claimAt(claims, layout.name),
+    permissions: claimAt(claims, layout.permissions),
+    context: claims.context,
+  });
+  const more = layout.morePermissions?.(claims, config.audience ?? "") ?? [];
+  return { ...user, permissions: [...user.permissions, ...more], expiresAt: new Date(exp * 1000) };
+}
+
+function checkAudience(claims: JsonObject, config: Config, { audiences }: Layout) {
+  const configured = isAsymmetric(config) && config.audience;
+  const accepted = [config.audience, !configured && config.app].filter(Boolean);
+  const required = configured || config.audienceClaim;
+  for (const pointer of audiences) {
+    const named = claimAt(claims, pointer);
+    if (named == null ? !required : [named].flat().some((one) => accepted.includes(one as string))) return;
   }
-  return { ...readUser(claims), expiresAt: new Date(exp * 1000) };
+  const claim = audiences[0]?.slice(1);
+  throw badToken("audience", `The token is not meant for this app. Set its ${claim} to "${accepted[0]}".`);
 }
 
 /** Reads the claims that describe the user, in each form that issuers write them. */

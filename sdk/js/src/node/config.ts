@@ -28,6 +28,16 @@ export interface Config {
   issuer?: string;
   /** The `aud` of user tokens. An asymmetric key needs it. */
   audience?: string;
+  /** An identity provider whose tokens are read as they are, such as `"auth0"`. It and the claims below must be the app's in Sayso. */
+  preset?: string;
+  /** A JSON Pointer to the permissions, such as `/realm_access/roles`. */
+  permissionsClaim?: string;
+  /** A JSON Pointer to the user's organisation. */
+  orgClaim?: string;
+  /** A JSON Pointer to the user's name. */
+  nameClaim?: string;
+  /** A JSON Pointer to what must name the audience, in place of `aud`. */
+  audienceClaim?: string;
 
   /** Remembers the calls that have run. The default is in memory; replicas need one store between them. */
   answers?: AnswerStore;
@@ -48,6 +58,14 @@ export function configFromEnv(env: Record<string, string | undefined> = process.
     publishKey: text("SAYSO_PUBLISH_KEY"),
     signingSecrets: list("SAYSO_SIGNING_SECRET"),
     tokenSecrets: list("SAYSO_TOKEN_SECRET"),
+    jwksUrl: text("SAYSO_JWKS_URL"),
+    issuer: text("SAYSO_ISSUER"),
+    audience: text("SAYSO_AUDIENCE"),
+    preset: text("SAYSO_PRESET"),
+    permissionsClaim: text("SAYSO_PERMISSIONS_CLAIM"),
+    orgClaim: text("SAYSO_ORG_CLAIM"),
+    nameClaim: text("SAYSO_NAME_CLAIM"),
+    audienceClaim: text("SAYSO_AUDIENCE_CLAIM"),
   };
 }
 

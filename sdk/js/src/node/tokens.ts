@@ -5,13 +5,15 @@ import { type Config, isAsymmetric } from "./config.ts";
 import { readObject } from "./json.ts";
 import { remoteKeys } from "./jwks.ts";
 import { type Key, named, privateKey, publicKeys, secretKeys } from "./keys.ts";
+import { isMapped, type Layout, layoutOf } from "./layout.ts";
 
 const maxTokenBytes = 32 << 10;
 const defaultLifetimeMs = 15 * 60_000;
 
 /** Returns a function that gives the user whom a token names at some moment. */
 export function tokenVerifier(config: Config): (token: string, at: Date) => Promise<User> {
-  const findKeys = keySource(config);
+  const layout = layoutOf(config);
+  const findKeys = keySource(config, layout);
   return async (token, at) => {
     const { alg, kid } = readHeader(token);
     const keys = named(await findKeys(kid), kid);
@@ -25,16 +27,18 @@ export function tokenVerifier(config: Config): (token: string, at: Date) => Prom
     }
     for (const { material, algorithms } of fitting) {
       const verified = await compactVerify(token, material, { algorithms }).catch(() => undefined);
-      if (verified) return checkClaims(readObject(verified.payload), config, at);
+      if (verified) return checkClaims(readObject(verified.payload), config, layout, at);
     }
     throw badToken("signature", "The token's signature does not match. Sign it with this app's key.");
   };
 }
 
-function keySource(config: Config): (keyId: unknown) => Key[] | Promise<Key[]> {
+function keySource(config: Config, layout: Layout): (keyId: unknown) => Key[] | Promise<Key[]> {
   if (config.publicKey && config.jwksUrl) throw new Error("Sayso: keep one of publicKey and jwksUrl.");
-  if (isAsymmetric(config) && !(config.issuer && config.audience)) {
-    throw new Error("Sayso: an asymmetric key needs issuer and audience: the iss and aud of your tokens.");
+  if (isAsymmetric(config) && !(config.issuer && (config.audience || layout.audienceOptional))) {
+    throw new Error(
+      `Sayso: an asymmetric key needs issuer and audience: the iss and ${layout.audiences[0]?.slice(1)} of your tokens.`,
+    );
   }
   if (config.jwksUrl) return remoteKeys(config.jwksUrl);
   const keys = config.publicKey ? publicKeys(config.publicKey) : secretKeys(config.tokenSecrets);
@@ -81,6 +85,7 @@ export function tokenMinter(config: Config): ((user: UserClaims) => Promise<stri
 }
 
 function mintingKey(config: Config): Key | undefined {
+  if (isMapped(config)) return undefined;
   if (!config.privateKey) return isAsymmetric(config) ? undefined : secretKeys(config.tokenSecrets)[0];
   const key = privateKey(config.privateKey);
   const half = createPublicKey(key.material);
