@@ -1,6 +1,9 @@
 package dashboard
 
 import (
+	"errors"
+	"strconv"
+
 	"github.com/a-h/templ"
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
@@ -10,7 +13,7 @@ import (
 // settingsTab is one form over a part of an app's settings. Saving it leaves the other parts alone.
 type settingsTab struct {
 	path, title string
-	read        func(*ui.Request, *apps.Draft)
+	read        func(*ui.Request, *apps.Draft) error
 	form        func(r *ui.Request, settings apps.Settings, problem string) templ.Component
 }
 
@@ -18,6 +21,7 @@ var settingsTabs = []settingsTab{
 	{"", "Connection", readConnection, connectionForm},
 	{"/tokens", "User tokens", readTokenKeys, tokensForm},
 	{"/model", "Model", readModel, modelForm},
+	{"/budgets", "Budgets", readBudgets, budgetsForm},
 	{"/voice", "Voice", readVoice, voiceForm},
 }
 
@@ -26,9 +30,9 @@ func (t settingsTab) show(r *ui.Request) error { return t.page(r, r.App.Settings
 func (t settingsTab) save(r *ui.Request) error {
 	var typed apps.Settings
 	_, err := r.Apps.Configure(r.Context(), r.App.ID, func(draft *apps.Draft) error {
-		t.read(r, draft)
+		err := t.read(r, draft)
 		typed = draft.Settings
-		return nil
+		return err
 	}, r.Actor.Name)
 	if err != nil {
 		return t.page(r, typed, err)
@@ -42,19 +46,23 @@ func (t settingsTab) page(r *ui.Request, settings apps.Settings, refusal error) 
 	})
 }
 
-func readConnection(r *ui.Request, draft *apps.Draft) {
-	draft.BackendURL, draft.Origins = field(r, "backendUrl"), listOf(field(r, "origins"))
+func readConnection(r *ui.Request, draft *apps.Draft) error {
+	draft.BackendURL, draft.APIURL, draft.Origins = field(r, "backendUrl"), field(r, "apiUrl"), listOf(field(r, "origins"))
+	return nil
 	draft.APIURL = field(r, "apiUrl")
 }
 
-func readTokenKeys(r *ui.Request, draft *apps.Draft) {
+func readTokenKeys(r *ui.Request, draft *apps.Draft) error {
 	draft.PublicKey, draft.JWKSURL = field(r, "publicKey"), field(r, "jwksUrl")
 	draft.Issuer, draft.Audience = field(r, "issuer"), field(r, "audience")
 	draft.Preset, draft.PermissionsClaim, draft.OrgClaim = field(r, "preset"), field(r, "permissionsClaim"), field(r, "orgClaim")
 	draft.NameClaim, draft.AudienceClaim = field(r, "nameClaim"), field(r, "audienceClaim")
+	return nil
+	draft.Preset, draft.PermissionsClaim, draft.OrgClaim = field(r, "preset"), field(r, "permissionsClaim"), field(r, "orgClaim")
+	draft.NameClaim, draft.AudienceClaim = field(r, "nameClaim"), field(r, "audienceClaim")
 }
 
-func readModel(r *ui.Request, draft *apps.Draft) {
+func readModel(r *ui.Request, draft *apps.Draft) error {
 	draft.ModelName, draft.ModelURL, draft.ModelAPI = field(r, "model"), field(r, "modelUrl"), field(r, "modelApi")
 	if key := field(r, "modelKey"); key != "" || r.PostForm.Has("forgetKey") {
 		draft.ModelKey = &key

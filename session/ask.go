@@ -53,7 +53,7 @@ func (r *run) askModel(ctx context.Context) {
 }
 
 func (r *run) streamReply(ctx context.Context, id string, request model.Request, record *ModelRequest) (model.Reply, error) {
-	provider, err := r.caller.App.Model()
+	provider, err := r.caller.App.Model("")
 	if err != nil {
 		return model.Reply{}, err
 	}

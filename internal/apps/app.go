@@ -35,7 +35,7 @@ type App struct {
 
 	secrets   secrets
 	verifiers verifiers
-	model     model.Model
+	model     *models
 	modelErr  error
 	speech    speech.Providers
 }

@@ -55,6 +55,7 @@ type KeyInfo struct {
 type secrets struct {
 	Keys          map[KeyKind]key `json:"keys"`
 	ModelKey      string          `json:"modelKey,omitempty"`
+	FallbackKey   string          `json:"fallbackKey,omitempty"`
 	SpeechKey     string          `json:"speechKey,omitempty"`
 	TranscribeKey string          `json:"transcribeKey,omitempty"`
 }

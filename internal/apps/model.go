@@ -2,9 +2,13 @@ package apps
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"sync"
 
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/outbound"
 )
 
 // ErrNoModel is what a run ends with when neither the install nor the app names a model.
@@ -16,30 +20,95 @@ type ModelSettings struct {
 	ModelName string `json:"model,omitempty"`
 	ModelURL  string `json:"modelUrl,omitempty" doc:"With a URL of its own, an app gets nothing of the install's model or key."`
 	ModelAPI  string `json:"modelApi,omitempty" doc:"responses or chat."`
+
+	FallbackName string `json:"fallbackModel,omitempty" doc:"Asked when the model fails before any of its reply was shown."`
+	FallbackURL  string `json:"fallbackUrl,omitempty" doc:"Without it, the fallback is at the model's URL, with the model's key."`
+	FallbackAPI  string `json:"fallbackApi,omitempty" doc:"responses or chat."`
 }
 
 // HasModelKey reports whether the app has a key of its own for its model.
 func (a *App) HasModelKey() bool { return a.secrets.ModelKey != "" }
 
-// Model returns the model that answers the app's users.
-func (a *App) Model() (model.Model, error) {
+// HasFallbackKey reports whether the app has a key for its fallback's URL.
+func (a *App) HasFallbackKey() bool { return a.secrets.FallbackKey != "" }
+
+// Model returns a model of the app's provider, backed by the app's fallback. The empty name is that of the
+// app's settings. Each is kept, so names must come from the app and not from its users.
+func (a *App) Model(name string) (model.Model, error) {
 	if a.model == nil {
 		return nil, cmp.Or(a.modelErr, error(ErrNoModel))
 	}
-	return a.model, nil
+	return a.model.named(name)
+}
+
+// models are those of one app's provider.
+type models struct {
+	config   model.Config
+	fallback model.Model
+	byName   sync.Map
+}
+
+func (m *models) named(name string) (model.Model, error) {
+	if made, ok := m.byName.Load(name); ok {
+		return made.(model.Model), nil
+	}
+	config := m.config
+	config.Name = cmp.Or(name, config.Name)
+	made, err := model.New(config)
+	if err != nil {
+		return nil, err
+	}
+	if m.fallback != nil {
+		made = model.WithFallback(made, m.fallback)
+	}
+	m.byName.Store(name, made)
+	return made, nil
 }
 
 // newModel returns nil if nothing names a model.
-func (s *Service) newModel(app *App) (model.Model, error) {
-	config := s.Model
-	if app.ModelURL != "" {
-		// The install's key must never travel to a URL set on an app.
-		config.Name, config.URL, config.Key, config.API, config.Client = "", app.ModelURL, "", "", s.Client
-	}
-	config.Name, config.API = cmp.Or(app.ModelName, config.Name), cmp.Or(app.ModelAPI, config.API)
-	config.Key = cmp.Or(app.secrets.ModelKey, config.Key)
-	if config.Name == "" && config.URL == "" && config.Key == "" {
+func (s *Service) newModel(app *App) (*models, error) {
+	m := &models{config: s.overlay(s.Model, app.ModelName, app.ModelURL, app.ModelAPI, app.secrets.ModelKey)}
+	if m.config.Name == "" && m.config.URL == "" && m.config.Key == "" {
 		return nil, nil
 	}
-	return model.New(config)
+	var err error
+	if app.FallbackName != "" {
+		if m.fallback, err = model.New(s.overlay(m.config, app.FallbackName, app.FallbackURL, app.FallbackAPI, app.secrets.FallbackKey)); err != nil {
+			return nil, fmt.Errorf("the fallback: %w", err)
+		}
+	}
+	if _, err = m.named(""); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// overlay lays an app's settings over a model's. The model's key must never travel to another URL.
+func (s *Service) overlay(config model.Config, name, url, api, key string) model.Config {
+	if url != "" {
+		config.Name, config.URL, config.Key, config.API, config.Client = "", url, "", "", s.Client
+	}
+	config.Name, config.API, config.Key = cmp.Or(name, config.Name), cmp.Or(api, config.API), cmp.Or(key, config.Key)
+	return config
+}
+
+// takeFallbackKey runs while the app still has its old settings.
+func (a *App) takeFallbackKey(draft Draft) error {
+	if draft.FallbackKey != nil {
+		a.secrets.FallbackKey = *draft.FallbackKey
+	} else if draft.FallbackURL != a.FallbackURL {
+		a.secrets.FallbackKey = ""
+	}
+	switch {
+	case draft.FallbackURL == "" && a.HasFallbackKey():
+		return invalidSetting("fallbackKey", errors.New("set fallbackUrl too: a key goes only to the URL that it was given for"))
+	case draft.FallbackURL == "":
+		return nil
+	case draft.FallbackName == "":
+		return invalidSetting("fallbackUrl", errors.New("name the model to use there in fallbackModel, or clear this too"))
+	}
+	if err := outbound.CheckURL(draft.FallbackURL); err != nil {
+		return invalidSetting("fallbackUrl", err)
+	}
+	return nil
 }

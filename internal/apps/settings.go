@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -31,6 +32,8 @@ type Draft struct {
 	Settings
 	// ModelKey replaces the app's key for its model, unless it is nil. It is never shown again.
 	ModelKey *string `json:"modelKey,omitzero" doc:"Forgotten when modelUrl changes, unless it is given again."`
+	// FallbackKey does the same for the fallback model.
+	FallbackKey *string `json:"fallbackKey,omitzero" doc:"For fallbackUrl. Forgotten when that changes, unless it is given again."`
 	SpeechKeys
 }
 
@@ -106,7 +109,7 @@ func (s *Service) apply(app *App, draft Draft) (err error) {
 		// Otherwise whoever may change the URL could have the key sent to them.
 		app.secrets.ModelKey = ""
 	}
-	if err := app.takeSpeechKeys(draft); err != nil {
+	if err := cmp.Or(app.takeFallbackKey(draft), app.takeSpeechKeys(draft)); err != nil {
 		return err
 	}
 	app.Settings = draft.Settings

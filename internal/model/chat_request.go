@@ -56,7 +56,7 @@ func (a chatAPI) body(request Request) ([]byte, error) {
 	for i := range history {
 		body.Messages = appendChatMessages(body.Messages, &history[i])
 	}
-	return marshalWithTools(&body, request.Tools, `{"type":"function","function":{`, `}}`)
+	return a.marshalWithTools(&body, request.Tools, `{"type":"function","function":{`, `}}`)
 }
 
 // appendChatMessages appends message, and then the result of each of its calls.

@@ -74,6 +74,7 @@ func New(config Config) (Model, error) {
 		source:    digest(config.API + " " + base.Host + strings.TrimRight(base.Path, "/") + " " + config.Name),
 		openAI:    atOpenAI || strings.HasSuffix(host, ".azure.com"),
 		mistral:   mistralName.MatchString(host + " " + config.Name),
+		dialect:   dialectOf(host + " " + config.Name),
 	}
 	c := &client{config: config, source: to.source, sdk: newSDK(base, config), backoff: firstBackoff}
 	switch config.API {
@@ -94,6 +95,7 @@ type target struct {
 	source    string // see Replay.Source
 	openAI    bool   // OpenAI's models, there or at Azure
 	mistral   bool   // Mistral's models, whose chat template brings their rules to any host
+	dialect   dialect
 }
 
 // mistralName matches Mistral, Mixtral, Devstral, Magistral and their kin.

@@ -98,11 +98,11 @@ func (d *draft) complete(tools []*Tool, source string, maxOutput int) Reply {
 		if !reply.Cut && strings.TrimSpace(arguments) == "" {
 			arguments = "{}"
 		}
-		reply.Calls = append(reply.Calls, Call{
+		reply.Calls = append(reply.Calls, ownCall(tools, Call{
 			ID:        cmp.Or(strings.Clone(call.id), rand.Text()[:madeUpIDLength]),
-			Name:      strings.Clone(ownName(tools, call.name)),
+			Name:      strings.Clone(call.name),
 			Arguments: arguments,
-		})
+		}))
 		if call.extra != nil {
 			if replay.CallExtraContent == nil {
 				replay.CallExtraContent = map[int]jsontext.Value{}

@@ -67,6 +67,8 @@ type Reply struct {
 	// Replay, if not nil, belongs on this reply's message in later requests.
 	Replay *Replay
 	Usage  Usage
+	// FirstFailure is set when the reply is a fallback model's, and says why.
+	FirstFailure *Error
 }
 
 // Usage counts the tokens of a request, where the provider reports them.

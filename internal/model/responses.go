@@ -65,7 +65,7 @@ func (a responsesAPI) body(request Request) ([]byte, error) {
 		}
 	}
 	// Strict, the default, has the model invent values for optional arguments.
-	return marshalWithTools(&body, request.Tools, `{"type":"function","strict":false,`, `}`)
+	return a.marshalWithTools(&body, request.Tools, `{"type":"function","strict":false,`, `}`)
 }
 
 func (responsesAPI) read(d *draft, event string) {

@@ -95,6 +95,8 @@ func TestChatStreams(t *testing.T) {
 			want: Reply{Calls: []Call{{ID: "a", Name: "get", Arguments: `{"n":1,`}}}},
 		{name: "length before the arguments", stream: events(fragment(`"index":0,"id":"a","function":{"name":"get"}`), finish("length")),
 			want: Reply{Calls: []Call{{ID: "a", Name: "get"}}, Cut: true}},
+		{name: "length within the arguments", stream: events(fragment(`"index":0,"id":"a","function":{"name":"get","arguments":"{\"n\":1"}`), finish("length")),
+			want: Reply{Calls: []Call{{ID: "a", Name: "get", Arguments: `{"n":1`}}, Cut: true}},
 		{name: "an unknown finish", stream: events(wholeOne, finish("abort")), want: Reply{Calls: []Call{one}, Cut: true}},
 		{name: "no finish", stream: events(hi, wholeOne, "[DONE]"), want: Reply{Text: "Hi"}, code: CodeInterrupted},
 		{name: "half an event", stream: events(hi) + `data: {"choi`, want: Reply{Text: "Hi"}, code: CodeInterrupted},

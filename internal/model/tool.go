@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,17 +15,22 @@ const MaxTools = 128
 
 const maxNameLength = 64
 
-// Tool is a function that the model may call. It is immutable.
+// Tool is a function that the model may call. It is safe for concurrent use.
 type Tool struct {
-	name, wireName string
-	// members is the inside of the JSON object that defines the function, which
-	// each API wraps in its own way.
-	members []byte
-	err     error
+	name, wireName, description string
+	parameters                  jsontext.Value
+	// written holds, for each dialect, the inside of the JSON object that defines
+	// the function, which each API wraps in its own way.
+	written [dialects]struct {
+		once    sync.Once
+		members string
+		err     error
+	}
+	ownParameters func() map[string]string
 }
 
-// NewTool serialises a tool once, for every request that offers it. Empty
-// parameters mean none; ones that are not JSON fail those requests.
+// NewTool returns a tool that is adapted and serialised once for each kind of provider, when a request
+// first offers it. Empty parameters mean none; ones that are not JSON fail those requests.
 //
 // A name that providers would refuse is mapped on the way out and back, so
 // callers see only their own.
@@ -32,25 +38,39 @@ func NewTool(name, description string, parameters jsontext.Value) *Tool {
 	if len(parameters) == 0 {
 		parameters = jsontext.Value(`{"type":"object","properties":{}}`)
 	}
-	tool := &Tool{name: name, wireName: wireName(name)}
-	object, err := json.Marshal(struct {
-		Name        string         `json:"name"`
-		Description string         `json:"description,omitempty"`
-		Parameters  jsontext.Value `json:"parameters"`
-	}{tool.wireName, description, parameters}, lenientText)
-	if err != nil {
-		tool.err = errorf(CodeBadRequest, "the parameters of tool %q are not JSON: %v", name, err)
-		return tool
+	return &Tool{
+		name: name, wireName: wireName(name), description: description, parameters: parameters,
+		ownParameters: sync.OnceValue(func() map[string]string { return renamedParameters(string(parameters)) }),
 	}
-	tool.members = object[1 : len(object)-1]
-	return tool
+}
+
+func (t *Tool) members(in dialect) (string, error) {
+	written := &t.written[in]
+	written.once.Do(func() {
+		parameters := t.parameters.Clone()
+		if err := parameters.Compact(jsontext.AllowInvalidUTF8(false)); err != nil {
+			written.err = errorf(CodeBadRequest, "the parameters of tool %q are not JSON: %v", t.name, err)
+			return
+		}
+		function := object{{"name", quote(t.wireName)}}
+		if t.description != "" {
+			function.set("description", quote(t.description))
+		}
+		// Gemini refuses an object with no properties.
+		if schema := adaptSchema(string(parameters), in); in != gemini || len(readObject(schema.get("properties"))) > 0 {
+			function.set("parameters", schema.String())
+		}
+		text := function.String()
+		written.members = text[1 : len(text)-1]
+	})
+	return written.members, written.err
 }
 
 // WireName is the name under which the model knows the tool.
 func (t *Tool) WireName() string { return t.wireName }
 
-// Size is the bytes that the tool adds to a request.
-func (t *Tool) Size() int { return len(t.members) }
+// Size is about how many bytes the tool adds to a request.
+func (t *Tool) Size() int { return len(t.wireName) + len(t.description) + len(t.parameters) }
 
 // wireName maps any name into [a-zA-Z0-9_-]{1,64}. A digest keeps the names
 // that it has to change apart from each other and from the rest.
@@ -68,14 +88,15 @@ func wireName(name string) string {
 	return safe[:min(len(safe), maxNameLength-len(suffix))] + suffix
 }
 
-// ownName undoes wireName for the tools that were offered.
-func ownName(tools []*Tool, name string) string {
+// ownCall gives a call the names that its tool has, if that was offered.
+func ownCall(tools []*Tool, call Call) Call {
 	for _, tool := range tools {
-		if tool.wireName == name {
-			return tool.name
+		if tool.wireName == call.Name {
+			call.Name, call.Arguments = tool.name, tool.ownArguments(call.Arguments)
+			break
 		}
 	}
-	return name
+	return call
 }
 
 // lenientText sends invalid UTF-8 as U+FFFD: one bad byte in a result must not
@@ -84,7 +105,7 @@ var lenientText = jsontext.AllowInvalidUTF8(true)
 
 // marshalWithTools marshals a request's body and adds its "tools", each between
 // before and after. Marshalling them with the rest would parse them again.
-func marshalWithTools(body any, tools []*Tool, before, after string) ([]byte, error) {
+func (to target) marshalWithTools(body any, tools []*Tool, before, after string) ([]byte, error) {
 	if len(tools) > MaxTools {
 		return nil, errorf(CodeBadRequest, "%d tools were offered, and providers take %d at most: offer fewer actions", len(tools), MaxTools)
 	}
@@ -98,16 +119,17 @@ func marshalWithTools(body any, tools []*Tool, before, after string) ([]byte, er
 	const key = `,"tools":[`
 	size := len(head) + len(key)
 	for _, tool := range tools {
-		if tool.err != nil {
-			return nil, tool.err
+		members, err := tool.members(to.dialect)
+		if err != nil {
+			return nil, err
 		}
-		size += len(before) + len(tool.members) + len(after) + 1
+		size += len(before) + len(members) + len(after) + 1
 	}
 	out := append(make([]byte, 0, size), head[:len(head)-1]...)
 	out = append(out, key...)
 	for _, tool := range tools {
 		out = append(out, before...)
-		out = append(out, tool.members...)
+		out = append(out, tool.written[to.dialect].members...)
 		out = append(out, after...)
 		out = append(out, ',')
 	}

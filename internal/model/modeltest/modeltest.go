@@ -24,6 +24,8 @@ type Reply struct {
 	Calls []Call
 	// Status, if set, is an HTTP error to answer with instead.
 	Status int
+	// Error is the message that goes with Status.
+	Error string
 	// Finish, if set, is a finish reason such as "length" or "content_filter".
 	Finish string
 	// Hold is waited for after Text.
@@ -119,7 +121,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, out stream) {
 	if reply.Status != 0 {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(reply.Status)
-		_, _ = io.WriteString(w, `{"error":{"message":"A scripted failure.","type":"scripted"}}`)
+		_, _ = fmt.Fprintf(w, `{"error":{"message":%q,"type":"scripted"}}`, cmp.Or(reply.Error, "A scripted failure."))
 		return
 	}
 
