@@ -12,6 +12,23 @@ import (
 // maxWordBytes leaves out hashes, keys and the like.
 const maxWordBytes = 48
 
+// rootBytes of a stem are a term too. That joins what an English stemmer keeps apart: "cancel" and
+// "cancelación", "Rechnung" and "Rechnungen", a word and most slips in typing it.
+const rootBytes = 5
+
+// fillers are the stems of English words that requests are full of. Descriptions seldom have some of
+// them, so they would count as rare.
+var fillers = func() map[string]bool {
+	set, stems := map[string]bool{}, termReader{}
+	for word := range strings.FieldsSeq(`a an the and or but if so as of at by for from in into to with about
+		i me my we us our you your he she him his her it its they them their this that these those there here
+		am is are was were be been do does did have has had can could will would shall should may might
+		what which who how please want need like just also s t d m ll re ve`) {
+		set[stems.of(word)] = true
+	}
+	return set
+}()
+
 // termReader turns text into the terms that a search compares. It remembers the stems that it has made.
 type termReader map[string]string
 
@@ -22,7 +39,12 @@ func (stems termReader) read(text string, yield func(term string)) {
 	start, last, lastAt := -1, rune(0), 0
 	endWord := func(end int) {
 		if start >= 0 && end-start <= maxWordBytes {
-			yield(stems.of(text[start:end]))
+			if stem := stems.of(text[start:end]); !fillers[stem] {
+				yield(stem)
+				if len(stem) >= rootBytes {
+					yield(stem[:rootBytes] + "-")
+				}
+			}
 		}
 		start = -1
 	}
