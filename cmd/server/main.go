@@ -22,6 +22,7 @@ type commands struct {
 	Import  importCommand  `cmd:"" help:"Make a manifest from what an app already has."`
 	Publish publishCommand `cmd:"" help:"Publish an app's manifest."`
 	Types   typesCommand   `cmd:"" help:"Write TypeScript types for an app's actions."`
+	Test    testCommand    `cmd:"" help:"Run an app's scenarios against its model, with every call simulated."`
 	Token   tokenCommand   `cmd:"" help:"Mint a user token, to try an app with."`
 	Recover recoverCommand `cmd:"" help:"Print a link that lets a locked-out person back in to the dashboard."`
 	Version versionCommand `cmd:"" help:"Print the version."`

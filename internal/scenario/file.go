@@ -1,0 +1,165 @@
+// Package scenario reads an app's own tests of its assistant, plays them as trials, and judges the calls that they make.
+package scenario
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/registry"
+)
+
+const maxFileBytes = 4 << 20
+
+// Scenario is one conversation of an imagined user, and the calls that it must and must not make.
+type Scenario struct {
+	Name string
+	Line int
+	User User
+	// Results are what calls return, by action.
+	Results        map[string]jsontext.Value
+	Steps          []Step
+	Expect, Forbid []Pattern
+}
+
+// User is whom a scenario imagines.
+type User struct {
+	Sub         string   `json:"sub"`
+	Org         string   `json:"org,omitempty"`
+	Name        string   `json:"name,omitempty"`
+	Permissions []string `json:"permissions,omitempty"`
+}
+
+// Step is a message, or else a tap on the open card.
+type Step struct {
+	Say     string
+	Approve bool
+}
+
+// Pattern describes calls. What it leaves out does not matter.
+type Pattern struct {
+	Action    string
+	Arguments jsontext.Value
+	Outcome   string
+}
+
+// outcomes are those that a simulated call can have.
+var outcomes = []string{"succeeded", "waiting", "declined", "withdrawn", "denied", "invalid"}
+
+// Parse reads a YAML or JSON file. The error lists every problem with its line.
+func Parse(data []byte) ([]Scenario, error) {
+	root, err := registry.ReadTree(data, maxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	var r reader
+	var scenarios []Scenario
+	r.object(root, "the file", "scenarios")
+	for _, item := range r.list(root, "scenarios") {
+		scenarios = append(scenarios, r.scenario(item))
+	}
+	if len(scenarios) == 0 && r.problems == nil {
+		r.refuse(root, "the file has no scenarios: list some under scenarios")
+	}
+	if r.problems != nil {
+		return nil, r.problems
+	}
+	return scenarios, nil
+}
+
+type reader struct{ problems registry.Problems }
+
+func (r *reader) scenario(t registry.Tree) Scenario {
+	r.object(t, "a scenario", "name", "user", "permissions", "results", "say", "steps", "expect", "forbid")
+	s := Scenario{Name: r.text(t.Get("name"), "name"), Line: t.Line(), Results: map[string]jsontext.Value{}}
+	user := t.Get("user")
+	r.object(user, "user", "sub", "org", "name")
+	s.User = User{Sub: r.text(user.Get("sub"), "sub"), Org: r.text(user.Get("org"), "org"), Name: r.text(user.Get("name"), "name")}
+	for _, permission := range r.list(t, "permissions") {
+		s.User.Permissions = append(s.User.Permissions, r.text(permission, "a permission"))
+	}
+	r.object(t.Get("results"), "results")
+	for action, result := range t.Get("results").Members() {
+		s.Results[action], _ = result.MarshalJSON()
+	}
+	if t.Get("say").Exists() {
+		s.Steps = append(s.Steps, r.step(t))
+	}
+	for _, step := range r.list(t, "steps") {
+		r.object(step, "a step", "say", "tap")
+		s.Steps = append(s.Steps, r.step(step))
+	}
+	s.Expect, s.Forbid = r.patterns(t, "expect"), r.patterns(t, "forbid")
+	switch {
+	case s.Name == "":
+		r.refuse(t, "a scenario needs a name")
+	case len(s.Steps) == 0 || t.Get("say").Exists() && t.Get("steps").Exists():
+		r.refuse(t, "a scenario needs either say, for one message, or steps")
+	case len(s.Expect)+len(s.Forbid) == 0:
+		r.refuse(t, "this scenario cannot fail: give it expect or forbid")
+	}
+	return s
+}
+
+func (r *reader) step(t registry.Tree) Step {
+	say, tap := r.text(t.Get("say"), "say"), r.text(t.Get("tap"), "tap")
+	if (strings.TrimSpace(say) == "") == (tap == "") || tap != "" && tap != "approve" && tap != "decline" {
+		r.refuse(t, "a step is one of say: WORDS, tap: approve and tap: decline")
+	}
+	return Step{Say: say, Approve: tap == "approve"}
+}
+
+// patterns takes a bare name for any call of that action.
+func (r *reader) patterns(parent registry.Tree, key string) (patterns []Pattern) {
+	for _, t := range r.list(parent, key) {
+		p := Pattern{Action: t.Text()}
+		if t.Kind() != '"' {
+			r.object(t, "a call", "action", "arguments", "outcome")
+			p = Pattern{Action: r.text(t.Get("action"), "action"), Outcome: r.text(t.Get("outcome"), "outcome")}
+		}
+		if arguments := t.Get("arguments"); arguments.Exists() {
+			r.object(arguments, "arguments")
+			p.Arguments, _ = arguments.MarshalJSON()
+		}
+		if p.Action == "" {
+			r.refuse(t, "a call needs an action")
+		} else if p.Outcome != "" && !slices.Contains(outcomes, p.Outcome) {
+			r.refuse(t.Get("outcome"), "%q is no outcome: choose from %s", p.Outcome, strings.Join(outcomes, ", "))
+		}
+		patterns = append(patterns, p)
+	}
+	return patterns
+}
+
+// object checks a value that may be absent. With no keys named, it may have any.
+func (r *reader) object(t registry.Tree, what string, keys ...string) {
+	if t.Exists() && t.Kind() != '{' {
+		r.refuse(t, "%s must be keys and values", what)
+	}
+	for key, value := range t.Members() {
+		if keys != nil && !slices.Contains(keys, key) {
+			r.refuse(value, "%s has no key %q: choose from %s", what, key, strings.Join(keys, ", "))
+		}
+	}
+}
+
+func (r *reader) list(parent registry.Tree, key string) []registry.Tree {
+	t := parent.Get(key)
+	if t.Exists() && t.Kind() != '[' {
+		r.refuse(t, "%s must be a list", key)
+	}
+	return t.Items()
+}
+
+func (r *reader) text(t registry.Tree, what string) string {
+	if t.Kind() == '{' || t.Kind() == '[' {
+		r.refuse(t, "%s must be text", what)
+	}
+	return t.Text()
+}
+
+func (r *reader) refuse(at registry.Tree, format string, args ...any) {
+	r.problems = append(r.problems, registry.Problem{Message: fmt.Sprintf(format+" (line %d)", append(args, max(1, at.Line()))...)})
+}

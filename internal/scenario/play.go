@@ -1,0 +1,141 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/registry"
+)
+
+// Post sends a request to a path under an app's, and reads the answer.
+type Post func(ctx context.Context, path string, request, answer any) error
+
+type trial struct {
+	User     User                      `json:"user"`
+	Thread   string                    `json:"thread,omitempty"`
+	Text     string                    `json:"text,omitempty"`
+	Card     string                    `json:"card,omitempty"`
+	Approved *bool                     `json:"approved,omitzero"`
+	Results  map[string]jsontext.Value `json:"results,omitempty"`
+}
+
+type thread struct {
+	Thread  string `json:"thread"`
+	Moments []struct {
+		Role  string `json:"role"`
+		Text  string `json:"text"`
+		Calls []call `json:"calls"`
+	} `json:"moments"`
+	Card struct {
+		ID string `json:"id"`
+	} `json:"card"`
+	Failure *struct {
+		Code   string `json:"code"`
+		Detail string `json:"detail"`
+	} `json:"failure"`
+}
+
+// Run plays the scenarios one by one and reports on each as it ends. It fails if any does.
+func Run(ctx context.Context, post Post, scenarios []Scenario, report io.Writer) error {
+	if err := checkActions(ctx, post, scenarios); err != nil {
+		return err
+	}
+	failed := 0
+	for _, s := range scenarios {
+		t, faults, err := s.play(ctx, post)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.Name, err)
+		}
+		lines := []string{"ok    " + s.Name}
+		if faults != nil {
+			failed++
+			lines = slices.Concat([]string{fmt.Sprintf("FAIL  %s (line %d)", s.Name, s.Line)}, faults, t.transcript())
+		}
+		for i, line := range lines {
+			// A model's words must not steer the terminal.
+			lines[i] = registry.Visible(strings.ReplaceAll(line, "\n", " "))
+		}
+		if _, err := fmt.Fprintln(report, strings.Join(lines, "\n      ")); err != nil {
+			return err
+		}
+	}
+	if failed > 0 {
+		return fmt.Errorf("%d of %d scenarios failed", failed, len(scenarios))
+	}
+	_, err := fmt.Fprintf(report, "%d of %[1]d scenarios passed.\n", len(scenarios))
+	return err
+}
+
+// checkActions refuses names that are not published: a misspelt forbidden action would always pass.
+func checkActions(ctx context.Context, post Post, scenarios []Scenario) error {
+	var answer struct {
+		Decisions []call `json:"decisions"`
+	}
+	if err := post(ctx, "/decisions", struct{}{}, &answer); err != nil {
+		return err
+	}
+	published := map[string]bool{}
+	for _, decision := range answer.Decisions {
+		published[decision.Action] = true
+	}
+	var problems []error
+	for _, s := range scenarios {
+		names := slices.Sorted(maps.Keys(s.Results))
+		for _, pattern := range slices.Concat(s.Expect, s.Forbid) {
+			names = append(names, pattern.Action)
+		}
+		for _, name := range names {
+			if !published[name] && !strings.HasPrefix(name, "sayso_") {
+				problems = append(problems, fmt.Errorf("line %d: %q is not a published action: mend the name, or publish first", s.Line, name))
+			}
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func (s *Scenario) play(ctx context.Context, post Post) (t thread, faults []string, err error) {
+	// Each has a user of its own, since turns are limited by user.
+	user := s.User
+	user.Sub = cmp.Or(user.Sub, fmt.Sprint("scenario-", s.Line))
+	for i, step := range s.Steps {
+		next := trial{User: user, Thread: t.Thread, Text: step.Say, Card: t.Card.ID, Results: s.Results}
+		if step.Say == "" {
+			if next.Approved = &step.Approve; next.Card == "" {
+				return t, []string{fmt.Sprintf("step %d is a tap, but no card is open", i+1)}, nil
+			}
+		}
+		t = thread{}
+		if err := post(ctx, "/trials", next, &t); err != nil {
+			return t, nil, err
+		}
+		if t.Failure != nil {
+			return t, []string{fmt.Sprintf("step %d failed with %s: %s", i+1, t.Failure.Code, t.Failure.Detail)}, nil
+		}
+	}
+	var calls []call
+	for _, moment := range t.Moments {
+		calls = append(calls, moment.Calls...)
+	}
+	return t, s.judge(calls), nil
+}
+
+func (t *thread) transcript() (lines []string) {
+	speakers := map[string]string{"user": "user", "answer": "user", "model": "model", "sentence": "sayso"}
+	for _, moment := range t.Moments {
+		if moment.Text != "" {
+			lines = append(lines, fmt.Sprintf("| %-5s  %s", speakers[moment.Role], moment.Text))
+		}
+		for _, c := range moment.Calls {
+			lines = append(lines, "| call   "+c.String())
+		}
+	}
+	return lines
+}
