@@ -1,0 +1,176 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	mathrand "math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/identity"
+)
+
+// The smallest registry is offered whole, in a request as large as the others', so it shows what a turn costs with no search.
+var registrySizes = []int{48, 504, 5000}
+
+// fewActions is how many a restricted user may run.
+const fewActions = 56
+
+// registrySuite times publishes of generated registries, and what offering from them adds to a turn.
+func registrySuite(ctx context.Context, o options) error {
+	r, err := startRig(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer r.close()
+	model := httptest.NewServer(http.HandlerFunc(serveOfferCheck))
+	defer model.Close()
+
+	benches := make([]*registryBench, len(registrySizes))
+	for i, size := range registrySizes {
+		if benches[i], err = newRegistryBench(ctx, r, size, model.URL); err != nil {
+			return err
+		}
+	}
+	for round := range o.rounds {
+		for _, b := range benches {
+			if err := b.round(ctx, round); err != nil {
+				return fmt.Errorf("%d actions: %w", b.size, err)
+			}
+		}
+	}
+
+	fmt.Printf("Medians of %d rounds, with the lowest and highest. A publish changes every action, and the first turn after it builds the index. "+
+		"CPU is the server's for a whole turn of one model request, over %d turns one at a time. Offering is that less the CPU at %d actions, "+
+		"so it includes reading the longer token of a user with more permissions.\n", o.rounds, o.turns, registrySizes[0])
+	printHead("actions", "publish, ms", "first turn, ms", "CPU a turn, user may run all, ms", fmt.Sprintf("user may run up to %d, ms", fewActions))
+	for _, b := range benches {
+		printRow(fmt.Sprint(b.size), b.publish.format(0), b.firstTurn.format(0), b.all.format(2), b.few.format(2))
+	}
+	small, large := benches[0], benches[len(benches)-1]
+	less := func(a, b float64) float64 { return a - b }
+	printHead("at 5,000 actions", "target", "measured", "")
+	printTarget("publish, ms", large.publish, 2000)
+	printTarget("offering to a user who may run all, ms", large.all.combine(small.all, less), 1)
+	printTarget("offering to a user who may run few, ms", large.few.combine(small.few, less), 1)
+	return nil
+}
+
+// registryBench is an app with a registry of one size, and its readings in milliseconds.
+type registryBench struct {
+	*rig
+	size        int
+	url         string
+	credentials apps.Credentials
+
+	publish, firstTurn, all, few samples
+}
+
+func newRegistryBench(ctx context.Context, r *rig, size int, modelURL string) (*registryBench, error) {
+	install, _, _ := strings.Cut(r.sayso.endpoint, "/v1/")
+	id := fmt.Sprint("registry-", size)
+	b := &registryBench{rig: r, size: size, url: install + "/v1/apps/" + id}
+	response, err := post(ctx, install+"/v1/apps", r.adminKey, object{"id": id, "model": "mock", "modelUrl": modelURL})
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	return b, json.UnmarshalRead(response.Body, &b.credentials)
+}
+
+func (b *registryBench) round(ctx context.Context, round int) error {
+	manifest, err := json.Marshal(generatedManifest(b.size, round))
+	if err != nil {
+		return err
+	}
+	started := time.Now()
+	if err := b.put(ctx, manifest); err != nil {
+		return err
+	}
+	b.publish, started = append(b.publish, millisecondsOf(time.Since(started))), time.Now()
+	if _, err := b.play(ctx, b.size, 1); err != nil {
+		return err
+	}
+	b.firstTurn = append(b.firstTurn, millisecondsOf(time.Since(started)))
+	if _, err := b.play(ctx, b.size, b.warmUp); err != nil {
+		return err
+	}
+	all, err := b.play(ctx, b.size, b.turns)
+	if err != nil {
+		return err
+	}
+	few, err := b.play(ctx, min(b.size, fewActions), b.turns)
+	b.all, b.few = append(b.all, all), append(b.few, few)
+	return err
+}
+
+func (b *registryBench) put(ctx context.Context, manifest []byte) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPut, b.url+"/registry", bytes.NewReader(manifest))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+b.credentials.PublishKey)
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	return expectIn(response, `"stored":true`)
+}
+
+// play asks for actions at random, as a user who may run the first so many, and returns the server's CPU for a turn.
+func (b *registryBench) play(ctx context.Context, allowed, turns int) (float64, error) {
+	token, err := identity.Mint(b.credentials.TokenSecret, b.credentials.ID, identity.User{Sub: rand.Text(), Permissions: permissionsFor(allowed)}, time.Now())
+	if err != nil {
+		return 0, err
+	}
+	before, err := cpuTime(b.sayso.pid)
+	if err != nil {
+		return 0, err
+	}
+	random := mathrand.New(mathrand.NewPCG(1, 2)) //nolint:gosec // The same workload on every run.
+	for range turns {
+		wanted := generatedName(random.IntN(allowed))
+		words := object{"id": "m", "role": "user", "content": wanted + ": " + someWords(random, 15)}
+		response, err := post(ctx, b.url+"/agent", token, object{"threadId": rand.Text(), "messages": []object{words}})
+		if err == nil {
+			err = expectIn(response, `"delta":"offered"`)
+		}
+		if err != nil {
+			return 0, fmt.Errorf("asking for %s: %w", wanted, err)
+		}
+	}
+	after, err := cpuTime(b.sayso.pid)
+	return millisecondsOf(after-before) / float64(turns), err
+}
+
+// serveOfferCheck is a model that says "offered" if it has the action that the message starts with, among 48 tools at most.
+func serveOfferCheck(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	_, words, _ := strings.Cut(string(body), `"role":"user","content":"`)
+	wanted, _, _ := strings.Cut(words, ":")
+	verdict := "missing"
+	if strings.Contains(words, `"name":"`+wanted+`"`) && strings.Count(words, `"type":"function"`) <= 48 {
+		verdict = "offered"
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	_, _ = io.WriteString(w, `data: {"choices":[{"delta":{"content":"`+verdict+`"},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n")
+}
+
+func expectIn(response *http.Response, text string) error {
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err == nil && !bytes.Contains(body, []byte(text)) {
+		return fmt.Errorf("%s lacks %s: %.1000s", response.Status, text, body)
+	}
+	return err
+}
+
+func millisecondsOf(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
