@@ -46,7 +46,7 @@ check-generated:
 	[ "$$before" = "$$(find $(GENERATED) -type f | sort | xargs cksum)" ] || \
 	{ echo 'Generated files were out of date. Run "make generate" and commit the result.' >&2; exit 1; }
 
-bench: build bench/peers/node_modules
+bench: build bench/peers/node_modules sdk/js/node_modules
 	go run ./bench $(BENCH)
 
 # Each tool is pinned in a module of its own, so that its dependencies do not become the SDK's.

@@ -231,6 +231,16 @@ describe("recovery", () => {
     expect(grown).toEqual(["a", "ab"]);
   });
 
+  test("history that arrives with the first answer is no news", async () => {
+    const old = { id: "m0", role: "assistant", content: "Old" } as const;
+    scriptServer([{ type: "MESSAGES_SNAPSHOT", messages: [old] }, ...text("m1", "New"), finished()]);
+    const client = newClient();
+    const onReply = vi.fn();
+    client.on("reply", onReply);
+    await client.send("Hello");
+    expect(onReply.mock.calls).toMatchObject([[{ text: "New" }]]);
+  });
+
   test("a reset drops words that had yet to go", async () => {
     const requests = scriptServer([finished()]);
     const client = newClient();

@@ -36,6 +36,7 @@ export class Thread {
   readonly #host: ThreadHost;
   readonly #closed = new AbortController();
   readonly #announced = new Set<string>();
+  #loaded = false;
   #posted: Promise<unknown> = Promise.resolve();
   #abandonAction: (() => void) | undefined;
 
@@ -84,7 +85,7 @@ export class Thread {
 
   /** Follows one run to its end, and returns the client calls that it released. */
   async #exchange(input: Input): Promise<Call[]> {
-    const firstLoad = this.transcript.stubs.length === 0;
+    const firstLoad = !this.#loaded;
     const posting = this.#post(input);
     this.#posted = posting.catch(() => {});
     let released: string[] = [];
@@ -92,6 +93,7 @@ export class Thread {
       this.#closed.signal.throwIfAborted();
       if (event.type === "RUN_ERROR") throw new RunError(event.code ?? "run_failed", event.message);
       this.transcript.apply(event);
+      this.#loaded = true;
       if (event.type === "TEXT_MESSAGE_CONTENT") {
         this.#host.changed(this.transcript.text(event.messageId));
         continue;

@@ -53,7 +53,7 @@ const explanations = new Map<string, keyof Strings>([
 
 /** Words an error for the person. The error's own message is mostly for the developer. */
 export function explain(error: SaysoError, strings: Strings): string {
-  if (error instanceof RunError || error.code === "app_paused") return error.message;
+  if (error instanceof RunError || ["app_paused", "budget_spent"].includes(error.code)) return error.message;
   return strings[
     error.code.startsWith("token_") ? "errorSignIn" : (explanations.get(error.code) ?? "errorOther")
   ];

@@ -15,6 +15,7 @@ beforeAll(async () => {
       document.createElement = (tag) => (created++, createElement.call(document, tag));
       for (const piece of [...pieces, "\\n"]) markdown.write(piece);
       for (const bar of root.querySelectorAll(".code-bar")) bar.remove();
+      for (const box of root.querySelectorAll(".settled")) box.replaceWith(...box.childNodes);
       return { created, html: root.innerHTML };
     };`);
   const { page } = await site.open({ tag: null, script });

@@ -54,7 +54,8 @@ export function writeInline(parent: HTMLElement): Line {
     if (ends) return tail.replaceWith(parseInline(pending));
     if (pending.length > 2 * reach) {
       const cut = settledLength(pending);
-      tail.before(parseInline(pending.slice(0, cut)));
+      // In a box of its own, or the browser would lay out the whole line again for each word.
+      tail.before(h("span", { class: "settled" }, parseInline(pending.slice(0, cut))));
       pending = pending.slice(cut);
     }
     // Bold text looks bold from its first word, not only once it is closed.
@@ -66,9 +67,11 @@ export function writeInline(parent: HTMLElement): Line {
 /** How much of an unfinished line reads the same whatever follows. */
 function settledLength(text: string): number {
   const limit = text.length - reach;
-  const space = text.lastIndexOf(" ", limit);
-  // With no space near, cut anywhere but inside a character.
-  const cut = space > limit - reach ? space : limit - Number(/[\udc00-\udfff]/.test(text.charAt(limit)));
+  // The cut shows as a line break, so it goes after a sentence, or else a word, and never inside a character.
+  const stops = [". ", "。", " "].map((stop) => text.lastIndexOf(stop, limit) + stop.length);
+  const cut =
+    stops.find((end) => end > limit - reach / 2) ??
+    limit - Number(/[\udc00-\udfff]/.test(text.charAt(limit)));
   for (const { 0: source, index } of text.matchAll(spans)) {
     if (index < cut && index + source.length > cut) return index + source.length;
   }
@@ -86,6 +89,7 @@ function link(target: string, label: string): HTMLElement | undefined {
     "a",
     { href, target: "_blank", rel: "noopener noreferrer" },
     h("bdi", {}, label === target ? label : parseInline(label, false)),
-    !saysSo && h("bdi", { class: "host", dir: "ltr" }, ` (${place})`),
+    !saysSo && " ",
+    !saysSo && h("bdi", { class: "host", dir: "ltr" }, `(${place})`),
   );
 }
