@@ -122,7 +122,7 @@ func (q *Queries) AuditListOfConversation(ctx context.Context, arg AuditListOfCo
 }
 
 const auditPick = `-- name: AuditPick :many
-SELECT audit.id, audit.app_id, audit.at, audit.type, audit.actor, audit.org, audit.thread, audit.conversation, audit.call_id, audit.action, audit.status, audit.detail FROM unnest($1::bigint[]) AS candidate (id),
+SELECT audit.id, audit.app_id, audit.at, audit.type, audit.actor, audit.org, audit.thread, audit.conversation, audit.call_id, audit.action, audit.status, audit.detail FROM unnest((SELECT $1::bigint[])) AS candidate (id),
     LATERAL (SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail FROM audit a WHERE a.app_id = $2 AND a.id = candidate.id OFFSET 0) audit
 WHERE audit.type <> 'trial'
   AND (coalesce(cardinality($3::text[]), 0) = 0 OR audit.type = ANY($3))
@@ -150,6 +150,7 @@ type AuditPickParams struct {
 }
 
 // Those of the given events that pass every filter. OFFSET 0 keeps each look-up on the key that it names.
+// The subselect hides how many ids there are, or the planner might spend longer compiling the query than running it.
 func (q *Queries) AuditPick(ctx context.Context, arg AuditPickParams) ([]Audit, error) {
 	rows, err := q.db.Query(ctx, auditPick,
 		arg.Ids,

@@ -19,7 +19,7 @@ SELECT t.id, t.org, t.sub, t.key, t.created_at, t.updated_at,
        (SELECT coalesce(json_agg(recent), '[]') FROM (
             SELECT a.call_id AS id, a.action, a.status FROM audit a
             WHERE a.conversation = t.id AND a.call_id <> '' ORDER BY a.id DESC LIMIT $1::integer) recent)::json AS events
-FROM unnest($2::uuid[]) WITH ORDINALITY AS wanted (id, place), LATERAL (SELECT id, app_id, org, sub, key, title, tried_by, stamp, run, lease_until, stopping, unsettled, length, turn_start, page_loads, state, created_at, updated_at FROM threads th WHERE th.id = wanted.id OFFSET 0) t
+FROM unnest((SELECT $2::uuid[])) WITH ORDINALITY AS wanted (id, place), LATERAL (SELECT id, app_id, org, sub, key, title, tried_by, stamp, run, lease_until, stopping, unsettled, length, turn_start, page_loads, state, created_at, updated_at FROM threads th WHERE th.id = wanted.id OFFSET 0) t
 ORDER BY wanted.place
 `
 
@@ -126,7 +126,7 @@ SELECT t.id::uuid AS id,
            SELECT e.id FROM (SELECT a.id, a.type, a.action, a.status FROM audit a WHERE a.conversation = t.id ORDER BY a.id DESC OFFSET 0) e
            WHERE e.type = 'call' AND ($1 = '' OR e.action = $1) AND ($2 = '' OR e.status = $2) LIMIT 1), 0) END)::bigint AS event,
        coalesce(rated.at, 'epoch')::timestamptz AS rated_at
-FROM unnest($3::uuid[]) AS candidate (id),
+FROM unnest((SELECT $3::uuid[])) AS candidate (id),
     LATERAL (SELECT th.id, th.app_id, th.sub, th.org, th.tried_by FROM threads th WHERE th.id = candidate.id OFFSET 0) t,
     LATERAL (SELECT max(f.at) AS at FROM (SELECT fb.at, fb.rating FROM feedback fb WHERE $4::text <> '' AND fb.thread_id = t.id OFFSET 0) f
              WHERE f.rating = $4) rated
@@ -151,7 +151,7 @@ type ConversationMatchRow struct {
 }
 
 // Those of the given threads that pass the filters, each with its newest call and newest rating that do.
-// OFFSET 0 keeps each look-up on the key that it names.
+// OFFSET 0 and the subselect of ids are as in AuditPick.
 func (q *Queries) ConversationMatch(ctx context.Context, arg ConversationMatchParams) ([]ConversationMatchRow, error) {
 	rows, err := q.db.Query(ctx, conversationMatch,
 		arg.Action,
