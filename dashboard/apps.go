@@ -29,8 +29,7 @@ func appsPage(r *ui.Request, refusal error) error {
 
 // createApp answers with the page itself, so that the credentials are in no URL and no cookie.
 func createApp(r *ui.Request) error {
-	var draft apps.Draft
-	readConnection(r, &draft)
+	draft := apps.Draft{Settings: apps.Settings{BackendURL: field(r, "backendUrl"), Origins: listOf(field(r, "origins"))}}
 	credentials, err := r.Apps.Create(r.Context(), field(r, "id"), draft, r.Actor.Name)
 	if err != nil {
 		return appsPage(r, err)

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"errors"
 	"strconv"
 
 	"github.com/a-h/templ"
@@ -13,7 +12,7 @@ import (
 // settingsTab is one form over a part of an app's settings. Saving it leaves the other parts alone.
 type settingsTab struct {
 	path, title string
-	read        func(*ui.Request, *apps.Draft) error
+	read        func(*ui.Request, *apps.Draft)
 	form        func(r *ui.Request, settings apps.Settings, problem string) templ.Component
 }
 
@@ -30,9 +29,9 @@ func (t settingsTab) show(r *ui.Request) error { return t.page(r, r.App.Settings
 func (t settingsTab) save(r *ui.Request) error {
 	var typed apps.Settings
 	_, err := r.Apps.Configure(r.Context(), r.App.ID, func(draft *apps.Draft) error {
-		err := t.read(r, draft)
+		t.read(r, draft)
 		typed = draft.Settings
-		return err
+		return nil
 	}, r.Actor.Name)
 	if err != nil {
 		return t.page(r, typed, err)
@@ -46,23 +45,18 @@ func (t settingsTab) page(r *ui.Request, settings apps.Settings, refusal error) 
 	})
 }
 
-func readConnection(r *ui.Request, draft *apps.Draft) error {
+func readConnection(r *ui.Request, draft *apps.Draft) {
 	draft.BackendURL, draft.APIURL, draft.Origins = field(r, "backendUrl"), field(r, "apiUrl"), listOf(field(r, "origins"))
-	return nil
-	draft.APIURL = field(r, "apiUrl")
 }
 
-func readTokenKeys(r *ui.Request, draft *apps.Draft) error {
+func readTokenKeys(r *ui.Request, draft *apps.Draft) {
 	draft.PublicKey, draft.JWKSURL = field(r, "publicKey"), field(r, "jwksUrl")
 	draft.Issuer, draft.Audience = field(r, "issuer"), field(r, "audience")
 	draft.Preset, draft.PermissionsClaim, draft.OrgClaim = field(r, "preset"), field(r, "permissionsClaim"), field(r, "orgClaim")
 	draft.NameClaim, draft.AudienceClaim = field(r, "nameClaim"), field(r, "audienceClaim")
-	return nil
-	draft.Preset, draft.PermissionsClaim, draft.OrgClaim = field(r, "preset"), field(r, "permissionsClaim"), field(r, "orgClaim")
-	draft.NameClaim, draft.AudienceClaim = field(r, "nameClaim"), field(r, "audienceClaim")
 }
 
-func readModel(r *ui.Request, draft *apps.Draft) error {
+func readModel(r *ui.Request, draft *apps.Draft) {
 	draft.ModelName, draft.ModelURL, draft.ModelAPI = field(r, "model"), field(r, "modelUrl"), field(r, "modelApi")
 	if key := field(r, "modelKey"); key != "" || r.PostForm.Has("forgetKey") {
 		draft.ModelKey = &key
@@ -71,6 +65,17 @@ func readModel(r *ui.Request, draft *apps.Draft) error {
 	if key := field(r, "fallbackKey"); key != "" || r.PostForm.Has("forgetFallbackKey") {
 		draft.FallbackKey = &key
 	}
+}
+
+func readBudgets(r *ui.Request, draft *apps.Draft) {
+	// What is no number is refused as a negative one is.
+	tokens := func(name string) int64 {
+		if number, err := strconv.ParseInt(field(r, name), 10, 64); err == nil {
+			return number
+		}
+		return -1
+	}
+	draft.AppBudget, draft.OrgBudget, draft.UserBudget = tokens("appBudget"), tokens("orgBudget"), new(tokens("userBudget"))
 }
 
 func testBackend(r *ui.Request) error {

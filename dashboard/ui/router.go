@@ -48,11 +48,14 @@ type Router struct {
 	routes    []Route
 	// sections holds the first path segment of every route.
 	sections map[string]bool
+	// uploads holds the routes that read their own form.
+	uploads map[string]bool
 }
 
 // NewRouter returns a router that serves only the assets.
 func NewRouter(config Config) *Router {
 	router := &Router{Config: config, mux: http.NewServeMux(), crossSite: http.NewCrossOriginProtection(), sections: map[string]bool{"assets": true}}
+	router.uploads = map[string]bool{}
 	// Behind a proxy that rewrites Host, a browser that sends only Origin would be taken for another site.
 	// An empty URL is refused here, and rightly trusts nothing.
 	_ = router.crossSite.AddTrustedOrigin(config.PublicURL)
@@ -140,7 +143,7 @@ func (rt *Router) serve(r *Request, right accounts.Right, handle Handler) (err e
 	if !r.Can(right) {
 		return fault.New(fault.Forbidden, "right_missing", "%s", whoMay[right])
 	}
-	if r.Method == http.MethodPost {
+	if r.Method == http.MethodPost && !rt.uploads[r.Pattern] {
 		if err := r.readForm(); err != nil {
 			return err
 		}

@@ -1,0 +1,59 @@
+package ui
+
+import (
+	"errors"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/fault"
+)
+
+// Upload adds the target of a multipart form that may hold maxBytes. A file's content is read like
+// any other field.
+func (rt *Router) Upload(pattern string, right accounts.Right, maxBytes int64, handle Handler) {
+	rt.uploads[http.MethodPost+" "+pattern] = true
+	rt.Post(pattern, right, func(r *Request) error {
+		if err := r.readUpload(maxBytes); err != nil {
+			return err
+		}
+		return handle(r)
+	})
+}
+
+func (r *Request) readUpload(maxBytes int64) error {
+	r.Body = http.MaxBytesReader(r.W, r.Body, maxBytes)
+	if !strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
+		return r.readForm()
+	}
+	control := http.NewResponseController(r.W)
+	_ = control.SetReadDeadline(time.Now().Add(formTimeLimit))
+	// ParseMultipartForm would stop at 1,000 fields, and put files on the disk.
+	parts, err := r.MultipartReader()
+	r.PostForm = url.Values{}
+	for err == nil {
+		err = r.readPart(parts)
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return fault.New(fault.TooLarge, "form_too_large", "This form holds %d MB at most. Go back and send less.", maxBytes>>20)
+	} else if err != io.EOF { //nolint:errorlint // A wrapped EOF is a form that broke off.
+		return fault.New(fault.Malformed, "form_invalid", "The form could not be read. Go back and send it again.")
+	}
+	_ = control.SetReadDeadline(time.Time{})
+	return nil
+}
+
+func (r *Request) readPart(parts *multipart.Reader) error {
+	part, err := parts.NextPart()
+	if err != nil {
+		return err
+	}
+	var content strings.Builder
+	_, err = io.Copy(&content, part)
+	r.PostForm.Add(part.FormName(), content.String())
+	return err
+}
