@@ -143,6 +143,7 @@ func TestConversationList(t *testing.T) {
 		"rating=down":                         {"bob"},
 		"rating=down&action=refund_order":     {"bob"},
 		"rating=down&user=bob":                {"bob"},
+		"rating=down&outcome=succeeded":       nil,
 		"rating=up":                           nil,
 		"action=refund_order&outcome=unknown": nil,
 		"user=ada&org=acme":                   nil,

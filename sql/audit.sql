@@ -46,7 +46,8 @@ UNION ALL
 
 -- name: AuditPick :many
 -- Those of the given events that pass every filter. OFFSET 0 keeps each look-up on the key that it names.
-SELECT audit.* FROM unnest(@ids::bigint[]) AS candidate (id),
+-- The subselect hides how many ids there are, or the planner might spend longer compiling the query than running it.
+SELECT audit.* FROM unnest((SELECT @ids::bigint[])) AS candidate (id),
     LATERAL (SELECT * FROM audit a WHERE a.app_id = @app_id AND a.id = candidate.id OFFSET 0) audit
 WHERE audit.type <> 'trial'
   AND (coalesce(cardinality(@types::text[]), 0) = 0 OR audit.type = ANY(@types))

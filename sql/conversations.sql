@@ -18,13 +18,13 @@ UNION ALL
 
 -- name: ConversationMatch :many
 -- Those of the given threads that pass the filters, each with its newest call and newest rating that do.
--- OFFSET 0 keeps each look-up on the key that it names.
+-- OFFSET 0 and the subselect of ids are as in AuditPick.
 SELECT t.id::uuid AS id,
        (CASE WHEN @action::text = '' AND @status::text = '' THEN 0 ELSE coalesce((
            SELECT e.id FROM (SELECT a.id, a.type, a.action, a.status FROM audit a WHERE a.conversation = t.id ORDER BY a.id DESC OFFSET 0) e
            WHERE e.type = 'call' AND (@action = '' OR e.action = @action) AND (@status = '' OR e.status = @status) LIMIT 1), 0) END)::bigint AS event,
        coalesce(rated.at, 'epoch')::timestamptz AS rated_at
-FROM unnest(@ids::uuid[]) AS candidate (id),
+FROM unnest((SELECT @ids::uuid[])) AS candidate (id),
     LATERAL (SELECT th.id, th.app_id, th.sub, th.org, th.tried_by FROM threads th WHERE th.id = candidate.id OFFSET 0) t,
     LATERAL (SELECT max(f.at) AS at FROM (SELECT fb.at, fb.rating FROM feedback fb WHERE @rating::text <> '' AND fb.thread_id = t.id OFFSET 0) f
              WHERE f.rating = @rating) rated
@@ -38,7 +38,7 @@ SELECT t.id, t.org, t.sub, t.key, t.created_at, t.updated_at,
        (SELECT coalesce(json_agg(recent), '[]') FROM (
             SELECT a.call_id AS id, a.action, a.status FROM audit a
             WHERE a.conversation = t.id AND a.call_id <> '' ORDER BY a.id DESC LIMIT @most_events::integer) recent)::json AS events
-FROM unnest(@ids::uuid[]) WITH ORDINALITY AS wanted (id, place), LATERAL (SELECT * FROM threads th WHERE th.id = wanted.id OFFSET 0) t
+FROM unnest((SELECT @ids::uuid[])) WITH ORDINALITY AS wanted (id, place), LATERAL (SELECT * FROM threads th WHERE th.id = wanted.id OFFSET 0) t
 ORDER BY wanted.place;
 
 -- name: ConversationListFeedback :many

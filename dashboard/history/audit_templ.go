@@ -26,7 +26,7 @@ var eventTypes = [][2]string{
 	{audit.App, "App and members"}, {audit.Resolution, "Resolutions"}, {audit.Read, "Readings"},
 }
 
-const auditLead = "Every call, and every change to this app. Nobody can edit it."
+const auditLead = "Every call, and every change to this app."
 
 func auditTabs(r *ui.Request, unknown string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -537,7 +537,7 @@ func eventRow(r *ui.Request, event audit.Event) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if event.Call != "" {
-			templ_7745c5c3_Err = status(event.Status).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(toneOf(event.Status), eventLabel(event.Status)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -249,7 +249,7 @@ func conversationRow(r *ui.Request, conversation conversations.Conversation) tem
 			return templ_7745c5c3_Err
 		}
 		for _, call := range conversation.Calls {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<span><code>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<span class=\"row\"><code>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

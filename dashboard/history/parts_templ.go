@@ -358,7 +358,7 @@ func statusFilter(r *ui.Request, name, label string, statuses []string) templ.Co
 				return templ_7745c5c3_Err
 			}
 			for _, code := range statuses {
-				templ_7745c5c3_Err = ui.Option(code, sentence(code), param(r, name)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Option(code, eventLabel(code), param(r, name)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -57,6 +57,20 @@ func reasonOf(event audit.Event) string {
 	}
 }
 
+// explanationOf brackets a cause, such as a network error, which is no sentence.
+func explanationOf(event audit.Event) string {
+	text := registry.Visible(cut(event.Explanation, 1000))
+	if text == "" || strings.HasSuffix(text, ".") {
+		return text
+	}
+	return "(" + text + ")"
+}
+
+// eventLabel names a status as something that happened, since "Running" on an old event would mislead.
+func eventLabel(status string) string { return cmp.Or(pastLabels[status], sentence(status)) }
+
+var pastLabels = map[string]string{"waiting": "Asked", "running": "Started"}
+
 // happened says what an event was, in plain words.
 func happened(event audit.Event) string {
 	switch event.Type {
@@ -82,7 +96,7 @@ func happened(event audit.Event) string {
 func why(event audit.Event) string {
 	switch {
 	case event.Type == audit.Call:
-		return strings.TrimSpace(reasonOf(event) + " " + cut(event.Explanation, 1000))
+		return strings.TrimSpace(reasonOf(event) + " " + explanationOf(event))
 	case event.Reason != "":
 		return "“" + event.Reason + "”"
 	default:
@@ -140,7 +154,8 @@ func publishStep(event audit.Event) string {
 	if published.Restores != 0 {
 		text = fmt.Sprint("Rolled back to version ", published.Restores, ", as version ", published.Version)
 	}
-	text += fmt.Sprintf(": %d added, %d changed, %d removed.", len(published.Added), len(published.Changed), len(published.Removed))
+	changed := slices.DeleteFunc(published.Changed, func(note registry.Note) bool { return note.Action == "" })
+	text += fmt.Sprintf(": %d added, %d changed, %d removed.", len(published.Added), len(changed), len(published.Removed))
 	if len(published.Looser) > 0 {
 		text += " " + plural(len(published.Looser), "setting") + " got looser."
 	}

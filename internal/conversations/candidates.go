@@ -19,11 +19,23 @@ type candidate struct {
 	rated bool
 }
 
+// isNewest reports whether no later call or rating of its thread is a candidate too.
+func (c candidate) isNewest(thread store.ConversationMatchRow) bool {
+	if c.rated {
+		return c.place.At.Equal(thread.RatedAt)
+	}
+	return c.event == thread.Event
+}
+
+func (f Filter) namesCall() bool { return f.Action != "" || f.Outcome != "" }
+
 // candidates reads a window of the index that orders the list, and says how far it got.
 func (f Filter) candidates(ctx context.Context, db *store.DB, app string, from audit.Cursor, window int) (found []candidate, reached audit.Cursor, err error) {
 	scan := store.ConversationScanParams{AppID: app, By: "time", Before: from.Before(), Most: int32(window)}
 	switch {
-	case f.Action != "" || f.Outcome != "":
+	case f.Rating != "" && f.User == "":
+		scan.By, scan.Value = "rating", f.Rating
+	case f.namesCall():
 		page, err := audit.Search(ctx, db, app, audit.Filter{Type: audit.Call, Actor: f.User, Org: f.Org, Action: f.Action, Status: f.Outcome}, from, window)
 		for _, event := range page.Events {
 			found = append(found, candidate{thread: event.Conversation, place: event.Cursor(), event: event.ID})
@@ -31,8 +43,6 @@ func (f Filter) candidates(ctx context.Context, db *store.DB, app string, from a
 		return found, page.Next, err
 	case f.User != "":
 		scan.By, scan.Value = "user", f.User
-	case f.Rating != "":
-		scan.By, scan.Value = "rating", f.Rating
 	case f.Org != "":
 		scan.By, scan.Value = "org", f.Org
 	}

@@ -32,9 +32,9 @@ type Page struct {
 }
 
 // List returns up to most conversations that match, from a cursor on. Its cost does not depend on
-// how many the app has. They come newest first: by their last matching call, if the filter names
-// an action or an outcome; else by their last matching rating, if it names one and no user; else
-// by when they began.
+// how many the app has. They come newest first: by their last matching rating, if the filter names
+// one and no user; else by their last matching call, if it names an action or an outcome; else by
+// when they began.
 func List(ctx context.Context, db *store.DB, app string, filter Filter, from audit.Cursor, most int) (Page, error) {
 	filter = Filter{store.Text(filter.User), store.Text(filter.Org), store.Text(filter.Action), store.Text(filter.Outcome), store.Text(filter.Rating)}
 	var found []candidate
@@ -69,7 +69,7 @@ func (f Filter) matches(ctx context.Context, db *store.DB, app string, candidate
 	}
 	return slices.DeleteFunc(candidates, func(c candidate) bool {
 		row, passes := newest[c.thread]
-		if !passes || c.event != row.Event || c.rated && !c.place.At.Equal(row.RatedAt) {
+		if !passes || f.namesCall() && row.Event == 0 || !c.isNewest(row) {
 			return true
 		}
 		delete(newest, c.thread)

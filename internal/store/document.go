@@ -10,7 +10,7 @@ import (
 // Document encodes one of our own values for a json column. Broken UTF-8 in its text is replaced.
 // It panics on a value that JSON cannot hold, which only a programming error can produce.
 func Document(value any) []byte {
-	document, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	document, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 	if err != nil {
 		panic(err)
 	}

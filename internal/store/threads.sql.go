@@ -54,7 +54,6 @@ SELECT apps.version AS app_version,
        coalesce(threads.run, 0)::bigint AS run,
        coalesce(threads.lease_until, 'epoch')::timestamptz AS lease_until,
        coalesce(threads.length, 0)::integer AS length,
-       coalesce(threads.turn_start, 0)::integer AS turn_start,
        coalesce(threads.page_loads, 0)::integer AS page_loads,
        coalesce(threads.state, '{}')::json AS state,
        ARRAY(SELECT messages.id FROM messages
@@ -76,7 +75,6 @@ type ThreadGetRow struct {
 	Run        int64
 	LeaseUntil time.Time
 	Length     int32
-	TurnStart  int32
 	PageLoads  int32
 	State      []byte
 	StoredIds  []string
@@ -93,7 +91,6 @@ func (q *Queries) ThreadGet(ctx context.Context, arg ThreadGetParams) (ThreadGet
 		&i.Run,
 		&i.LeaseUntil,
 		&i.Length,
-		&i.TurnStart,
 		&i.PageLoads,
 		&i.State,
 		&i.StoredIds,
@@ -133,16 +130,18 @@ func (q *Queries) ThreadInsert(ctx context.Context, arg ThreadInsertParams) erro
 }
 
 const threadList = `-- name: ThreadList :many
-SELECT key, title, created_at, updated_at FROM threads
-WHERE app_id = $1 AND org = $2 AND sub = $3 AND tried_by = ''
-  AND (updated_at, key) < ($4::timestamptz, $5::text)
-ORDER BY updated_at DESC, key DESC LIMIT $6
+SELECT key, title, unsettled, created_at, updated_at FROM threads
+WHERE app_id = $1 AND org = $2 AND sub IN ($3::text, '') AND tried_by = ''
+  AND (sub = '') = coalesce(key = ANY($4::text[]), false)
+  AND (updated_at, key) < ($5::timestamptz, $6::text)
+ORDER BY updated_at DESC, key DESC LIMIT $7
 `
 
 type ThreadListParams struct {
 	AppID     string
 	Org       string
 	Sub       string
+	Shared    []string
 	Before    time.Time
 	BeforeKey string
 	Most      int32
@@ -151,6 +150,7 @@ type ThreadListParams struct {
 type ThreadListRow struct {
 	Key       string
 	Title     string
+	Unsettled bool
 	CreatedAt time.Time
 	UpdatedAt time.Time
 }
@@ -160,6 +160,7 @@ func (q *Queries) ThreadList(ctx context.Context, arg ThreadListParams) ([]Threa
 		arg.AppID,
 		arg.Org,
 		arg.Sub,
+		arg.Shared,
 		arg.Before,
 		arg.BeforeKey,
 		arg.Most,
@@ -174,9 +175,39 @@ func (q *Queries) ThreadList(ctx context.Context, arg ThreadListParams) ([]Threa
 		if err := rows.Scan(
 			&i.Key,
 			&i.Title,
+			&i.Unsettled,
 			&i.CreatedAt,
 			&i.UpdatedAt,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const threadListStamps = `-- name: ThreadListStamps :many
+SELECT id, stamp FROM threads WHERE id = ANY($1::uuid[])
+`
+
+type ThreadListStampsRow struct {
+	ID    uuid.UUID
+	Stamp int64
+}
+
+func (q *Queries) ThreadListStamps(ctx context.Context, ids []uuid.UUID) ([]ThreadListStampsRow, error) {
+	rows, err := q.db.Query(ctx, threadListStamps, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ThreadListStampsRow
+	for rows.Next() {
+		var i ThreadListStampsRow
+		if err := rows.Scan(&i.ID, &i.Stamp); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -24,16 +24,22 @@ func (h histogram) add(number int32, samples, milliseconds int64) {
 
 func (h histogram) latency() Latency { return Latency{h.percentile(50), h.percentile(95)} }
 
-// percentile is the mean of the band that holds it.
-func (h histogram) percentile(percent int64) int64 {
-	var total, below int64
+// percentile takes each band's mean for its middle sample, and interpolates between those.
+func (h histogram) percentile(percent float64) int64 {
+	var total, below, lastRank, lastMean float64
 	for _, b := range h {
-		total += b.samples
+		total += float64(b.samples)
 	}
-	for _, number := range slices.Sorted(maps.Keys(h)) {
-		if below += h[number].samples; below*100 >= total*percent {
-			return h[number].milliseconds / h[number].samples
+	wanted := total * percent / 100
+	for i, number := range slices.Sorted(maps.Keys(h)) {
+		samples := float64(h[number].samples)
+		rank, mean := below+samples/2, float64(h[number].milliseconds)/samples
+		if rank >= wanted && i == 0 {
+			return int64(mean)
+		} else if rank >= wanted {
+			return int64(lastMean + (mean-lastMean)*(wanted-lastRank)/(rank-lastRank))
 		}
+		below, lastRank, lastMean = below+samples, rank, mean
 	}
-	return 0
+	return int64(lastMean)
 }

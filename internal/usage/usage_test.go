@@ -97,7 +97,7 @@ func TestLatency(t *testing.T) {
 	check(t, usage.Record(t.Context(), "shop", now, samples)(db.Queries))
 	report, err := usage.Read(t.Context(), db, "shop", usage.Ranges[0], now)
 	check(t, err)
-	if got := report.Total.Reply; got.Median < 400 || got.Median > 600 || got.P95 < 800 || got.P95 > 1000 || report.Total.ModelFailures != 1 {
+	if got := report.Total.Reply; got.Median < 480 || got.Median > 520 || got.P95 < 800 || got.P95 > 1000 || report.Total.ModelFailures != 1 {
 		t.Errorf("%+v, want about 500 and 950, and one failure", report.Total)
 	}
 }
