@@ -21,12 +21,17 @@ import (
 type suite func(context.Context, options) error
 
 var suites = map[string]suite{
-	"turns": turnsSuite,
+	"dashboard": dashboardSuite,
+	"registry":  registrySuite,
+	"turns":     turnsSuite,
+	"voice":     voiceSuite,
+	"widget":    widgetSuite,
 }
 
 type options struct {
-	binary string
-	peers  []peer
+	dashboard dashboardSizes
+	binary    string
+	peers     []peer
 	// turns and warmUp count the turns of each kind, for each server.
 	turns, warmUp, rounds int
 	clients, threadTurns  int
@@ -52,6 +57,7 @@ func run() error {
 		o.peers, err = choosePeers(list)
 		return err
 	})
+	o.dashboard.addFlags()
 	limit := flag.Duration("time-limit", 30*time.Minute, "for the whole run")
 	flag.Usage = func() {
 		log.Printf("Usage: go run ./bench [flags] [suite ...]\n\nSuites: %s. With none named, all run.\n\nFlags:", strings.Join(known, ", "))

@@ -1,0 +1,168 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+type dashboardSizes struct{ actions, calls, growth, views int }
+
+func (s *dashboardSizes) addFlags() {
+	flag.IntVar(&s.actions, "actions", 2000, "dashboard: actions in the registry")
+	flag.IntVar(&s.calls, "calls", 1_000_000, "dashboard: calls in the first history")
+	flag.IntVar(&s.growth, "growth", 10, "dashboard: how many times larger the second history is")
+	flag.IntVar(&s.views, "views", 20, "dashboard: timed views of each page, at each size")
+}
+
+// dashboardSuite times every page over one history, and again over a larger one.
+func dashboardSuite(ctx context.Context, o options) error {
+	sizes := o.dashboard
+	if sizes.actions < 20 || sizes.calls < 20_000 || sizes.growth < 2 || sizes.views < 1 {
+		return errors.New("it takes at least 20 actions, 20,000 calls, a growth of 2 and 1 view")
+	}
+	r, err := startRig(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer r.close()
+	db, err := store.Open(ctx, r.db.url)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	seed, err := newSeeder(ctx, r.db.url, sizes)
+	if err != nil {
+		return err
+	}
+	defer seed.pool.Close()
+
+	base, _, _ := strings.Cut(r.sayso.endpoint, "/v1/")
+	short, shortErr := r.converse(ctx, db, 4)
+	long, longErr := r.converse(ctx, db, 40)
+	operator, signInErr := signIn(ctx, db, base)
+	if err := errors.Join(shortErr, longErr, signInErr, r.fillRegistry(ctx, base, sizes.actions)); err != nil {
+		return err
+	}
+
+	var pages, others []page
+	var unreached []string
+	var times [2][]samples
+	for i, calls := range []int{sizes.calls, sizes.calls * sizes.growth} {
+		if err := seed.growTo(ctx, calls); err != nil {
+			return err
+		}
+		if pages = chosenPages(seed, short, long); i == 0 {
+			if others, unreached, err = operator.otherPages(ctx, pages); err != nil {
+				return err
+			}
+		}
+		pages = append(pages, others...)
+		if times[i], err = operator.time(ctx, pages, sizes.views); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("%d actions, and %d calls over %d days; then %d times the calls and the days. Postgres %s. "+
+		"Milliseconds for a whole page over HTTP, from %d views one at a time.\n", sizes.actions, sizes.calls, firstDays, sizes.growth, r.db.version, sizes.views)
+	printDashboard(pages, times[0], times[1])
+	if len(unreached) > 0 {
+		fmt.Printf("\nNot timed, since no page links to them: `%s`.\n", strings.Join(unreached, "`, `"))
+	}
+	return nil
+}
+
+func printDashboard(pages []page, first, grown []samples) {
+	printHead("page", "median", "p95", "grown: median", "grown: p95", "ratio of medians")
+	var slowest, worstRatio float64
+	for i, p := range pages {
+		ratio := grown[i].median() / first[i].median()
+		slowest, worstRatio = max(slowest, first[i].p95()), max(worstRatio, ratio)
+		cells := []string{p.name}
+		for _, figure := range []float64{first[i].median(), first[i].p95(), grown[i].median(), grown[i].p95(), ratio} {
+			cells = append(cells, fmt.Sprintf("%.1f", figure))
+		}
+		printRow(cells...)
+	}
+	printHead("measure", "target", "measured", "verdict")
+	printTarget("p95 of the slowest page, ms", samples{slowest}, 100)
+	printTarget("highest ratio", samples{worstRatio}, 2)
+}
+
+func (s samples) p95() float64 { return slices.Sorted(slices.Values(s))[(len(s)*95+99)/100-1] }
+
+// converse plays a real thread, and returns its id as a conversation.
+func (r *rig) converse(ctx context.Context, db *store.DB, turns int) (id string, err error) {
+	t, err := r.sayso.newThread()
+	for err == nil && t.turns < turns {
+		err = r.sayso.turn(ctx, t, toolTurn)
+	}
+	if err == nil {
+		err = db.Pool.QueryRow(ctx, "SELECT id::text FROM threads WHERE key = $1", t.id).Scan(&id)
+	}
+	return id, err
+}
+
+// fillRegistry publishes the actions that the history names, and overrides some.
+func (r *rig) fillRegistry(ctx context.Context, base string, count int) error {
+	var actions []object
+	for i := range count {
+		noun, verb := nouns[i%len(nouns)], verbs[i%len(verbs)]
+		actions = append(actions, object{
+			"name": fmt.Sprint("action_", i), "description": fmt.Sprintf("Lets support staff %s one %s of the shop.", verb.name, noun),
+			"risk": verb.risk, "permissions": []string{noun},
+			"parameters": object{"type": "object", "properties": object{"orderId": object{"type": "string"}, "note": object{"type": "string"}}},
+		})
+	}
+	send := func(method, path string, body any) error {
+		request, err := http.NewRequestWithContext(ctx, method, base+"/v1/apps/"+appID+path, bytes.NewReader(store.Document(body)))
+		if err != nil {
+			return err
+		}
+		request.Header = http.Header{"Authorization": {"Bearer " + r.adminKey}, "Content-Type": {"application/json"}}
+		response, err := client.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return fmt.Errorf("%s %s answered %s", method, path, response.Status)
+		}
+		return nil
+	}
+	err := send(http.MethodPut, "/registry", object{"instructions": instructions, "actions": actions})
+	for i := 0; i < 20 && err == nil; i += len(verbs) {
+		err = send(http.MethodPatch, fmt.Sprint("/overrides/action_", i), object{"risk": "high"})
+	}
+	return err
+}
+
+// signIn makes the install's first operator, who then signs in through the form.
+func signIn(ctx context.Context, db *store.DB, base string) (browser, error) {
+	people, login := accounts.New(db, time.Now), accounts.Login{Name: "operator", Password: rand.Text()}
+	link, err := people.SetUpLink(ctx)
+	if err != nil {
+		return browser{}, err
+	}
+	if _, err := people.Redeem(ctx, link.Token, login); err != nil {
+		return browser{}, err
+	}
+	jar, _ := cookiejar.New(nil)
+	b := browser{base, &http.Client{Jar: jar, Timeout: client.Timeout, Transport: client.Transport}}
+	response, err := b.client.PostForm(base+"/sign-in", url.Values{"name": {login.Name}, "password": {login.Password}})
+	if err != nil {
+		return browser{}, err
+	}
+	return b, response.Body.Close()
+}

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"html"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/sayso-dev/sayso/dashboard"
+	"github.com/sayso-dev/sayso/dashboard/ui"
+)
+
+// page is one URL to time. It must hold the given text, so that an empty list cannot pass for a quick one.
+type page struct{ name, path, holds string }
+
+const (
+	appPages = "/apps/" + appID + "/"
+	nothing  = "Nothing matches"
+)
+
+// chosenPages are the cases that a page's plain URL does not cover.
+func chosenPages(s *seeder, shortThread, longThread string) []page {
+	deepEvent, deepThread := "cursor="+s.deepCursor("0"), "cursor="+s.deepCursor(uuid.Nil.String())
+	rareAction := fmt.Sprint("action_", s.actions-1)
+	oldDay := s.newest.AddDate(0, 0, -firstDays/2).Format(time.DateOnly)
+	const events, threads = `aria-label="Events"`, `aria-label="Conversations"`
+	pages := []page{
+		{"Overview, 24 hours", "?range=24h", "action_1"},
+		{"Overview, 7 days", "", "action_1"},
+		{"Overview, 30 days", "?range=30d", "action_1"},
+		{"Overview, 90 days", "?range=90d&sort=declines", "action_1"},
+		{"Registry", "registry", "action_0"},
+		{"Registry, search", "registry?q=" + rareAction, rareAction},
+		{"Registry, last page", "registry?page=1000", rareAction},
+		{"Try it, with every permission", "try?every=on", "action_"},
+		{"Conversations", "conversations", threads},
+		{"Conversations, deep page", "conversations?" + deepThread, threads},
+		{"Conversations, common user", "conversations?user=user-3", threads},
+		{"Conversations, rare user", "conversations?user=user-201", threads},
+		{"Conversations, no such user", "conversations?user=nobody", nothing},
+		{"Conversations, org, deep page", "conversations?org=org-3&" + deepThread, threads},
+		{"Conversations, common action", "conversations?action=action_1", threads},
+		{"Conversations, rare action", "conversations?action=" + rareAction, threads},
+		{"Conversations, rare outcome", "conversations?outcome=unknown", threads},
+		{"Conversations, thumbs down", "conversations?rating=down", threads},
+		{"Conversations, org, action and outcome", "conversations?org=org-3&action=action_1&outcome=succeeded", threads},
+		{"Conversations, outcome and thumbs", "conversations?outcome=succeeded&rating=down", threads},
+		{"Conversations, filters that never meet", "conversations?user=user-3&org=org-4", nothing},
+		{"Timeline, 4 turns", "conversations/" + shortThread, calledAction},
+		{"Timeline, 40 turns", "conversations/" + longThread, calledAction},
+		{"Audit", "audit", events},
+		{"Audit, deep page", "audit?" + deepEvent, events},
+		{"Audit, one day", "audit?from=" + oldDay + "&to=" + oldDay, events},
+		{"Audit, changes", "audit?type=change", "Risk tier"},
+		{"Audit, common status, deep page", "audit?status=succeeded&" + deepEvent, events},
+		{"Audit, status that no call has", "audit?status=stale", nothing},
+		{"Audit, rare user", "audit?user=user-201", events},
+		{"Audit, rare action", "audit?action=" + rareAction, events},
+		{"Audit, common word", "audit?q=rush", "Rush"},
+		{"Audit, one order id", "audit?q=a-1234", "A-1234&"},
+		{"Audit, word that no call has", "audit?q=nowhere", nothing},
+		{"Audit, word, org and status", "audit?q=rush&org=org-3&status=failed", events},
+		{"Audit, filters that never meet", "audit?user=user-3&org=org-4", nothing},
+		{"Audit, unknown calls", "audit/unknown", "call_"},
+	}
+	for i := range pages {
+		pages[i].path = appPages + pages[i].path
+	}
+	return pages
+}
+
+var (
+	linkPattern     = regexp.MustCompile(`href="(/[^"#]*)`)
+	wildcardPattern = regexp.MustCompile(`\{\w+\}`)
+)
+
+// otherPages follows links to find a URL for each route that the chosen pages leave out, so that a
+// new page is timed without being listed. It also returns the routes to which no link leads.
+func (b browser) otherPages(ctx context.Context, chosen []page) (found []page, unreached []string, err error) {
+	for _, route := range dashboard.New(ui.Config{}).Routes() {
+		if route.Method == http.MethodGet && !strings.HasSuffix(route.Pattern, "/export") {
+			unreached = append(unreached, route.Pattern)
+		}
+	}
+	claim := func(link string) (pattern string) {
+		path, _, _ := strings.Cut(link, "?")
+		i := slices.IndexFunc(unreached, func(pattern string) bool {
+			return regexp.MustCompile("^" + wildcardPattern.ReplaceAllString(pattern, "[^/]+") + "$").MatchString(path)
+		})
+		if i >= 0 {
+			pattern = unreached[i]
+			unreached = slices.Delete(unreached, i, i+1)
+		}
+		return pattern
+	}
+	for _, p := range chosen {
+		claim(p.path)
+	}
+	seen := map[string]bool{}
+	for queue := slices.Clone(chosen); len(queue) > 0; queue = queue[1:] {
+		body, err := b.open(ctx, queue[0])
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, match := range linkPattern.FindAllStringSubmatch(body, -1) {
+			link := html.UnescapeString(match[1])
+			if seen[link] {
+				continue
+			}
+			seen[link] = true
+			if pattern := claim(link); pattern != "" {
+				p := page{"`" + pattern + "`", link, "<h1"}
+				found, queue = append(found, p), append(queue, p)
+			}
+		}
+	}
+	return found, unreached, nil
+}
+
+// browser is someone who is signed in.
+type browser struct {
+	url    string
+	client *http.Client
+}
+
+func (b browser) open(ctx context.Context, p page) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, b.url+p.path, nil)
+	if err != nil {
+		return "", err
+	}
+	response, err := b.client.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	var body strings.Builder
+	if _, err := io.Copy(&body, response.Body); err != nil {
+		return "", err
+	}
+	if response.StatusCode != http.StatusOK || response.Request.URL.Path == "/sign-in" || !strings.Contains(body.String(), p.holds) {
+		return "", fmt.Errorf("%s answered %s from %s, and should hold %q; with few calls, a rare filter may match none",
+			p.path, response.Status, response.Request.URL.Path, p.holds)
+	}
+	return body.String(), nil
+}
+
+// time opens the pages in turn, round after round, so that a drift of the machine touches all alike.
+// Rounds that are not timed come first: Postgres turns to generic plans after five uses of a statement.
+func (b browser) time(ctx context.Context, pages []page, rounds int) ([]samples, error) {
+	milliseconds := make([]samples, len(pages))
+	for round := -3; round < rounds; round++ {
+		for i, p := range pages {
+			began := time.Now()
+			if _, err := b.open(ctx, p); err != nil {
+				return nil, err
+			}
+			if round >= 0 {
+				milliseconds[i] = append(milliseconds[i], time.Since(began).Seconds()*1000)
+			}
+		}
+	}
+	return milliseconds, nil
+}
