@@ -62,6 +62,8 @@ func New(config Config) http.Handler {
 	})
 	s.routeAgent()
 	s.routeThreads()
+	s.routeActions()
+	s.routeGrants()
 	s.routeVoice()
 	s.routeRegistry()
 	s.routeApps()

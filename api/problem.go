@@ -53,6 +53,7 @@ func (p *Refusal) headers() http.Header {
 func (p *Refusal) write(w http.ResponseWriter) {
 	maps.Copy(w.Header(), p.headers())
 	w.Header().Set("Content-Type", problemType)
+	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(p.Status)
 	_ = json.MarshalWrite(w, p, jsontext.AllowInvalidUTF8(true))
 }

@@ -69,6 +69,8 @@ type overrideChange struct {
 	Risk                  jsontext.Value `json:"risk,omitzero" doc:"low, medium, high, or null to reset."`
 	RequireConfirmation   jsontext.Value `json:"requireConfirmation,omitzero" doc:"true, false, or null to reset."`
 	RequireUIConfirmation jsontext.Value `json:"requireUiConfirmation,omitzero" doc:"true, false, or null to reset."`
+	Level                 jsontext.Value `json:"level,omitzero" doc:"0 to 100, a level's name, or null to reset."`
+	Delegable             jsontext.Value `json:"delegable,omitzero" doc:"false, or null to reset."`
 	Reason                string         `json:"reason,omitempty" doc:"Required for a setting that is looser than published."`
 	Revision              int32          `json:"revision,omitzero" minimum:"0" doc:"The revision that you saw. If the action has changed since, the answer is 409 and says how."`
 }
@@ -83,6 +85,7 @@ func (s *server) override(ctx context.Context, in *struct {
 	for setting, value := range map[registry.Setting]jsontext.Value{
 		registry.Enabled: in.Body.Enabled, registry.Risk: in.Body.Risk,
 		registry.RequireConfirmation: in.Body.RequireConfirmation, registry.RequireUIConfirmation: in.Body.RequireUIConfirmation,
+		registry.Level: in.Body.Level, registry.Delegable: in.Body.Delegable,
 	} {
 		if value != nil {
 			change.Values[setting] = value

@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
+	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -18,7 +19,14 @@ type inApp struct {
 // body is a JSON answer.
 type body[T any] struct{ Body T }
 
-type exchangeKey struct{}
+// userVisit is a request whose token has been verified under this version of its app.
+type userVisit struct {
+	w   http.ResponseWriter
+	r   *http.Request
+	app *apps.App
+}
+
+type visitKey struct{}
 
 // keyRoute registers a route for operators and pipelines. The admin key always opens it.
 // The key is checked before the body is read.
@@ -37,16 +45,22 @@ func keyRoute[In, Out any](s *server, op huma.Operation, handle func(context.Con
 	route(s, op, handle)
 }
 
-// userRoute registers a route for a user's page.
+// userRoute registers a route for a user's page. The token is checked before the body is read.
 func userRoute[In, Out any](s *server, op huma.Operation, handle func(context.Context, session.Caller, *In) (*Out, error)) {
 	op.Security = security(userToken)
 	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
-		next(huma.WithValue(ctx, exchangeKey{}, ctx))
+		r, w := humachi.Unwrap(ctx)
+		visit := userVisit{w: w, r: r}
+		if err := s.asUser(w, r, nil, func(caller session.Caller) error { visit.app = caller.App; return nil }); err != nil {
+			s.refuse(w, err)
+			return
+		}
+		next(huma.WithValue(ctx, visitKey{}, visit))
 	}}
 	s.router.Options(op.Path, s.preflight)
 	route(s, op, func(ctx context.Context, in *In) (out *Out, err error) {
-		r, w := humachi.Unwrap(ctx.Value(exchangeKey{}).(huma.Context))
-		err = s.asUser(w, r, nil, func(caller session.Caller) (err error) {
+		visit := ctx.Value(visitKey{}).(userVisit)
+		err = s.asUser(visit.w, visit.r, visit.app, func(caller session.Caller) (err error) {
 			out, err = handle(ctx, caller, in)
 			return err
 		})

@@ -4,17 +4,12 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/sayso-dev/sayso/api/agui"
-	"github.com/sayso-dev/sayso/registry"
-	"github.com/sayso-dev/sayso/risk"
 	"github.com/sayso-dev/sayso/session"
 )
 
 func (s *server) routeThreads() {
 	const threadPath = appPath + "/threads/{id}"
-	userRoute(s, get(appPath+"/actions", "listActions", "List what this user may run"), listActions)
 	userRoute(s, get(appPath+"/threads", "listThreads", "List this user's threads"), s.listThreads)
 	userRoute(s, get(threadPath, "getThread", "Read a thread"), s.getThread)
 	userRoute(s, operation(http.MethodDelete, threadPath, "deleteThread", "Stop a thread and erase it"),
@@ -37,39 +32,6 @@ type stopRequest struct {
 	App      string `path:"app"`
 	ID       string `path:"id"`
 	KeepCard bool   `query:"keepCard" doc:"Stop only a reply in progress, and leave an open card as it is."`
-}
-
-type actionList struct {
-	Actions []offeredAction `json:"actions"`
-}
-
-type offeredAction struct {
-	Name        string         `json:"name"`
-	Title       string         `json:"title,omitempty"`
-	Description string         `json:"description,omitempty"`
-	Kind        registry.Kind  `json:"kind" enum:"backend,client"`
-	Risk        risk.Tier      `json:"risk" enum:"low,medium,high"`
-	Needs       string         `json:"needs" enum:"none,confirm,tap"`
-	Parameters  jsontext.Value `json:"parameters"`
-}
-
-func listActions(_ context.Context, caller session.Caller, _ *inApp) (*body[actionList], error) {
-	var list actionList
-	for _, action := range caller.App.Live.Actions() {
-		outcome := action.Decide(caller.User.Permissions).Outcome
-		if outcome == risk.Deny {
-			continue
-		}
-		needs := outcome.String()
-		if outcome == risk.Run {
-			needs = "none"
-		}
-		list.Actions = append(list.Actions, offeredAction{
-			Name: action.Name, Title: action.Title, Description: action.Description, Kind: action.Kind,
-			Risk: action.Effective.Risk, Needs: needs, Parameters: action.Parameters,
-		})
-	}
-	return &body[actionList]{list}, nil
 }
 
 type threadList struct {

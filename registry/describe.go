@@ -92,3 +92,21 @@ func hidden(r rune) bool {
 	return !unicode.IsPrint(r) || r == blankBraille || r == objectReplacement ||
 		unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
+
+// ArgumentNames returns the top-level parameters, in the order in which a card lists them.
+func (e *Entry) ArgumentNames() []string {
+	checker, err := e.checker()
+	if err != nil {
+		return nil
+	}
+	return slices.Clone(checker.names)
+}
+
+// TakesExtraArguments reports whether the schema may allow arguments that it does not name.
+func (e *Entry) TakesExtraArguments() bool {
+	schema, _ := readJSON(e.Parameters, 0)
+	return slices.ContainsFunc(schema.withAlternatives([]*node{schema}), func(s *node) bool {
+		opens := func(key string) bool { return s.get(key) != nil && s.get(key).kind != falseNode }
+		return opens("additionalProperties") || opens("patternProperties") || opens("unevaluatedProperties")
+	})
+}

@@ -27,14 +27,14 @@ type Edit struct {
 	After  string `json:"after"`
 }
 
-// Diff lists what after changes in before: the instructions, its own actions in order, then those
+// Diff lists what after changes in before: the setup, its own actions in order, then those
 // that it removes. Either may be nil.
 func Diff(before, after *Manifest) []Difference {
 	before, after = cmp.Or(before, &Manifest{}), cmp.Or(after, &Manifest{})
 	was, now := before.byName(), after.byName()
 	var differences []Difference
-	if before.Instructions != after.Instructions {
-		differences = append(differences, Difference{"", Changed, []Edit{{"instructions", before.Instructions, after.Instructions}}})
+	if changed := setupEdits(&before.Setup, &after.Setup); changed != nil {
+		differences = append(differences, Difference{"", Changed, changed})
 	}
 	for _, action := range after.Actions {
 		if old := was[action.Name]; old == nil {
@@ -101,6 +101,15 @@ func (a *Action) text(key string) string {
 		return flag(a.Preview)
 	case "idempotent":
 		return flag(a.Idempotent)
+	case "level":
+		if a.Level == nil {
+			return ""
+		}
+		return strconv.Itoa(int(*a.Level))
+	case "delegable":
+		return flag(a.Delegable)
+	case "brief":
+		return flag(a.Brief)
 	case "locked":
 		return flag(a.Locked)
 	default:

@@ -4,6 +4,8 @@
 package registry
 
 import (
+	"cmp"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/risk"
@@ -21,8 +23,8 @@ const (
 // Manifest is what an app publishes. One that Parse returned marshals to a normal form, which
 // both Parse and a plain unmarshal, which is much cheaper, read back identically.
 type Manifest struct {
-	Instructions string   `json:"instructions,omitempty"`
-	Actions      []Action `json:"actions"`
+	Setup
+	Actions []Action `json:"actions"`
 	// Imported is what an import wrote, so that the next can tell what was edited since. Nothing else reads it.
 	Imported []string `json:"imported,omitempty"`
 }
@@ -50,6 +52,12 @@ type Action struct {
 	Idempotent bool `json:"idempotent,omitzero"`
 	// Locked keeps overrides from loosening the action.
 	Locked bool `json:"locked,omitzero"`
+	// Level is the least that a user needs, where there are assistants. Nil is risk.Owner.
+	Level *risk.Level `json:"level,omitzero"`
+	// Delegable lets a person give standing authority for the action. It implies RequireConfirmation.
+	Delegable bool `json:"delegable,omitzero"`
+	// Brief has the action's result in the daily brief. It must be low-risk and need no arguments.
+	Brief bool `json:"brief,omitzero"`
 }
 
 // Policy returns the action's policy as published, with no override.
@@ -59,7 +67,9 @@ func (a *Action) Policy() *risk.Policy {
 		Settings: risk.Settings{
 			Enabled:               true,
 			Risk:                  tier,
-			RequireConfirmation:   a.RequireConfirmation,
+			RequireConfirmation:   a.RequireConfirmation || a.Delegable,
+			Level:                 *cmp.Or(a.Level, new(risk.Owner)),
+			Delegable:             a.Delegable,
 			RequireUIConfirmation: a.RequireUIConfirmation,
 		},
 		Permissions: a.Permissions,

@@ -91,7 +91,10 @@ func (o Overrides) Apply(m *Manifest, c Change) (Overrides, error) {
 func (c Change) override(action *Action, setting Setting) (Override, error) {
 	o := Override{Action: c.Action, Setting: setting, By: c.By, Reason: strings.TrimSpace(c.Reason), At: c.At}
 	if err := o.Value.UnmarshalJSON(c.Values[setting]); err != nil || !slices.Contains(setting.values(), o.Value) {
-		return o, fmt.Errorf("%w: %s must be one of %v, or null to reset it", ErrBadValue, setting, setting.values())
+		return o, fmt.Errorf("%w: %s must be %s, or null to reset it", ErrBadValue, setting, setting.choices())
+	}
+	if setting == Delegable && o.Value == on && !action.Delegable {
+		return o, fmt.Errorf("%w: only a publish can make %s delegable", ErrBadValue, c.Action)
 	}
 	published := setting.In(action.Policy().Settings)
 	o.Loosens = setting.Loosens(action, o.Value)
@@ -153,7 +156,7 @@ func (o Overrides) SameValues(other Overrides) bool {
 // With returns the revision of the same manifest under other overrides. The two share their
 // schemas, so it parses and compiles nothing.
 func (r *Revision) With(o Overrides) *Revision {
-	next := &Revision{Instructions: r.Instructions, entries: slices.Clone(r.entries), byName: maps.Clone(r.byName)}
+	next := &Revision{Setup: r.Setup, entries: slices.Clone(r.entries), byName: maps.Clone(r.byName), delegable: r.delegable}
 	overrides := o.byAction()
 	for i, entry := range r.entries {
 		if policy := overrides[entry.Name].effective(&entry.Action); policy.Settings != entry.Effective.Settings {
@@ -179,7 +182,9 @@ func (o Overrides) effective(action *Action) risk.Policy {
 	for _, override := range o {
 		if !override.Yields(action) {
 			override.Setting.set(&policy.Settings, override.Value)
+			policy.ConfirmationOverridden = policy.ConfirmationOverridden || override.Setting == RequireConfirmation && override.Value == on
 		}
 	}
+	policy.Delegable = policy.Delegable && action.Delegable
 	return policy
 }

@@ -102,7 +102,7 @@ func TestOverridesAcrossAPublish(t *testing.T) {
 		"high ignores its buttons": {"requireUiConfirmation: true", `{"requireUiConfirmation": false}`, "risk: high", risk.Tap, 0},
 	} {
 		o, after := apply(t, nil, one(c.before), c.values), parse(t, one(c.after))
-		if got := registry.NewRevision(after, o).Action("a").Decide(nil).Outcome; got != c.want {
+		if got := registry.NewRevision(after, o).Action("a").Decide(risk.Actor{}).Outcome; got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 		if got := registry.Compare(nil, after, o).HeldLooser; len(got) != c.heldLooser {

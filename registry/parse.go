@@ -20,6 +20,11 @@ const (
 // Parse reads and checks a manifest in JSON or YAML, and fills in its defaults.
 // The error is Problems: every fault, unless the text cannot be read at all.
 func Parse(data []byte) (m *Manifest, warnings []Problem, err error) {
+	return ParseWithFiles(data, nil)
+}
+
+// ParseWithFiles is Parse for a manifest that may name files of instructions, which it takes in.
+func ParseWithFiles(data []byte, readFile func(name string) ([]byte, error)) (m *Manifest, warnings []Problem, err error) {
 	root, problems := readManifest(data)
 	if problems != nil {
 		return nil, nil, problems
@@ -27,7 +32,7 @@ func Parse(data []byte) (m *Manifest, warnings []Problem, err error) {
 	if problems := root.checkDepth(maxManifestDepth); problems != nil {
 		return nil, nil, problems
 	}
-	p := parser{problems: root.faults()}
+	p := parser{problems: root.faults(), readFile: readFile}
 	m = p.manifest(root)
 	if p.problems != nil {
 		return nil, p.warnings, p.problems
@@ -52,6 +57,7 @@ func tooLarge() Problems {
 // parser turns nodes into a manifest. It goes on after a fault, to find them all.
 type parser struct {
 	problems, warnings Problems
+	readFile           func(name string) ([]byte, error)
 }
 
 func (p *parser) fault(path string, line int, format string, args ...any) {
@@ -63,9 +69,8 @@ func (p *parser) manifest(root *node) *Manifest {
 		p.fault("", root.line, `the manifest must be an object with a list of "actions", not %s`, root)
 		return nil
 	}
-	p.knownKeys("", root, []string{"instructions", "actions", "imported"})
-	m := &Manifest{Instructions: p.text("", root, "instructions")}
-	m.Imported = p.imported(root.get("imported"))
+	p.knownKeys("", root, manifestKeys)
+	m := &Manifest{Imported: p.imported(root.get("imported"))}
 	switch list := root.get("actions"); {
 	case list == nil:
 		p.fault("actions", 0, "is required: to publish no action, write an empty list")
@@ -76,6 +81,7 @@ func (p *parser) manifest(root *node) *Manifest {
 	default:
 		m.Actions = p.actions(list.items)
 	}
+	m.Setup = p.setup(root, m.Actions)
 	return m
 }
 

@@ -16,6 +16,7 @@ var (
 	actionKeys = []string{
 		"name", "title", "description", "parameters", "permissions", "risk", "requireConfirmation",
 		"requireUiConfirmation", "kind", "http", "summary", "confirmLabel", "preview", "idempotent", "locked",
+		"level", "delegable", "brief",
 	}
 )
 
@@ -37,6 +38,9 @@ func (p *parser) action(path string, n *node) Action {
 		ConfirmLabel:          p.text(path, n, "confirmLabel"),
 		Preview:               p.flag(path, n, "preview"),
 		Idempotent:            p.flag(path, n, "idempotent"),
+		Level:                 p.level(path, n),
+		Delegable:             p.flag(path, n, "delegable"),
+		Brief:                 p.flag(path, n, "brief"),
 		Locked:                p.flag(path, n, "locked"),
 	}
 	action.Risk = p.tier(path+".risk", n, action.Name)
@@ -49,6 +53,12 @@ func (p *parser) action(path string, n *node) Action {
 	}
 	action.Parameters = parameters.compact()
 	action.HTTP = p.http(path+".http", n.get("http"), &action, schema)
+	if action.Delegable && (action.Risk == risk.High || action.RequireUIConfirmation) {
+		p.warnings = append(p.warnings, problemAt(path+".delegable", n.get("delegable").line, "%s needs a tap, so it cannot be delegated", action.Name))
+	}
+	if action.Brief && (action.Risk != risk.Low || action.Kind == Client || action.RequireConfirmation || action.RequireUIConfirmation || action.Delegable || len(parameters.get("required").children()) > 0) {
+		p.fault(path+".brief", n.get("brief").line, "the brief runs an action unasked, so it must be a low-risk backend action with no confirmation and no required argument")
+	}
 	if action.Preview && action.Kind == Client {
 		p.fault(path+".preview", n.get("preview").line, "only a backend action can have a preview: remove it")
 	}

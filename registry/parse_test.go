@@ -61,7 +61,7 @@ actions:
 
 func TestEveryFormOfAFileGivesTheSameManifest(t *testing.T) {
 	t.Parallel()
-	want := &registry.Manifest{Instructions: "Aidez l'équipe.", Actions: []registry.Action{{
+	want := &registry.Manifest{Setup: registry.Setup{Instructions: "Aidez l'équipe."}, Actions: []registry.Action{{
 		Name: "refund", Title: "Refund", Description: "Returns\nmoney.\n", Risk: risk.High, Kind: registry.Backend,
 		Permissions: []string{"orders.refund"}, Summary: "Refund {orderId}", Idempotent: true, Locked: true,
 		Parameters: []byte(`{"type":"object","properties":{"orderId":{"type":"string"},` +

@@ -12,9 +12,15 @@ import (
 
 const maxTreeDepth = 256
 
+// decodeText returns a saved file as UTF-8. With an error, it returns as much as it could read.
+func decodeText(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	return text, err
+}
+
 // readFile turns a saved JSON or YAML file into values.
 func readFile(data []byte, options yamlOptions) (*node, Problems) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	text, err := decodeText(data)
 	if err != nil {
 		return nil, Problems{problemAt("", 1+bytes.Count(text, []byte("\n")), "the file is not UTF-8: save it as UTF-8")}
 	}

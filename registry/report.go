@@ -39,8 +39,11 @@ func Compare(before, after *Manifest, o Overrides) Report {
 	before = cmp.Or(before, &Manifest{})
 	was, now, overrides := before.byName(), after.byName(), o.byAction()
 	var r Report
-	if before.Instructions != after.Instructions {
-		r.Changed = append(r.Changed, Note{Message: "instructions"})
+	for _, edit := range setupEdits(&before.Setup, &after.Setup) {
+		r.Changed = append(r.Changed, Note{Message: edit.Key})
+	}
+	for _, how := range setupLoosenings(&before.Setup, &after.Setup) {
+		r.Looser = append(r.Looser, Note{Message: how})
 	}
 	var oldOrder, newOrder []string
 	for _, action := range before.Actions {

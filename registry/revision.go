@@ -13,11 +13,13 @@ import (
 // Revision is a manifest with overrides applied. It is safe for concurrent use, and neither it
 // nor its entries may be changed.
 type Revision struct {
-	Instructions string
+	Setup
 
 	entries []*Entry
-	byName  map[string]*Entry
-	finder  finder
+	// delegable holds the positions of the actions that are published so.
+	delegable []int
+	byName    map[string]*Entry
+	finder    finder
 }
 
 // Entry is one action of a revision. Only NewRevision makes one.
@@ -40,11 +42,14 @@ type Entry struct {
 // A nil manifest has no actions.
 func NewRevision(m *Manifest, o Overrides) *Revision {
 	m = cmp.Or(m, &Manifest{})
-	r := &Revision{Instructions: m.Instructions, byName: make(map[string]*Entry, len(m.Actions))}
+	r := &Revision{Setup: m.Setup, byName: make(map[string]*Entry, len(m.Actions))}
 	overrides := o.byAction()
 	for _, action := range m.Actions {
 		entry := newEntry(action, overrides[action.Name])
 		entry.Position = len(r.entries)
+		if action.Delegable {
+			r.delegable = append(r.delegable, len(r.entries))
+		}
 		r.entries = append(r.entries, entry)
 		r.byName[entry.Name] = entry
 	}
@@ -86,11 +91,19 @@ func (r *Revision) Actions() []*Entry { return slices.Clip(r.entries) }
 // Action returns the action with this name, or nil.
 func (r *Revision) Action(name string) *Entry { return r.byName[name] }
 
-// Decide says what must happen before a user with these permissions runs the action.
+// Decide says what must happen before an actor runs the action.
 // A nil entry is an action that does not exist.
-func (e *Entry) Decide(permissions []string) risk.Decision {
+func (e *Entry) Decide(actor risk.Actor) risk.Decision {
 	if e == nil {
-		return risk.Decide(nil, permissions)
+		return risk.Decide(nil, actor)
 	}
-	return risk.Decide(&e.Effective, permissions)
+	return risk.Decide(&e.Effective, actor)
+}
+
+// Delegable returns the actions that are published as delegable.
+func (r *Revision) Delegable() (entries []*Entry) {
+	for _, position := range r.delegable {
+		entries = append(entries, r.entries[position])
+	}
+	return entries
 }

@@ -20,7 +20,7 @@ func TestActionsAreFoundByName(t *testing.T) {
 			t.Errorf("%s: got %s", name, e.Name)
 		}
 	}
-	if got := r.Action("invented").Decide(nil); got.Outcome != risk.Deny || got.Reason != risk.UnknownAction {
+	if got := r.Action("invented").Decide(risk.Actor{}); got.Outcome != risk.Deny || got.Reason != risk.UnknownAction {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -44,7 +44,7 @@ func TestAManifestBuiltInCodeGetsSafeDefaults(t *testing.T) {
 	m := &registry.Manifest{Actions: []registry.Action{{Name: "a", Permissions: []string{"p"}}, {Name: "broken", Parameters: []byte("{")}}}
 	r := registry.NewRevision(m, nil)
 	m.Actions[0].Permissions[0] = "changed afterwards"
-	if e := r.Action("a"); e.Shape != entry(t, "").Shape || e.Decide([]string{"p"}).Outcome != risk.Tap {
+	if e := r.Action("a"); e.Shape != entry(t, "").Shape || e.Decide(risk.Actor{Permissions: []string{"p"}}).Outcome != risk.Tap {
 		t.Errorf("got %+v", e)
 	}
 	var group sync.WaitGroup

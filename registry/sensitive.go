@@ -34,7 +34,7 @@ type masker struct {
 
 // mask errs towards hiding: a value is hidden if any schema that might apply to it is sensitive.
 func (m *masker) mask(value *node, schemas []*node) {
-	schemas = m.withAlternatives(schemas)
+	schemas = m.root.withAlternatives(schemas)
 	if slices.ContainsFunc(schemas, func(s *node) bool { return s.get("sensitive") != nil && s.get("sensitive").kind == trueNode }) {
 		m.collect(value)
 		*value = node{kind: stringNode, text: Masked}
@@ -60,8 +60,8 @@ func (m *masker) mask(value *node, schemas []*node) {
 	}
 }
 
-// withAlternatives adds the schemas that these refer to or combine, each once.
-func (m *masker) withAlternatives(pending []*node) (all []*node) {
+// withAlternatives adds the schemas that these parts of n refer to or combine, each once.
+func (n *node) withAlternatives(pending []*node) (all []*node) {
 	for len(pending) > 0 {
 		schema := pending[0]
 		if pending = pending[1:]; schema == nil || slices.Contains(all, schema) {
@@ -73,7 +73,7 @@ func (m *masker) withAlternatives(pending []*node) (all []*node) {
 			pending = append(pending, schema.get(keyword).children()...)
 		}
 		if ref := schema.get("$ref"); ref != nil {
-			pending = append(pending, m.root.at(slices.Collect(jsontext.Pointer(strings.TrimPrefix(ref.text, "#")).Tokens())...))
+			pending = append(pending, n.at(slices.Collect(jsontext.Pointer(strings.TrimPrefix(ref.text, "#")).Tokens())...))
 		}
 	}
 	return all

@@ -19,11 +19,13 @@ const (
 	Risk                  Setting = "risk"
 	RequireConfirmation   Setting = "requireConfirmation"
 	RequireUIConfirmation Setting = "requireUiConfirmation"
+	Level                 Setting = "level"
+	Delegable             Setting = "delegable"
 )
 
-var allSettings = []Setting{Enabled, Risk, RequireConfirmation, RequireUIConfirmation}
+var allSettings = []Setting{Enabled, Risk, RequireConfirmation, RequireUIConfirmation, Level, Delegable}
 
-// Value is the value of a setting: "true", "false" or a tier. In JSON the first two are booleans.
+// Value is the value of a setting: "true", "false", a tier, or a level's digits. In JSON only a tier is a string.
 type Value string
 
 const (
@@ -31,15 +33,15 @@ const (
 	off Value = "false"
 )
 
-// MarshalJSON writes a boolean or a tier.
+// MarshalJSON writes a boolean, a number or a tier.
 func (v Value) MarshalJSON() ([]byte, error) {
-	if v == on || v == off {
+	if v == on || v == off || slices.Contains(levelValues, v) {
 		return []byte(v), nil
 	}
 	return json.Marshal(string(v))
 }
 
-// UnmarshalJSON reads a boolean, or a tier in any letter case.
+// UnmarshalJSON reads a boolean, a level, or a tier in any letter case.
 func (v *Value) UnmarshalJSON(data []byte) error {
 	var value any
 	if err := json.Unmarshal(data, &value); err != nil {
@@ -55,7 +57,27 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%w: use true, false, low, medium or high", ErrBadValue)
+	var level risk.Level
+	if level.UnmarshalJSON(data) != nil {
+		return fmt.Errorf("%w: use true, false, a tier or a level", ErrBadValue)
+	}
+	*v = levelValues[level]
+	return nil
+}
+
+// levelValues has each level at its own index.
+var levelValues = func() (values []Value) {
+	for level := range risk.Self + 1 {
+		values = append(values, Value(strconv.Itoa(int(level))))
+	}
+	return values
+}()
+
+func (s Setting) choices() string {
+	if s == Level {
+		return "a whole number from 0 to 100 or a level's name"
+	}
+	return fmt.Sprint("one of ", s.values())
 }
 
 func flagValue(flag bool) Value { return Value(strconv.FormatBool(flag)) }
@@ -63,8 +85,10 @@ func flagValue(flag bool) Value { return Value(strconv.FormatBool(flag)) }
 // values lists what the setting can be, from loosest to strictest.
 func (s Setting) values() []Value {
 	switch s {
-	case Enabled:
+	case Enabled, Delegable:
 		return []Value{on, off}
+	case Level:
+		return levelValues
 	case Risk:
 		return []Value{Value(risk.Low), Value(risk.Medium), Value(risk.High)}
 	default:
@@ -88,6 +112,10 @@ func (s Setting) In(settings risk.Settings) Value {
 		return flagValue(settings.RequireConfirmation)
 	case RequireUIConfirmation:
 		return flagValue(settings.RequireUIConfirmation)
+	case Level:
+		return levelValues[settings.Level]
+	case Delegable:
+		return flagValue(settings.Delegable)
 	default:
 		return ""
 	}
@@ -104,5 +132,11 @@ func (s Setting) set(settings *risk.Settings, value Value) {
 		settings.RequireConfirmation = value != off
 	case RequireUIConfirmation:
 		settings.RequireUIConfirmation = value != off
+	case Level:
+		if settings.Level = risk.Self; slices.Contains(levelValues, value) {
+			settings.Level, _ = risk.ParseLevel(string(value))
+		}
+	case Delegable:
+		settings.Delegable = value == on
 	}
 }

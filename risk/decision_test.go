@@ -15,6 +15,10 @@ var (
 	methods        = []risk.Method{risk.Unconfirmed, risk.Typed, risk.Spoken, risk.Tapped, "", "other"}
 )
 
+func decide(policy *risk.Policy, held []string) risk.Decision {
+	return risk.Decide(policy, risk.Actor{Permissions: held})
+}
+
 // everyCase calls check with every combination of settings, required and held permissions.
 func everyCase(check func(policy risk.Policy, held []string)) {
 	for _, tier := range tiers {
@@ -51,7 +55,7 @@ func TestDecideGivesTheStrictestRuleThatApplies(t *testing.T) {
 				want = min(want, rule.outcome)
 			}
 		}
-		got := risk.Decide(&policy, held)
+		got := decide(&policy, held)
 		if rule := rules[got.Reason]; got.Outcome != want || !rule.applies || rule.outcome != want {
 			t.Errorf("%+v holding %v: got %+v, want %v for a reason that applies", policy, held, got, want)
 		}
@@ -65,7 +69,7 @@ func TestAnAddedPermissionIsNeverStricter(t *testing.T) {
 	t.Parallel()
 	everyCase(func(policy risk.Policy, held []string) {
 		for _, added := range []string{"a", "b", "c"} {
-			if risk.Decide(&policy, append(slices.Clone(held), added)).Outcome < risk.Decide(&policy, held).Outcome {
+			if decide(&policy, append(slices.Clone(held), added)).Outcome < decide(&policy, held).Outcome {
 				t.Errorf("%+v holding %v: adding %s is stricter", policy, held, added)
 			}
 		}
@@ -85,7 +89,7 @@ func TestATightenedSettingIsNeverLooser(t *testing.T) {
 		for name, tighten := range tightenings {
 			tighter := policy
 			tighten(&tighter)
-			if risk.Decide(&tighter, held).Outcome > risk.Decide(&policy, held).Outcome {
+			if decide(&tighter, held).Outcome > decide(&policy, held).Outcome {
 				t.Errorf("%+v holding %v: %s is looser", policy, held, name)
 			}
 		}
@@ -97,7 +101,7 @@ func TestNothingButATapPassesHigh(t *testing.T) {
 	everyCase(func(policy risk.Policy, held []string) {
 		for _, method := range methods {
 			high := policy.Risk != risk.Low && policy.Risk != risk.Medium
-			if high && method != risk.Tapped && risk.Decide(&policy, held).Outcome.Accepts(method) {
+			if high && method != risk.Tapped && decide(&policy, held).Outcome.Accepts(method) {
 				t.Errorf("%+v holding %v: passes with %q", policy, held, method)
 			}
 		}
@@ -106,7 +110,7 @@ func TestNothingButATapPassesHigh(t *testing.T) {
 
 func TestWhatIsMissingDenies(t *testing.T) {
 	t.Parallel()
-	for _, decision := range []risk.Decision{{}, risk.Decide(nil, []string{"a"}), risk.Decide(&risk.Policy{}, nil)} {
+	for _, decision := range []risk.Decision{{}, decide(nil, []string{"a"}), decide(&risk.Policy{}, nil)} {
 		if decision.Outcome != risk.Deny {
 			t.Errorf("got %+v, want a denial", decision)
 		}

@@ -45,6 +45,8 @@ const (
 	Typed       Method = "typed"
 	Spoken      Method = "spoken"
 	Tapped      Method = "tap"
+	// ByGrant is a call that the decision let run because of a grant. It answers no card.
+	ByGrant Method = "grant"
 )
 
 // Accepts reports whether a call confirmed by method may run.

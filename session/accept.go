@@ -18,70 +18,94 @@ func (s *Service) Accept(ctx context.Context, caller Caller, in Input) (*Stream,
 	if err := in.check(); err != nil {
 		return nil, err
 	}
-	for {
-		stream, err := s.accept(ctx, caller, in)
+	for grantLost := false; ; {
+		r := &run{service: s, id: newStamp(), caller: caller, answersCard: len(in.Buttons) > 0, grantLost: grantLost}
+		stream, err := r.accept(ctx, in)
 		if halt, ok := errors.AsType[*haltError](err); ok {
 			return nil, halt.in(in.Page.Locale)
 		}
-		if !errors.Is(err, errThreadMoved) {
+		if errors.Is(err, errGrantGone) {
+			grantLost = true
+		} else if !errors.Is(err, errThreadMoved) {
 			return stream, err
 		}
 	}
 }
 
-func (s *Service) accept(ctx context.Context, caller Caller, in Input) (*Stream, error) {
-	r := &run{service: s, id: newStamp(), caller: caller, answersCard: len(in.Buttons) > 0}
-	t, err := s.read(ctx, caller, reading{key: in.Thread, whole: in.AskAgain != "", messageIDs: in.messageIDs()}, s.startTurnAtRest(ctx, r, in)...)
+func (r *run) accept(ctx context.Context, in Input) (*Stream, error) {
+	s, caller := r.service, r.caller
+	assistant, nobody, outOfReach := caller.address(in)
+	in.Assistant = assistant
+	unfit := cmp.Or(nobody, outOfReach, r.admit())
+	var start []store.Step
+	if unfit == nil {
+		start = s.startTurnAtRest(ctx, r, in)
+	}
+	t, err := s.read(ctx, caller, reading{key: in.Thread, whole: in.AskAgain != "" || in.Undo != "", messageIDs: in.messageIDs()}, start...)
 	if err != nil {
 		return nil, err
 	}
 	r.thread, t.Locale = t, cmp.Or(locale(in.Page.Locale), t.Locale)
-
-	now := s.config.Now()
-	storedAlready := t.run == r.id
-	if storedAlready {
-		t.beginTurn(caller, in, now)
-	} else {
-		if err := s.refresh(ctx, caller, t); err != nil {
+	if t.run == r.id {
+		t.beginTurn(caller, in, t.length-1, s.config.Now())
+		if err := r.pin(ctx, t); err != nil {
 			return nil, err
 		}
-		isNew, err := t.take(in, caller, now)
-		if err != nil {
-			return nil, err
-		}
-		if !isNew {
-			return s.follow(ctx, caller, in)
-		}
-		if paused := caller.paused(); paused != nil {
-			return nil, paused
-		}
-		if !s.hasRoomForRun(caller.App.ID) {
-			return nil, errTooManyRuns
-		}
+		return r.start(ctx, in, step{act: r.askModel}, nil)
 	}
-	if r.pinned, err = s.config.Apps.Revision(ctx, caller.App, t.Session.Revision); err != nil {
+
+	// A refusal counts only once the app is known to be current.
+	if err := cmp.Or(s.refresh(ctx, caller, t), nobody); err != nil {
 		return nil, err
 	}
-
-	first := step{ask: true}
-	var shown []Entry
-	if !storedAlready {
-		first = r.plan(t, nil)
-		if shown, err = s.save(ctx, caller, t, true); err != nil {
-			return nil, err
-		}
+	switch isNew, err := r.take(ctx, t, in, outOfReach); {
+	case err != nil:
+		return nil, err
+	case !isNew && in.Watch:
+		return s.watch(ctx, caller, in, t)
+	case !isNew:
+		return s.follow(ctx, caller, in, r.refusal)
 	}
-	stream := &Stream{feed: &r.feed, starter: true}
-	stream.Snapshot, err = s.snapshotIfLacking(ctx, caller, t, in, shown)
+	if err := cmp.Or(r.admit(), r.pin(ctx, t)); err != nil {
+		return nil, err
+	}
+	r.readGrants(ctx, t)
+	first := r.plan(t, nil)
+	// An answer to a card is taken whatever the budget.
+	t.needsBudget = t.needsBudget && t.spendsTurn
+	shown, err := s.save(ctx, caller, t, true)
+	if err != nil {
+		return nil, err
+	}
+	return r.start(ctx, in, first, shown)
+}
+
+// admit says whether the app may have another run on this node.
+func (r *run) admit() error {
+	if paused := r.caller.paused(); paused != nil {
+		return paused
+	}
+	if !r.service.hasRoomForRun(r.caller.App.ID) {
+		return errTooManyRuns
+	}
+	return nil
+}
+
+// start launches a run whose input is stored, even if the stream cannot be made.
+func (r *run) start(ctx context.Context, in Input, first step, shown []Entry) (stream *Stream, err error) {
+	stream = &Stream{feed: &r.feed, starter: true}
+	if !in.quiet {
+		stream.Snapshot, err = r.service.snapshotIfLacking(ctx, r.caller, r.thread, in, shown)
+	}
 	r.feed.add(shown)
-	s.launch(ctx, r, first)
+	r.service.launch(ctx, r, first)
 	return stream, err
 }
 
 // startTurnAtRest serves the commonest input, one message for a thread at rest, in the round trip that
 // reads the thread. In any other case its steps do nothing, and take does the work.
 func (s *Service) startTurnAtRest(ctx context.Context, r *run, in Input) []store.Step {
-	if len(in.Messages) != 1 || in.Messages[0].blank() || len(in.Buttons) > 0 || r.caller.paused() != nil || !s.hasRoomForRun(r.caller.App.ID) {
+	if len(in.Messages) != 1 || in.Messages[0].blank() || len(in.Buttons) > 0 || r.caller.shares(in.Thread) {
 		return nil
 	}
 	caller, words, now := r.caller, in.Messages[0], s.config.Now()
@@ -89,9 +113,9 @@ func (s *Service) startTurnAtRest(ctx context.Context, r *run, in Input) []store
 	start := store.Exec(ctx, (*store.Queries).ThreadStartTurn, store.ThreadStartTurnParams{
 		ID: id, AppID: caller.App.ID, AppVersion: caller.App.Version, Org: caller.User.Org, Sub: caller.User.Sub,
 		Key: in.Thread, TriedBy: caller.triedBy, Title: titleOf(words.Text), Run: r.id, LeaseUntil: now.Add(leaseLifetime), Now: now,
-		MessageID: words.ID, MessageBody: store.Document(&message{Role: fromUser, Text: words.Text, Spoken: in.Spoken}),
+		MessageID: words.ID, MessageBody: store.Document(&message{Role: fromUser, Text: words.Text, Spoken: in.Spoken, Routine: in.Routine != nil}),
 	})
-	return append([]store.Step{start}, s.admitTurn(ctx, caller, id, r.id)...)
+	return append([]store.Step{start}, slices.Concat(s.requireBudget(ctx, caller, id, r.id), s.spendTurn(ctx, caller, id, r.id))...)
 }
 
 // refresh makes a thread that was just read fit to act on.

@@ -8,11 +8,8 @@ import (
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/usage"
-	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
 )
-
-// maxNameBytes bounds what is kept of a name that the model invented.
-const maxNameBytes = 128
 
 // overflowCut is how many times smaller a history is made for the one further try after a model finds it too long.
 const overflowCut = 4
@@ -21,11 +18,23 @@ const overflowCut = 4
 func (r *run) askModel(ctx context.Context) {
 	t, id, offer := r.thread, newID("msg_"), r.offer(r.thread)
 	record := &ModelRequest{Revision: t.Session.Revision, Offered: t.newlyOffered(offer)}
+	if levels := r.speakersAuthority(t).live.actor.Levels; levels != nil && levels.User != risk.Nobody {
+		record.Levels = levels
+	}
 	request := model.Request{System: r.systemPrompt(t, offer.asksFirst), Messages: t.history(r.service.historyBudget()), Tools: offer.tools}
-	reply, err := r.streamReply(ctx, id, request, record)
+	var modelName string
+	if assistant := r.speakersAuthority(t).pinned.assistant; assistant != nil {
+		modelName = assistant.Model
+	}
+	// What an assistant writes in a task is for the one that asked, not for the person.
+	onText := func(string) {}
+	if len(t.Turn.Tasks) == 0 {
+		onText = func(delta string) { r.feed.write(id, delta) }
+	}
+	reply, err := r.requestReply(ctx, modelName, request, record, onText)
 	if overflow, ok := errors.AsType[*model.Error](err); ok && overflow.Code == model.CodeContextOverflow && reply.Text == "" {
 		request.Messages = t.history(sizeOf(request.Messages...) / overflowCut)
-		reply, err = r.streamReply(ctx, id, request, record)
+		reply, err = r.requestReply(ctx, modelName, request, record, onText)
 	}
 	if err == nil && reply.Text == "" && len(reply.Calls) == 0 && t.messages[len(t.messages)-1].Role == fromUser {
 		err = &model.Error{Code: "model_silent", Detail: "The model answered with neither text nor a call."}
@@ -33,27 +42,24 @@ func (r *run) askModel(ctx context.Context) {
 	if ctx.Err() == nil {
 		record.Failure = r.reportModel(ctx, err)
 	}
+	if first := reply.FirstFailure; first != nil {
+		record.FellBack = first.Code
+		r.service.config.Log.Warn("the fallback model answered", "app", r.caller.App.ID, "code", first.Code, "error", first)
+	}
 	t.countReply(record)
 
 	t.Turn.Requests++
 	t.Turn.Over = len(reply.Calls) == 0
 	proposals := make([]call, len(reply.Calls))
 	for i, proposal := range reply.Calls {
-		c := call{ModelID: proposal.ID, ModelName: proposal.Name, Arguments: proposal.Arguments, Cut: reply.Cut}
-		live, action := r.actions(t, proposal.Name)
-		c.hideSensitive(live, action)
-		if action != nil {
-			c.Action, c.Shape = action.Name, action.Shape
-		} else {
-			c.Action = registry.Visible(cutText(proposal.Name, maxNameBytes))
-		}
-		proposals[i] = c
+		proposals[i] = call{ModelID: proposal.ID, ModelName: proposal.Name, Arguments: proposal.Arguments, Cut: reply.Cut}
 	}
-	t.propose(message{id: id, Role: fromModel, Text: reply.Text, Replay: reply.Replay, Request: record}, proposals...)
+	r.propose(t, message{id: id, Role: fromModel, Text: reply.Text, Replay: reply.Replay, Request: record}, proposals...)
 }
 
-func (r *run) streamReply(ctx context.Context, id string, request model.Request, record *ModelRequest) (model.Reply, error) {
-	provider, err := r.caller.App.Model("")
+// requestReply asks the app's model, or another of its provider's if one is named.
+func (r *run) requestReply(ctx context.Context, modelName string, request model.Request, record *ModelRequest, onText func(string)) (model.Reply, error) {
+	provider, err := r.caller.App.Model(modelName)
 	if err != nil {
 		return model.Reply{}, err
 	}
@@ -64,7 +70,7 @@ func (r *run) streamReply(ctx context.Context, id string, request model.Request,
 		if record.FirstTextMilliseconds == 0 {
 			record.FirstTextMilliseconds = max(1, time.Since(started).Milliseconds())
 		}
-		r.feed.write(id, delta)
+		onText(delta)
 	})
 	record.Usage, record.Milliseconds = reply.Usage, time.Since(started).Milliseconds()
 	if reply.Usage == (model.Usage{}) && (err == nil || reply.Text != "") {

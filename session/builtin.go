@@ -2,12 +2,15 @@ package session
 
 import (
 	"context"
+	"strings"
 	"sync"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/backend"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
 )
 
 // builtin is an action that Sayso performs itself. Its calls pass the gate like any other.
@@ -16,6 +19,10 @@ type builtin struct {
 	tool *model.Tool
 	// available says whether the action exists in this turn.
 	available func(r *run, t *thread) bool
+	// preview, for an action that has one, checks a call and writes its card. Its error goes to the model.
+	preview func(r *run, ctx context.Context, c *call) (backend.Preview, error)
+	// private keeps its calls from the others in a shared thread.
+	private bool
 	// perform runs a claimed call, and settles it.
 	perform func(r *run, ctx context.Context, c *call)
 }
@@ -23,7 +30,7 @@ type builtin struct {
 // builtins are in the order in which they are offered. It is a function because they refer back to the gate.
 func builtins() []*builtin {
 	allBuiltins.once.Do(func() {
-		allBuiltins.list = []*builtin{searchActions()}
+		allBuiltins.list = []*builtin{searchActions(), askAssistant(), askUser(), delegate()}
 	})
 	return allBuiltins.list
 }
@@ -34,11 +41,15 @@ var allBuiltins struct {
 }
 
 func newBuiltin(action registry.Action, available func(*run, *thread) bool, perform func(*run, context.Context, *call)) *builtin {
+	action.Level = new(risk.None)
 	entry := registry.NewRevision(&registry.Manifest{Actions: []registry.Action{action}}, nil).Action(action.Name)
-	return &builtin{entry, model.NewTool(entry.Name, entry.Description, entry.Parameters), available, perform}
+	return &builtin{Entry: entry, tool: model.NewTool(entry.Name, entry.Description, entry.Parameters), available: available, perform: perform}
 }
 
 func builtinNamed(name string) *builtin {
+	if !strings.HasPrefix(name, "sayso_") {
+		return nil
+	}
 	for _, b := range builtins() {
 		if b.Name == name {
 			return b

@@ -1,10 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -14,6 +16,9 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
+
+// maxNameBytes bounds what is kept of a name that the model invented.
+const maxNameBytes = 128
 
 // status is where a call stands:
 //
@@ -41,6 +46,10 @@ const (
 type call struct {
 	ID     string `json:"id"`
 	Action string `json:"action"`
+	// Turn is the start of the turn that proposed it, whose speaker and assistant follow.
+	Turn      int32  `json:"turn,omitzero"`
+	Speaker   string `json:"speaker"`
+	Assistant string `json:"assistant,omitempty"`
 	// ModelID and ModelName are the call as the model knows it.
 	ModelID   string `json:"modelId"`
 	ModelName string `json:"modelName"`
@@ -56,13 +65,28 @@ type call struct {
 	// Previewed means that the backend was asked what the call would do, and Preview is its answer.
 	Previewed bool           `json:"previewed,omitzero"`
 	Preview   jsontext.Value `json:"preview,omitzero"`
-	// Repeats is the id of the card that the person asked again with this call.
-	Repeats string `json:"repeats,omitempty"`
+	// Repeats is the id of the card that the person asked again with this call, and RepeatNeeds what that needed.
+	Repeats     string       `json:"repeats,omitempty"`
+	RepeatNeeds risk.Outcome `json:"repeatNeeds,omitzero"`
+	// Direct means that the person proposed it, and Undoes is the call whose inverse it is.
+	Direct bool   `json:"direct,omitzero"`
+	Undoes string `json:"undoes,omitempty"`
+	// Choice is the answer to a question.
+	Choice string `json:"choice,omitempty"`
+	// DelegatedShape is that of the action which a delegation's card described.
+	DelegatedShape string `json:"delegatedShape,omitempty"`
 
 	// These are set when the call starts running.
 	Method     risk.Method   `json:"method,omitempty"`
 	Kind       registry.Kind `json:"kind,omitempty"`
 	Idempotent bool          `json:"idempotent,omitzero"`
+	// By is the user whose token it runs with.
+	By         string            `json:"by,omitempty"`
+	Summary    string            `json:"summary,omitempty"`
+	Grant      string            `json:"grant,omitempty"`
+	Provenance *audit.Provenance `json:"provenance,omitzero"`
+
+	Undo *Undo `json:"undo,omitzero"`
 
 	reply, ordinal int32
 	// result is JSON, or only its start when resultSize is greater than its length.
@@ -90,6 +114,8 @@ type result struct {
 	Status status         `json:"status"`
 	Result jsontext.Value `json:"result,omitzero"`
 	Error  resultError    `json:"error,omitzero"`
+	// UndoUntil is set if the person can undo the call.
+	UndoUntil time.Time `json:"undoUntil,omitzero"`
 }
 
 type resultError struct {
@@ -101,10 +127,19 @@ func errorResult(status status, code, message string) result {
 	return result{Status: status, Error: resultError{code, message}}
 }
 
-// propose adds a reply and its calls, for the gate.
-func (t *thread) propose(reply message, calls ...call) {
+// propose adds a reply and its calls to the scope in focus, for the gate.
+func (r *run) propose(t *thread, reply message, calls ...call) {
+	reply.Scope, reply.Nested, reply.Assistant = t.scope(), len(t.Turn.Tasks) > 0, t.assistants()[len(t.Turn.Tasks)]
 	for i, c := range calls {
-		c.ID, c.Status, c.reply, c.ordinal, c.unsaved = newID("call_"), proposed, t.length, int32(i), true
+		live, pinned := r.actions(t, c.ModelName)
+		c.hideSensitive(live, pinned)
+		if pinned != nil {
+			c.Action, c.Shape = pinned.Name, cmp.Or(c.Shape, pinned.Shape)
+		} else {
+			c.Action = registry.Visible(cutText(c.ModelName, maxNameBytes))
+		}
+		c.ID, c.Status, c.Turn, c.Speaker, c.Assistant = newID("call_"), proposed, t.Turn.Start, t.Turn.Speaker.Sub, t.Turn.Assistant
+		c.reply, c.ordinal, c.unsaved = t.length, int32(i), true
 		t.calls = append(t.calls, c)
 	}
 	t.show(reply, nil)
@@ -128,7 +163,9 @@ func (t *thread) move(c *call, to status, why audit.Detail) {
 		t.shown = append(t.shown, c.cardResultEntry())
 		t.samples = append(t.samples, usage.Sample{Metric: usage.Card, Action: c.Action, Status: c.cardOutcome()})
 	case running:
-		t.shown = append(t.shown, c.resultEntry())
+		if !t.hides(c) {
+			t.shown = append(t.shown, c.resultEntry())
+		}
 	}
 	if to == unknown && !c.Idempotent {
 		t.Doubtful = append(t.Doubtful, c.fingerprint())
@@ -149,7 +186,13 @@ func (t *thread) countCall(c *call, why audit.Detail) {
 func (t *thread) record(c *call, status string, detail audit.Detail) {
 	detail.Revision = t.Session.Revision
 	detail.Arguments, detail.Explanation = c.auditedArguments(), c.Mask.Values.in(detail.Explanation)
-	t.events = append(t.events, audit.Event{Type: audit.Call, Call: c.ID, Action: c.Action, Status: status, Detail: detail})
+	detail.Assistant, detail.Grant, detail.Provenance, detail.Direct, detail.Undoes = c.Assistant, c.Grant, c.Provenance, c.Direct, c.Undoes
+	event := audit.Event{Type: audit.Call, Actor: cmp.Or(c.By, c.Speaker), Call: c.ID, Action: c.Action, Status: status, Detail: detail}
+	if !c.started() && detail.Method != "" {
+		// It was answered, by whoever is here.
+		event.Actor = t.reader
+	}
+	t.events = append(t.events, event)
 }
 
 func newID(prefix string) string { return prefix + strings.ToLower(rand.Text()) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/backend"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
@@ -36,6 +37,19 @@ type CardFace struct {
 	Queue Queue `json:"queue,omitzero"`
 	// Repeats is the id of the card that this one asks again.
 	Repeats string `json:"repeats,omitempty"`
+	// Delegable means that the person could delegate the action.
+	Delegable bool `json:"delegable,omitzero"`
+
+	// Assistant and Level are set where there are levels. The second is the action's.
+	Assistant string      `json:"assistant,omitempty"`
+	Level     *risk.Level `json:"level,omitzero"`
+	// Grants are the reaches that a tap may ask for, on a step-up card.
+	Grants []string `json:"grants,omitempty"`
+	// Speaker and Approvers are set in a shared thread: whose card it is, and who else can approve it.
+	Speaker   *From  `json:"speaker,omitzero"`
+	Approvers string `json:"approvers,omitempty"`
+	// Choices make the card a question, which Summary asks.
+	Choices []string `json:"choices,omitempty"`
 }
 
 // Field is one line of a card.
@@ -65,9 +79,31 @@ func (r *run) openCard(t *thread, c *call, action *registry.Entry, decision risk
 	if decision.Reason == mayHaveHappened {
 		face.Warning = strings.TrimSpace(sayMayHaveHappened.in(t.Locale) + " " + face.Warning)
 	}
-	c.Card = Card{ID: newID("card_"), ExpiresAt: r.service.config.Now().Add(cardLifetime).UTC(), CardFace: face}
+	own := builtinNamed(c.Action) != nil
+	face.Delegable = !own && !r.borrowed(t) && r.mayDelegate(t, c.Action)
+	if r.caller.App.Live.HasLevels() && !own {
+		face.Assistant, face.Level = t.assistants()[len(t.Turn.Tasks)], new(r.levelOf(t, c.Action))
+		if t.shared {
+			face.Approvers = sayApprovers.with(t.Locale, strings.ToLower(face.Level.Name()))
+		}
+	}
+	if decision.Reason == risk.StepUpRequired && face.Level != nil && !r.caller.trial() {
+		face.Grants = []string{GrantThread, GrantOrg}
+	}
 	why := because(decision)
-	why.Card = c.auditedCard(action)
+	why.Card = c.auditedCard(face, action)
+	r.wait(t, c, face, why)
+}
+
+func (r *run) wait(t *thread, c *call, face CardFace, why audit.Detail) {
+	if t.shared {
+		face.Speaker = &From{Sub: t.Turn.Speaker.Sub, Name: t.Turn.Speaker.Name}
+	}
+	lifetime := cardLifetime
+	if t.Turn.Routine != nil {
+		lifetime = routineCardLifetime
+	}
+	c.Card = Card{ID: newID("card_"), ExpiresAt: r.service.config.Now().Add(lifetime).UTC(), CardFace: face}
 	t.move(c, waiting, why)
 	t.show(message{Role: cardShown, Call: c.ID}, c)
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
@@ -27,6 +28,10 @@ func (r *run) deliver(ctx context.Context, c *call) {
 	}
 	outcome := backend.Deliver(context.WithoutCancel(ctx), r.service.config.Client, r.caller.App.Backend(r.service.config.Now()), r.backendCall(c))
 	answer := result{Status: status(outcome.Status), Result: outcome.Result, Error: resultError{outcome.Code, outcome.Message}}
+	if undo := outcome.Undo; undo != nil && c.Undoes == "" {
+		answer.UndoUntil = r.service.config.Now().Add(time.Duration(undo.Seconds) * time.Second).UTC()
+		c.Undo = &Undo{Action: undo.Action, Arguments: undo.Arguments, ExpiresAt: answer.UndoUntil}
+	}
 	t.settle(c, answer, r.reportDelivery(ctx, c, outcome))
 	if c.Status == unknown && !c.Idempotent {
 		t.endTurn("earlier_call_unknown")

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/sayso-dev/sayso/internal/audit"
@@ -9,87 +10,57 @@ import (
 	"github.com/sayso-dev/sayso/risk"
 )
 
-// Reasons that come from the thread, beside those of risk.Decide.
-const (
-	notOnPage       risk.Reason = "not_on_page"
-	declinedInTurn  risk.Reason = "declined_in_turn"
-	mayHaveHappened risk.Reason = "may_have_happened"
-	askedAgain      risk.Reason = "asked_again"
-	cardAskedForTap risk.Reason = "card_asked_for_tap"
-)
-
-// decide is what both the offer and the gate go by. It takes the stricter of the session's revision
-// and the live one: tightening holds at once, and loosening waits for the next session.
-func (r *run) decide(t *thread, name string, reply int32) (*registry.Entry, risk.Decision) {
-	permissions := r.caller.User.Permissions
-	action, pinned := r.actions(t, name)
-	decision := action.Decide(permissions)
-	if pinned != action {
-		decision = risk.Stricter(decision, pinned.Decide(permissions))
-	}
-	switch {
-	case decision.Outcome == risk.Deny:
-	case action.Kind == registry.Client && !r.caller.trial() && !slices.Contains(t.Turn.Page.Actions, name):
-		decision = risk.Decision{Outcome: risk.Deny, Reason: notOnPage}
-	case t.declinedBefore(name, reply):
-		decision = risk.Decision{Outcome: risk.Deny, Reason: declinedInTurn}
-	}
-	return action, decision
-}
-
-// actions returns an action as the live revision has it and as the session's does. Either may be nil.
-func (r *run) actions(t *thread, name string) (live, pinned *registry.Entry) {
-	live = r.caller.App.Live.Action(name)
-	if live == nil {
-		if b := builtinNamed(name); b != nil && b.available(r, t) {
-			return b.Entry, b.Entry
-		}
-	}
-	if r.pinned == r.caller.App.Live {
-		return live, live
-	}
-	return live, r.pinned.Action(name)
-}
-
 // gate is the one place from which any call runs. It takes a call that is proposed, or waiting and
-// just agreed to, and leaves it settled, waiting, running, or still proposed for want of its preview.
-func (r *run) gate(t *thread, c *call) {
-	method := cmp.Or(t.yes, risk.Unconfirmed)
-	t.yes = ""
+// just agreed to, and leaves it settled, waiting or running. If it first needs something from
+// outside, it leaves the call proposed and returns the way to get that.
+func (r *run) gate(t *thread, c *call) (fetch func(context.Context)) {
+	answer, who := t.answer, r.speakersAuthority(t)
+	t.answer = answered{}
+	method := cmp.Or(answer.method, risk.Unconfirmed)
+	if method != risk.Unconfirmed {
+		who = r.authorityOf(t, r.caller.User)
+	}
 
-	action, decision := r.decide(t, c.Action, c.reply)
+	action, decision := r.decideFor(who, t, c.Action, c.reply)
 	if decision.Outcome == risk.Deny {
 		t.turnAway(c, denial(decision), because(decision), sayDenied)
-		return
+		return nil
 	}
 	if action.Shape != c.Shape {
 		t.turnAway(c, errorResult(stale, "stale", "The action has changed since this call was proposed, so it did not run."), audit.Detail{}, sayStale)
-		return
+		return nil
 	}
 	if c.Status == proposed && !t.freeze(c, action) {
-		return
+		return nil
 	}
-	if slices.Contains(t.Doubtful, c.fingerprint()) {
-		decision = risk.Stricter(risk.Decision{Outcome: risk.Tap, Reason: mayHaveHappened}, decision)
-	}
-	if c.Repeats != "" {
-		decision = risk.Stricter(decision, risk.Decision{Outcome: risk.Confirm, Reason: askedAgain})
-	}
-	if c.Status == waiting {
-		decision = risk.Stricter(decision, risk.Decision{Outcome: c.Card.Needs, Reason: cardAskedForTap})
+	decision = t.tighten(c, decision)
+	var cover cover
+	if decision.Outcome.Asks() && method != risk.Tapped && (c.Status == waiting || !t.followsUnsuccessfulCard(c)) {
+		if decision, cover, fetch = r.underGrants(who, t, c, decision); fetch != nil {
+			return fetch
+		}
 	}
 
+	previews := action.Preview && !c.Previewed && (builtinNamed(c.Action) != nil || !r.caller.trial())
 	switch {
 	case decision.Outcome == risk.Run && t.followsUnsuccessfulCard(c):
 		t.withdraw(c, "earlier_call_did_not_succeed")
+	case c.Action == askUserName:
+		r.putQuestion(t, c)
 	case decision.Outcome.Accepts(method):
-		t.claim(c, action, decision, method)
+		r.stepUp(t, c, action, decision, answer.grant)
+		r.claim(t, c, action, decision, method, cover)
 	case c.Status == waiting:
 		t.refuseWords(c, decision, method)
-	case action.Preview && !c.Previewed && !r.caller.trial():
+	case previews && r.borrowed(t):
+		// A preview would show the speaker what the other person's token can see.
+		t.withdraw(c, string(anothersToken))
+	case previews:
+		return func(ctx context.Context) { r.preview(ctx, c) }
 	default:
 		r.openCard(t, c, action, decision)
 	}
+	return nil
 }
 
 func because(decision risk.Decision) audit.Detail {
@@ -127,21 +98,32 @@ func (t *thread) freeze(c *call, action *registry.Entry) bool {
 		}
 		problem = err.Error()
 	}
-	t.settle(c, errorResult(invalid, "invalid_arguments", problem), audit.Detail{Reason: "invalid_arguments", Explanation: problem})
+	t.reject(c, problem)
 	return false
+}
+
+func (t *thread) reject(c *call, problem string) {
+	t.settle(c, errorResult(invalid, "invalid_arguments", problem), audit.Detail{Reason: "invalid_arguments", Explanation: problem})
 }
 
 // followsUnsuccessfulCard reports whether an earlier call of the same reply was to wait, and did not succeed.
 func (t *thread) followsUnsuccessfulCard(c *call) bool {
-	return t.findCall(func(other *call) bool {
-		return other.reply == c.reply && other.ordinal < c.ordinal && (other.hasCard() || other.Previewed) && other.Status != succeeded
-	}) != nil
+	return slices.ContainsFunc(callsOf(c.reply, t.calls)[:c.ordinal], func(other call) bool {
+		return (other.hasCard() || other.Previewed) && other.Status != succeeded
+	})
 }
 
-func (t *thread) claim(c *call, action *registry.Entry, decision risk.Decision, method risk.Method) {
-	c.Method, c.Kind, c.Idempotent = method, action.Kind, action.Idempotent
+func (r *run) claim(t *thread, c *call, action *registry.Entry, decision risk.Decision, method risk.Method, cover cover) {
+	c.Method, c.By, c.Kind, c.Idempotent = method, r.caller.User.Sub, action.Kind, action.Idempotent
+	c.Summary, _ = action.Describe(c.auditedArguments())
+	if decision.Reason == risk.Granted {
+		c.Method = risk.ByGrant
+	}
+	if cover.grant != nil {
+		r.spend(t, c, cover)
+	}
 	why := because(decision)
-	why.Method = method
+	why.Method = c.Method
 	t.move(c, running, why)
 	t.show(message{Role: callShown, Call: c.ID}, c)
 }

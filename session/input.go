@@ -2,6 +2,7 @@ package session
 
 import (
 	"crypto/sha256"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -39,8 +40,19 @@ type Caller struct {
 
 // threadID scopes a client's key for a thread to the caller. Their parts hold no NUL.
 func (c Caller) threadID(key string) uuid.UUID {
-	sum := sha256.Sum256([]byte(strings.Join([]string{c.App.ID, c.User.Org, c.User.Sub, c.triedBy, key}, "\x00")))
+	sum := sha256.Sum256([]byte(strings.Join([]string{c.App.ID, c.User.Org, c.ownerOf(key), c.triedBy, key}, "\x00")))
 	return uuid.UUID(sum[:16])
+}
+
+// shares reports whether the caller's token makes a thread one that they share with their org.
+func (c Caller) shares(key string) bool { return slices.Contains(c.User.SharedThreads, key) }
+
+// ownerOf is empty for a shared thread, and no user's sub is.
+func (c Caller) ownerOf(key string) string {
+	if c.shares(key) {
+		return ""
+	}
+	return c.User.Sub
 }
 
 // Input is all that a client may contribute to a thread.
@@ -52,13 +64,32 @@ type Input struct {
 	Spoken bool
 	// Buttons holds what was pressed, by card id.
 	Buttons map[string]Button
+	// Grant is the reach of the step-up that comes with Approve, and Choice the answer that comes with Choose.
+	Grant, Choice string
 	// Results holds the results that the client has, by call id. Only that of a released client call is read.
 	Results map[string]ClientResult
 	// Held is the set of entry ids that the client has.
 	Held map[string]bool
 	// AskAgain is the id of a withdrawn or expired card, to propose its call anew.
 	AskAgain string
-	Page     Page
+	// Call is a direct call, and Undo the id of a call to undo.
+	Call *DirectCall
+	Undo string
+	// Assistant names who a new turn is for, unless its words name another. Empty is the app's default.
+	Assistant string
+	// Routine is set if a schedule sends the message. No client can set it.
+	Routine *RoutineTurn
+	// Watch has an input with nothing new wait for what others do in the thread.
+	Watch bool
+	// quiet is for a caller that reads no entries.
+	quiet bool
+	Page  Page
+}
+
+// RoutineTurn is what a routine may do in one turn.
+type RoutineTurn struct {
+	ID      string   `json:"id"`
+	Actions []string `json:"actions"`
 }
 
 // UserMessage is something that the person wrote.
@@ -77,6 +108,8 @@ const (
 	Decline
 	// Dismiss declines, unless words come with it: then it only says which card they are about.
 	Dismiss
+	// Choose answers a question.
+	Choose
 )
 
 // ClientResult reads how a client action went. Clients send every past result with each input, and at most one is needed.
@@ -120,12 +153,18 @@ func (in Input) messageIDs() []string {
 	for i, message := range in.Messages {
 		ids[i] = message.ID
 	}
+	if in.Call != nil {
+		ids = append(ids, in.Call.ID)
+	}
 	return ids
 }
 
 func (in Input) check() error {
 	if !validID(in.Thread) {
 		return fault.New(fault.Invalid, "thread_id_invalid", "A thread's id is 1 to %d bytes with no control characters. A UUID will do.", maxIDBytes)
+	}
+	if in.Call != nil && (!validID(in.Call.ID) || len(in.Call.Arguments) > maxPageContextSize) {
+		return fault.New(fault.Invalid, "call_invalid", "A direct call needs an id of 1 to %d bytes, such as a UUID, and arguments of %d KiB at most.", maxIDBytes, maxPageContextSize>>10)
 	}
 	for _, message := range in.Messages {
 		if !validID(message.ID) {

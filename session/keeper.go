@@ -27,18 +27,20 @@ func (s *Service) localRuns() []*run {
 	return slices.Collect(maps.Values(s.runs))
 }
 
-// keepRuns looks after all of this node's long runs together, so that no run pays for it with queries of its own.
-func (s *Service) keepRuns(ctx context.Context) {
-	ticker := time.NewTicker(keepInterval)
+// every does a chore for all of this node's runs or readers together, so that none pays for it with queries of its own.
+func (s *Service) every(ctx context.Context, interval time.Duration, chore func(context.Context) error, failure string) {
+	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			if err := s.keep(ctx); err != nil && ctx.Err() == nil {
-				s.config.Log.Error("leases could not be renewed", "error", err)
+			limited, cancel := context.WithTimeout(ctx, queryTimeLimit)
+			if err := chore(limited); err != nil && ctx.Err() == nil {
+				s.config.Log.Error(failure, "error", err)
 			}
+			cancel()
 		}
 	}
 }
@@ -46,8 +48,6 @@ func (s *Service) keepRuns(ctx context.Context) {
 // keep halts the runs that have taken too long, are no longer wanted or have lost their
 // thread, and renews the leases of the rest.
 func (s *Service) keep(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeLimit)
-	defer cancel()
 	now := s.config.Now()
 	renewal := store.ThreadRenewLeasesParams{LeaseUntil: now.Add(leaseLifetime)}
 	due, anyLong := map[int64]*run{}, false

@@ -19,17 +19,16 @@ var (
 	errTooManyRuns = fault.New(fault.Unavailable, "too_many_runs", "The assistant is very busy. Try again in a moment.")
 )
 
-// admitTurn returns the steps that refuse a turn past the user's rate or any budget.
-// They do nothing unless their transaction has given the thread this stamp.
-func (s *Service) admitTurn(ctx context.Context, caller Caller, thread uuid.UUID, stamp int64) []store.Step {
-	steps := s.requireBudget(ctx, caller, thread, stamp)
+// spendTurn returns the steps that refuse a turn past the user's rate. Like those of requireBudget,
+// they do nothing unless their transaction has given the thread this stamp.
+func (s *Service) spendTurn(ctx context.Context, caller Caller, thread uuid.UUID, stamp int64) []store.Step {
 	if s.config.TurnsPerMinute == 0 || caller.trial() {
-		return steps
+		return nil
 	}
-	return append(steps, store.Exec(ctx, (*store.Queries).RateSpend, store.RateSpendParams{
+	return []store.Step{store.Exec(ctx, (*store.Queries).RateSpend, store.RateSpendParams{
 		AppID: caller.App.ID, Org: caller.User.Org, Sub: caller.User.Sub, Kind: "turn",
 		ThreadID: thread, Stamp: stamp, Most: s.config.TurnsPerMinute, Now: s.config.Now(),
-	}))
+	})}
 }
 
 func (s *Service) requireBudget(ctx context.Context, caller Caller, thread uuid.UUID, stamp int64) []store.Step {

@@ -90,8 +90,7 @@ func (values hiddenValues) inJSON(document jsontext.Value) jsontext.Value {
 }
 
 // auditedCard is a card's face as the audit keeps it.
-func (c *call) auditedCard(action *registry.Entry) jsontext.Value {
-	face := c.Card.CardFace
+func (c *call) auditedCard(face CardFace, action *registry.Entry) jsontext.Value {
 	if c.Mask.Arguments == nil {
 		return store.Document(face)
 	}

@@ -10,6 +10,8 @@ import (
 
 // Models choose worse among many tools, and each tool is paid for in every request.
 const (
+	// maxWhole is the most actions that are all offered. Of more, maxOffered are chosen.
+	maxWhole        = 64
 	maxOffered      = 48
 	maxOfferedBytes = 64 << 10
 )
@@ -63,14 +65,14 @@ func (r *run) allowedActions(t *thread) (positions []int, whole bool) {
 			continue
 		}
 		positions, size = append(positions, position), size+tools[position].Size()
-		if len(positions) > maxOffered || size > maxOfferedBytes {
+		if len(positions) > maxWhole || size > maxOfferedBytes {
 			return nil, false
 		}
 	}
 	return positions, true
 }
 
-func (r *run) candidates() []int { return r.pinned.Candidates(r.caller.User.Permissions) }
+func (r *run) candidates() []int { return r.pinned.Candidates(r.speaker(r.thread).Permissions) }
 
 func (r *run) allows(t *thread, name string) bool {
 	_, decision := r.decide(t, name, t.length)

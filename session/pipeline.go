@@ -38,6 +38,8 @@ func (s *Service) pipeline(ctx context.Context, app string, steps []store.Step) 
 		return ErrAppChanged
 	case "thread_moved":
 		return errThreadMoved
+	case "grant_gone":
+		return errGrantGone
 	case "over_budget":
 		return errOverBudget
 	case "rate_limited":

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -9,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sayso-dev/sayso/internal/apps"
-	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/internal/grants"
 )
 
 // run is the server's work on one input. Its goroutine alone touches caller and thread.
@@ -22,6 +21,17 @@ type run struct {
 	feed    feed
 	// answersCard means that the input named a card. Stock clients cannot recover from an error then.
 	answersCard bool
+	// refusal is what the caller is told if their input turns out to do nothing.
+	refusal sentence
+
+	// grants are the caller's, as last read. After one has gone from under a claim, the run uses none.
+	grants         []grants.Grant
+	grantLost      bool
+	knownAuthority struct {
+		app   *apps.App
+		scope int32
+		authority
+	}
 
 	// These are for the keeper.
 	threadID uuid.UUID
@@ -31,12 +41,16 @@ type run struct {
 	halt                 context.CancelCauseFunc
 }
 
-// step is the one thing that a run does once its plan is saved.
+// step is what a run does once its plan is saved: one thing outside, or end.
 type step struct {
-	ask     bool
-	preview *call
-	deliver *call
-	end     *End
+	act func(context.Context)
+	end *End
+}
+
+// pin loads the revision of the thread's session.
+func (r *run) pin(ctx context.Context, t *thread) (err error) {
+	r.pinned, err = r.service.config.Apps.Revision(ctx, r.caller.App, t.Session.Revision)
+	return err
 }
 
 func (s *Service) launch(ctx context.Context, r *run, first step) {
@@ -63,14 +77,7 @@ func (s *Service) launch(ctx context.Context, r *run, first step) {
 
 func (r *run) drive(ctx context.Context, next step) *End {
 	for next.end == nil {
-		switch {
-		case next.ask:
-			r.askModel(ctx)
-		case next.preview != nil:
-			r.preview(ctx, next.preview)
-		default:
-			r.deliver(ctx, next.deliver)
-		}
+		next.act(ctx)
 		var err error
 		if next, err = r.advance(ctx); err != nil {
 			return r.lose(ctx, err)
@@ -84,8 +91,8 @@ func (r *run) advance(ctx context.Context) (step, error) {
 	halted := context.Cause(ctx)
 	for {
 		t := r.thread.clone()
+		r.readGrants(ctx, t)
 		next := r.plan(t, halted)
-		t.needsBudget = next.ask
 		shown, err := r.service.save(ctx, r.caller, t, halted != nil)
 		switch {
 		case err == nil:
@@ -96,6 +103,8 @@ func (r *run) advance(ctx context.Context) (step, error) {
 			if err := r.reloadApp(ctx); err != nil {
 				return step{}, err
 			}
+		case errors.Is(err, errGrantGone):
+			r.grantLost = true
 		case errors.Is(err, errOverBudget):
 			halted = errOverBudget
 		case errors.Is(err, errThreadMoved) && halted == nil:
@@ -114,54 +123,6 @@ func (r *run) reloadApp(ctx context.Context) error {
 		r.caller.App = app
 	}
 	return err
-}
-
-// plan takes the thread, in memory, as far as it can go before something must happen outside.
-func (r *run) plan(t *thread, halted error) step {
-	t.run, t.Session.ActiveAt = r.id, r.service.config.Now()
-	end := func(end End) step {
-		t.run = 0
-		return step{end: &end}
-	}
-	if errors.Is(halted, errStopped) {
-		t.endTurn("stopped")
-		return end(End{Stopped: true})
-	}
-	halt, _ := errors.AsType[*haltError](halted)
-	if halt = cmp.Or(halt, r.caller.paused()); halt != nil {
-		t.endTurn(halt.code)
-		failure := halt.in(t.Locale)
-		if r.answersCard {
-			t.show(message{Role: fixedSentence, Text: failure.Detail}, nil)
-			failure = nil
-		}
-		return end(End{Failure: failure})
-	}
-
-	for c := t.nextCall(); c != nil; c = t.nextCall() {
-		r.gate(t, c)
-		switch {
-		case c.Status == proposed:
-			return step{preview: c}
-		case c.Status == waiting:
-			return end(End{Card: new(c.Card)})
-		case c.Status == running && c.Kind == registry.Client && !r.caller.trial():
-			return end(End{Released: new(c.callEntry(t.messages[len(t.messages)-1].id))})
-		case c.Status == running:
-			return step{deliver: c}
-		}
-	}
-
-	switch {
-	case t.Turn.Over, t.onlyRepeatedInVain():
-	case t.insistsOnDeclined():
-		t.say(sayDeclined)
-	case t.Turn.Requests >= maxModelRequests:
-		t.say(sayTooManySteps)
-	default:
-		return step{ask: true}
-	}
-	return end(End{})
 }
 
 // lose ends a run that can no longer save its thread. What a backend answered is still audited.

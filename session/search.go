@@ -37,7 +37,7 @@ func searchActions() *builtin {
 			"description":"A few keywords for one action, in the language in which the other tools are described."}}}`),
 	}, func(r *run, t *thread) bool {
 		_, whole := r.allowedActions(t)
-		return !whole
+		return !whole && !t.Turn.Direct
 	}, (*run).search)
 }
 
@@ -84,13 +84,13 @@ func (r *run) shortlist(t *thread, limit int) (positions []int) {
 	remembered := map[string]bool{}
 	for i := len(t.calls) - 1; i >= 0 && len(positions) < limit && len(remembered) < maxRemembered; i-- {
 		c := &t.calls[i]
-		if c.Action == searchName && c.Status == succeeded && c.reply >= t.turnStart {
+		if c.Action == searchName && c.Status == succeeded && c.reply >= t.Turn.Start {
 			for _, position := range r.found(t, c, candidates) {
 				add(position)
 			}
 		} else if action := r.pinned.Action(c.Action); action != nil && r.allows(t, c.Action) {
 			add(action.Position)
-			if c.reply < t.turnStart {
+			if c.reply < t.Turn.Start {
 				remembered[c.Action] = true
 			}
 		}
@@ -109,8 +109,8 @@ func (t *thread) subject() []registry.Phrase {
 	var now, before []string
 	for i := len(t.messages) - 1; i >= 0; i-- {
 		m := &t.messages[i]
-		if m.position >= t.turnStart {
-			if m.Role == fromUser {
+		if m.position >= t.Turn.Start {
+			if m.Role == fromUser || m.Role == handedTask {
 				now = append(now, m.Text)
 			}
 		} else if m.Role == fromModel {

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"embed"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -13,24 +14,40 @@ import (
 type sentence string
 
 const (
-	sayTapNeeded       sentence = "tapNeeded"
-	sayAnswerCard      sentence = "answerCard"
-	sayCardAnswered    sentence = "cardAnswered"
-	sayCardExpired     sentence = "cardExpired"
-	sayCardClosed      sentence = "cardClosed"
-	sayDenied          sentence = "denied"
-	sayStale           sentence = "stale"
-	sayNotPossible     sentence = "notPossible"
-	sayUnknown         sentence = "unknown"
-	sayMayHaveHappened sentence = "mayHaveHappened"
-	sayDeclined        sentence = "declined"
-	sayTooManySteps    sentence = "tooManySteps"
-	sayInterrupted     sentence = "interrupted"
-	sayNoModel         sentence = "noModel"
-	sayOverBudget      sentence = "overBudget"
-	saySpokenConfirm   sentence = "spokenConfirm"
-	saySpokenTap       sentence = "spokenTap"
-	sayPaused          sentence = "paused"
+	sayTapNeeded        sentence = "tapNeeded"
+	sayAnswerCard       sentence = "answerCard"
+	sayCardAnswered     sentence = "cardAnswered"
+	sayCardExpired      sentence = "cardExpired"
+	sayCardClosed       sentence = "cardClosed"
+	sayDenied           sentence = "denied"
+	sayStale            sentence = "stale"
+	sayNotPossible      sentence = "notPossible"
+	sayUnknown          sentence = "unknown"
+	sayMayHaveHappened  sentence = "mayHaveHappened"
+	sayDeclined         sentence = "declined"
+	sayTooManySteps     sentence = "tooManySteps"
+	sayInterrupted      sentence = "interrupted"
+	sayNoModel          sentence = "noModel"
+	sayOverBudget       sentence = "overBudget"
+	saySpokenConfirm    sentence = "spokenConfirm"
+	saySpokenTap        sentence = "spokenTap"
+	sayCannotAnswer     sentence = "cannotAnswer"
+	sayApprovers        sentence = "approvers"
+	sayQuestion         sentence = "question"
+	sayDelegate         sentence = "delegate"
+	sayLeftFree         sentence = "leftFree"
+	sayLeftFreeValue    sentence = "leftFreeValue"
+	sayHowOften         sentence = "howOften"
+	sayHowOftenValue    sentence = "howOftenValue"
+	sayTotalValue       sentence = "totalValue"
+	sayUntil            sentence = "until"
+	sayOnly             sentence = "only"
+	sayMatching         sentence = "matching"
+	sayAtLeast          sentence = "atLeast"
+	sayAtMost           sentence = "atMost"
+	sayAtMostCharacters sentence = "atMostCharacters"
+	sayLoosePattern     sentence = "loosePattern"
+	sayPaused           sentence = "paused"
 )
 
 // There is a file for each language. All but English are model-translated.
@@ -56,4 +73,13 @@ var sentences = sync.OnceValue(func() map[string]map[sentence]string {
 func (s sentence) in(tag string) string {
 	language, _, _ := strings.Cut(locale(tag), "-")
 	return cmp.Or(sentences()[language][s], sentences()["en"][s])
+}
+
+// with fills in the sentence's {1}, {2} and so on.
+func (s sentence) with(tag string, values ...string) string {
+	var pairs []string
+	for i, value := range values {
+		pairs = append(pairs, "{"+strconv.Itoa(i+1)+"}", value)
+	}
+	return strings.NewReplacer(pairs...).Replace(s.in(tag))
 }

@@ -20,12 +20,14 @@ import (
 )
 
 const (
-	cardLifetime     = 10 * time.Minute
-	sessionIdleLimit = 30 * time.Minute
-	runTimeLimit     = 5 * time.Minute
-	maxModelRequests = 20
-	leaseLifetime    = 25 * time.Second
-	queryTimeLimit   = 15 * time.Second
+	cardLifetime = 10 * time.Minute
+	// routineCardLifetime gives a person who was not there time to come back.
+	routineCardLifetime = 3 * 24 * time.Hour
+	sessionIdleLimit    = 30 * time.Minute
+	runTimeLimit        = 5 * time.Minute
+	maxModelRequests    = 20
+	leaseLifetime       = 25 * time.Second
+	queryTimeLimit      = 15 * time.Second
 )
 
 var tracer = otel.Tracer("github.com/sayso-dev/sayso/session")
@@ -56,6 +58,12 @@ type Service struct {
 	runs   map[int64]*run
 	shares map[string]*share
 
+	watchers watchers
+	// draining is closed when the node begins to stop.
+	draining chan struct{}
+	// Drain sends away the clients that only wait for other nodes, so that they do not hold a shutdown up.
+	Drain func()
+
 	running     sync.WaitGroup
 	stopKeeping context.CancelFunc
 }
@@ -64,7 +72,10 @@ type Service struct {
 func New(config Config) *Service {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &Service{config: config, runs: map[int64]*run{}, shares: map[string]*share{}, stopKeeping: cancel}
-	go s.keepRuns(ctx)
+	s.watchers.all, s.draining = map[*watcher]bool{}, make(chan struct{})
+	s.Drain = sync.OnceFunc(func() { close(s.draining) })
+	go s.every(ctx, keepInterval, s.keep, "leases could not be renewed")
+	go s.every(ctx, pollInterval, s.wakeWatchers, "threads could not be watched")
 	return s
 }
 

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -68,14 +69,14 @@ func (s *Service) read(ctx context.Context, caller Caller, what reading, first .
 		return s.read(ctx, caller, what)
 	}
 	t, err := decodeThread(head, messages, calls)
-	t.id, t.key, t.appVersion = id, what.key, head.AppVersion
+	t.id, t.key, t.appVersion, t.shared, t.reader = id, what.key, head.AppVersion, caller.shares(what.key), caller.User.Sub
 	return t, err
 }
 
 func decodeThread(head store.ThreadGetRow, messages []store.MessageListRecentRow, calls []store.CallListRecentRow) (*thread, error) {
 	t := &thread{
 		title: head.Title, stamp: head.Stamp, run: head.Run, leaseUntil: head.LeaseUntil, length: head.Length,
-		turnStart: head.TurnStart, pageLoads: head.PageLoads, storedIDs: head.StoredIds,
+		pageLoads: head.PageLoads, storedIDs: head.StoredIds,
 		messages: make([]message, len(messages)), calls: make([]call, len(calls)), partial: len(messages) < int(head.Length),
 	}
 	err := json.Unmarshal(head.State, &t.state)
@@ -98,8 +99,8 @@ func (s *Service) save(ctx context.Context, caller Caller, t *thread, heedsStop 
 	ctx, span := tracer.Start(ctx, "thread.save")
 	defer span.End()
 	now, stamp := s.config.Now(), newStamp()
-	unsettled := t.nextCall() != nil
-	if !unsettled && !t.busy() {
+	unsettled := len(t.openTurns()) > 0
+	if t.nextCall() == nil && !t.busy() {
 		// The turn is over, so the page's context is not kept.
 		t.Turn.Page = Page{}
 	}
@@ -107,20 +108,21 @@ func (s *Service) save(ctx context.Context, caller Caller, t *thread, heedsStop 
 	steps := []store.Step{store.Exec(ctx, (*store.Queries).AppRequireVersion, store.AppRequireVersionParams{ID: caller.App.ID, Version: caller.App.Version})}
 	if t.stamp == 0 {
 		steps = append(steps, store.Exec(ctx, (*store.Queries).ThreadInsert, store.ThreadInsertParams{
-			ID: t.id, AppID: caller.App.ID, Org: caller.User.Org, Sub: caller.User.Sub, Key: t.key, TriedBy: caller.triedBy,
-			Title: titleOf(t.messages[0].Text), Now: now,
+			ID: t.id, AppID: caller.App.ID, Org: caller.User.Org, Sub: caller.ownerOf(t.key), Key: t.key, TriedBy: caller.triedBy,
+			Title: t.firstTitle(), Now: now,
 		}))
 	}
 	steps = append(steps, store.Exec(ctx, (*store.Queries).ThreadSave, store.ThreadSaveParams{
 		ID: t.id, Stamp: t.stamp, NextStamp: stamp, HeedsStop: heedsStop, Run: t.run, LeaseUntil: now.Add(leaseLifetime),
-		Unsettled: unsettled, Length: t.length, TurnStart: t.turnStart, State: store.Document(&t.state), Now: now,
+		Unsettled: unsettled, Length: t.length, TurnStart: t.oldestOpenStart(), State: store.Document(&t.state), Now: now,
 	}))
 	if t.tokens > 0 {
 		steps = append(steps, s.spendTokens(ctx, caller, t.tokens))
 	}
 	if t.spendsTurn {
-		steps = append(steps, s.admitTurn(ctx, caller, t.id, stamp)...)
-	} else if t.needsBudget {
+		steps = append(steps, s.spendTurn(ctx, caller, t.id, stamp)...)
+	}
+	if t.needsBudget {
 		steps = append(steps, s.requireBudget(ctx, caller, t.id, stamp)...)
 	}
 	for _, m := range t.messages[len(t.messages)-t.unsavedMessages:] {
@@ -134,6 +136,14 @@ func (s *Service) save(ctx context.Context, caller Caller, t *thread, heedsStop 
 			steps = append(steps, store.Exec(ctx, (*store.Queries).CallSave, store.CallSaveParams{
 				ThreadID: t.id, Reply: c.reply, Ordinal: c.ordinal, Body: store.Document(c), Result: c.result,
 			}))
+			if c.noteworthy() && !caller.trial() {
+				steps = append(steps, t.activityStep(ctx, caller, c, now))
+			}
+		}
+	}
+	if !caller.trial() {
+		for _, write := range t.writes {
+			steps = append(steps, write(ctx))
 		}
 	}
 	if err := s.pipeline(ctx, caller.App.ID, append(steps, s.auditSteps(ctx, caller, t)...)); err != nil && !s.wentThrough(ctx, err, t, stamp) {
@@ -159,7 +169,7 @@ func (s *Service) wentThrough(ctx context.Context, refusal error, t *thread, sta
 func (s *Service) auditSteps(ctx context.Context, caller Caller, t *thread) []store.Step {
 	steps := make([]store.Step, len(t.events))
 	for i, event := range t.events {
-		event.At, event.Actor, event.Org, event.Thread = s.config.Now(), caller.User.Sub, caller.User.Org, t.key
+		event.At, event.Actor, event.Org, event.Thread = s.config.Now(), cmp.Or(event.Actor, caller.User.Sub), caller.User.Org, t.key
 		if event.Conversation = t.id; caller.trial() {
 			event.Type = audit.Trial
 		}
@@ -173,6 +183,13 @@ func (s *Service) auditSteps(ctx context.Context, caller Caller, t *thread) []st
 
 // newStamp is never 0. It only has to differ from other stamps, not to be secret.
 func newStamp() int64 { return rand.Int64() | 1 }
+
+func (t *thread) firstTitle() string {
+	if t.messages[0].Role == directCall {
+		return "/" + t.calls[0].Action
+	}
+	return titleOf(t.messages[0].Text)
+}
 
 // titleOf makes one short line of a thread's first message.
 func titleOf(text string) string {

@@ -26,8 +26,9 @@ type Stream struct {
 	feed *feed
 	// starter marks the client whose input began the run. Only it may run a client action.
 	starter bool
-	// inSnapshot holds the ids that a client which joins a run has been given already.
-	inSnapshot map[string]bool
+	// lead comes ahead of the feed, and given holds the ids that a client which joins a run gets from that or has already.
+	lead  []Entry
+	given map[string]bool
 
 	entries   int
 	draft     Draft
@@ -46,10 +47,12 @@ type Update struct {
 // Draft is all that the model has written so far of an unfinished reply.
 type Draft struct{ ID, Text string }
 
-// End is how a run ended. At most one field is set.
+// End is how a run ended. At most one of Card, Released, Stopped and Failure is set.
 type End struct {
 	// Card waits for the person.
 	Card *Card
+	// OtherCards are the rest that are open in a shared thread, for a client that syncs.
+	OtherCards []*Card
 	// Released is a client call for this client to run.
 	Released *Entry
 	Stopped  bool
@@ -58,6 +61,10 @@ type End struct {
 
 // Next waits for the next update. It fails only when ctx ends, which does not end the run.
 func (s *Stream) Next(ctx context.Context) (Update, error) {
+	if lead := s.lead; len(lead) > 0 {
+		s.lead = nil
+		return Update{Entries: lead}, nil
+	}
 	for {
 		update, onText, onEntry := s.feed.since(s.entries)
 		newText := update.Draft.ID != s.draft.ID || len(update.Draft.Text) != len(s.draft.Text)
@@ -89,8 +96,8 @@ func (s *Stream) forThisClient(update Update) Update {
 	if s.starter {
 		return update
 	}
-	update.Entries = slices.DeleteFunc(slices.Clone(update.Entries), func(entry Entry) bool { return s.inSnapshot[entry.ID] })
-	if s.inSnapshot[update.Draft.ID] {
+	update.Entries = slices.DeleteFunc(slices.Clone(update.Entries), func(entry Entry) bool { return s.given[entry.ID] })
+	if s.given[update.Draft.ID] {
 		update.Draft = Draft{}
 	}
 	if update.End != nil && update.End.Released != nil {

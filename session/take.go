@@ -1,49 +1,58 @@
 package session
 
 import (
+	"context"
 	"slices"
-	"time"
 
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
 
 // take applies an input to the thread in memory, and reports whether it held anything to act on.
-// It decides what the person meant; whether a call may then run is for the gate.
-func (t *thread) take(in Input, caller Caller, now time.Time) (isNew bool, err error) {
+// It works out what the person meant; whether a call may then run is for the gate.
+func (r *run) take(ctx context.Context, t *thread, in Input, outOfReach error) (isNew bool, err error) {
 	words := t.newMessages(in)
 	if len(words) > maxNewMessages {
 		return false, fault.New(fault.TooLarge, "too_many_messages", "An input holds %d new messages at most. Send fewer at a time.", maxNewMessages)
 	}
-	said := answerIn(words)
-	card := t.callThatIs(waiting)
-	namesClosedCard := len(in.Buttons) > 0 && (card == nil || in.Buttons[card.Card.ID] == 0)
-	answers := said != risk.Other && (card != nil || namesClosedCard)
-	again := t.repeatable(in.AskAgain)
+	card, said := t.cardMeant(in, r.caller.User.Sub), answerIn(words)
+	namesClosedCard := len(in.Buttons) > 0 && !slices.ContainsFunc(t.cards(), func(c *call) bool { return in.Buttons[c.Card.ID] != 0 })
+	if in.Routine != nil || card != nil && card.Card.Choices != nil || card == nil && !namesClosedCard {
+		said = risk.Other
+	}
+	own, err := r.ownCall(t, in)
+	if err != nil {
+		return false, err
+	}
 
 	switch {
-	case len(words) > 0 && !answers, len(words) == 0 && again != nil:
+	case len(words) > 0 && said == risk.Other, len(words) == 0 && own != nil:
 		if t.busy() {
 			return false, errBusy
 		}
-		t.takeClientResult(in)
-		t.takeTurn(words, in.Spoken)
-		if len(words) == 0 {
-			t.propose(message{Role: fromModel}, call{
-				Action: again.Action, ModelName: again.Action, Arguments: again.Arguments, Mask: again.Mask, Shape: again.Shape, Repeats: again.Card.ID,
-			})
+		if len(words) > 0 && outOfReach != nil {
+			return false, outOfReach
 		}
-		t.beginTurn(caller, in, now)
-		return true, nil
+		return true, r.takeTurn(ctx, t, in, words, own)
 	case t.busy():
+		if card != nil && !namesClosedCard {
+			// Someone else's run holds a shared thread, and the card is still open.
+			return false, errBusy
+		}
 		return false, nil
-	case card != nil:
-		isNew = !namesClosedCard && t.takeAnswer(card, in, words, said)
-	default:
-		isNew = t.takeClientResult(in)
+	case r.takeClientResult(t, in):
+		isNew = true
+	case card != nil && !namesClosedCard:
+		t.focus(card.Turn)
+		if isNew, err = r.takeAnswer(ctx, t, card, in, words, said); err != nil {
+			return false, err
+		}
 	}
-	t.Turn.Page.update(in.Page)
+	if isNew && !r.borrowed(t) {
+		t.Turn.Page.update(in.Page)
+	}
 	return isNew, nil
 }
 
@@ -59,95 +68,56 @@ func (t *thread) newMessages(in Input) []UserMessage {
 	})
 }
 
-// repeatable returns the call of a card that may be asked again: one that was never answered, and once only.
-func (t *thread) repeatable(card string) *call {
-	if card == "" || t.findCall(func(c *call) bool { return c.Repeats == card }) != nil {
-		return nil
+// takeTurn ends the speaker's own open turn, and nobody else's, and begins one from their words or their call.
+func (r *run) takeTurn(ctx context.Context, t *thread, in Input, words []UserMessage, own *ownCall) error {
+	if t.focusOn(r.caller.User.Sub) {
+		r.takeClientResult(t, in)
+		if c := t.callThatIs(running); c != nil {
+			t.abandon(c, "no_client_result")
+			// The client may never have had the call, so it gets call and result together, in a snapshot.
+			t.shown = nil
+		}
+		t.endTurn("new_message")
 	}
-	return t.findCall(func(c *call) bool { return c.Card.ID == card && (c.Status == withdrawn || c.Status == expired) })
-}
-
-func answerIn(words []UserMessage) risk.Answer {
-	if len(words) == 0 {
-		return risk.Other
-	}
-	texts := make([]string, len(words))
-	for i, m := range words {
-		texts[i] = m.Text
-	}
-	return risk.ReadAnswer(texts...)
-}
-
-func (t *thread) takeTurn(words []UserMessage, spoken bool) {
-	if c := t.callThatIs(running); c != nil {
-		t.abandon(c, "no_client_result")
-		// The client may never have had the call, so it gets call and result together, in a snapshot.
-		t.shown = nil
-	}
-	t.endTurn("new_message")
-	t.turnStart, t.spendsTurn = t.length, true
+	t.beginTurn(r.caller, in, t.length, r.service.config.Now())
+	t.spendsTurn, t.needsBudget = true, len(words) > 0
 	for _, m := range words {
-		t.add(message{id: m.ID, Role: fromUser, Text: m.Text, Spoken: spoken})
+		t.add(r.wordsOf(t, fromUser, m, in))
 	}
+	err := r.pin(ctx, t)
+	if len(words) == 0 && err == nil {
+		own.propose(r, t)
+	}
+	return err
 }
 
-// button returns what was pressed on the open card. A typed answer that is sent a second time still
-// carries its Dismiss, which must not then pass for a decline.
-func (t *thread) button(c *call, in Input) Button {
-	button := in.Buttons[c.Card.ID]
-	if button != Dismiss || len(in.Messages) == 0 {
-		return button
+// wordsOf labels a message with its speaker where there may be several.
+func (r *run) wordsOf(t *thread, role role, words UserMessage, in Input) message {
+	m := message{id: words.ID, Role: role, Text: words.Text, Spoken: in.Spoken, Routine: in.Routine != nil}
+	if t.shared {
+		m.From = r.from()
 	}
-	last := in.Messages[len(in.Messages)-1].ID
-	if slices.ContainsFunc(t.messages, func(m message) bool { return m.id == last && m.Role == answerToCard }) {
-		return Unclear
-	}
-	return Dismiss
+	return m
 }
 
-func (t *thread) takeAnswer(c *call, in Input, words []UserMessage, said risk.Answer) bool {
-	button := t.button(c, in)
-	if said == risk.Other && (button == 0 || button == Unclear || in.Spoken) {
-		return false
+func (r *run) from() *From {
+	from := &From{Sub: r.caller.User.Sub, Name: r.caller.User.Name}
+	if live := r.caller.App.Live; live.HasLevels() {
+		from.Tier = LevelOf(live, r.caller.User).Name()
 	}
-	for _, m := range words {
-		t.add(message{id: m.ID, Role: answerToCard, Text: m.Text, Spoken: in.Spoken})
-	}
-	t.Turn.Requests = 0
-	if len(words) > 0 {
-		t.Turn.Spoken = in.Spoken
-	}
-	switch {
-	case in.Spoken && button != Dismiss:
-		// The person began to speak before the card was shown.
-	case said == risk.No:
-		t.decline(c, in.wordsMethod())
-	case button == Decline, button == Dismiss && said == risk.Other:
-		t.decline(c, risk.Tapped)
-	case button == Approve:
-		t.yes = risk.Tapped
-	case button == Dismiss:
-		t.yes = in.wordsMethod()
-	}
-	// A yes that names no card sets nothing, so the gate asks again.
-	return true
+	return from
 }
 
-func (t *thread) decline(c *call, method risk.Method) {
-	t.settle(c, errorResult(declined, "declined", "The person declined, so the call did not run. Do not propose it again unless they ask."), audit.Detail{Method: method})
-}
-
-// takeClientResult settles a released client call. Only such a call is running while no run holds the thread.
-func (t *thread) takeClientResult(in Input) bool {
-	c := t.callThatIs(running)
+// takeClientResult settles a client call that was released to this user.
+func (r *run) takeClientResult(t *thread, in Input) bool {
+	c := t.findCall(func(c *call) bool {
+		return c.Status == running && c.Kind == registry.Client && c.By == r.caller.User.Sub && in.Results[c.ID] != nil
+	})
 	if c == nil {
 		return false
 	}
-	read, ok := in.Results[c.ID]
-	if !ok {
-		return false
-	}
-	value, failure := read()
+	t.focus(c.Turn)
+	value, failure := in.Results[c.ID]()
 	outcome := result{Status: succeeded, Result: value}
 	if failure != "" {
 		outcome = errorResult(failed, "client_error", failure)

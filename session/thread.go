@@ -1,27 +1,31 @@
 package session
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/usage"
-	"github.com/sayso-dev/sayso/risk"
 )
 
 // thread is the recent part of a stored conversation, with the changes that are not saved yet.
 type thread struct {
 	id         uuid.UUID
 	key, title string
+	// shared means that several users speak in it. reader is the sub of the one for whom it was read.
+	shared bool
+	reader string
 	// stamp is 0 for a thread that is not stored.
 	stamp      int64
 	run        int64
 	leaseUntil time.Time
 	length     int32
-	turnStart  int32
 	pageLoads  int32
 	// appVersion is the app's version when the thread was read.
 	appVersion int64
@@ -39,8 +43,10 @@ type thread struct {
 
 // state is what a thread remembers between runs.
 type state struct {
-	Session pin  `json:"session,omitzero"`
-	Turn    turn `json:"turn,omitzero"`
+	Session pin `json:"session,omitzero"`
+	// Turn is the one in focus, and Parked are other speakers' that wait for them.
+	Turn   turn   `json:"turn,omitzero"`
+	Parked []turn `json:"parked,omitempty"`
 	// Locale is the language of fixed sentences.
 	Locale string `json:"locale,omitempty"`
 	// OfferSum tells whether an offer differs from the one before.
@@ -57,17 +63,6 @@ type pin struct {
 	ActiveAt        time.Time `json:"activeAt"`
 }
 
-type turn struct {
-	Page      Page      `json:"page,omitzero"`
-	StartedAt time.Time `json:"startedAt"`
-	// Requests counts model requests since the person last acted.
-	Requests int `json:"requests,omitzero"`
-	// Spoken means that the person last spoke, and did not type.
-	Spoken bool `json:"spoken,omitzero"`
-	// Over means that the model is not asked again in this turn.
-	Over bool `json:"over,omitzero"`
-}
-
 // changes are what the next save writes, and what the client is then shown.
 type changes struct {
 	unsavedMessages int
@@ -78,15 +73,22 @@ type changes struct {
 	tokens      int64
 	needsBudget bool
 	spendsTurn  bool
-	// yes is how the person has just agreed to the open card, for the gate to weigh.
-	yes risk.Method
+	answer      answered
+	// writes are other rows that stand or fall with the save, and granted the grants among them.
+	writes  []func(context.Context) store.Step
+	granted []grants.Grant
 }
+
+func (t *thread) write(step func(context.Context) store.Step) { t.writes = append(t.writes, step) }
 
 type role string
 
 const (
 	fromUser  role = "user"
 	fromModel role = "model"
+	// directCall proposes a call of the person's own, and handedTask starts a task.
+	directCall role = "direct"
+	handedTask role = "task"
 	// The model never sees the roles below.
 	answerToCard  role = "answer"
 	fixedSentence role = "sentence"
@@ -98,6 +100,14 @@ type message struct {
 	Role   role   `json:"role"`
 	Text   string `json:"text,omitempty"`
 	Spoken bool   `json:"spoken,omitzero"`
+	// From is set for a person's message in a shared thread.
+	From *From `json:"from,omitzero"`
+	// Routine marks the instruction of a routine, which the person did not send just now.
+	Routine bool `json:"routine,omitzero"`
+	// Scope is the turn or task that a reply belongs to. Nested means that it is a task.
+	Scope     int32  `json:"scope,omitzero"`
+	Nested    bool   `json:"nested,omitzero"`
+	Assistant string `json:"assistant,omitempty"`
 	// Call is the id of the call that a card or call message shows.
 	Call    string        `json:"call,omitempty"`
 	Replay  *model.Replay `json:"replay,omitempty"`
@@ -108,8 +118,15 @@ type message struct {
 	at       time.Time
 }
 
+// From is who wrote a message, as the server knew them then.
+type From struct {
+	Sub  string `json:"sub"`
+	Name string `json:"name,omitempty"`
+	Tier string `json:"tier,omitempty"`
+}
+
 // clone returns a copy to work on, which can be thrown away if it cannot be saved.
-// Everything but the calls is only ever appended to.
+// Everything but the calls is only ever appended to or replaced.
 func (t *thread) clone() *thread {
 	clone := *t
 	clone.calls = slices.Clone(t.calls)
@@ -132,7 +149,7 @@ func (t *thread) add(m message) message {
 
 // show appends a message that the client has yet to see.
 func (t *thread) show(m message, about *call) {
-	if entry, visible := t.add(m).entry(about); visible {
+	if entry, visible := t.entry(t.add(m), about); visible {
 		t.shown = append(t.shown, entry)
 	}
 }
@@ -148,10 +165,38 @@ func (t *thread) findCall(match func(*call) bool) *call {
 	return nil
 }
 
-// nextCall returns the first call that has no result. Calls pass the gate in order, so only this
-// one can be waiting or running.
+// callsSince returns the calls of the messages from a position on.
+func (t *thread) callsSince(position int32) []call {
+	from, _ := slices.BinarySearchFunc(t.calls, position, func(c call, position int32) int { return int(c.reply - position) })
+	return t.calls[from:]
+}
+
+// nextCall returns the first call of the scope in focus that has no result. Calls pass the gate
+// in order, so only this one can be waiting or running.
 func (t *thread) nextCall() *call {
-	return t.findCall(func(c *call) bool { return !c.settled() })
+	calls := t.callsSince(t.scope())
+	for i := range calls {
+		if c := &calls[i]; c.Turn == t.Turn.Start && !c.settled() {
+			return c
+		}
+	}
+	return nil
+}
+
+// cards returns the calls that wait for someone: one at most for each open turn.
+func (t *thread) cards() (cards []*call) {
+	calls := t.callsSince(t.oldestOpenStart())
+	for i := range calls {
+		if calls[i].Status == waiting {
+			cards = append(cards, &calls[i])
+		}
+	}
+	return cards
+}
+
+// startsTurn reports whether a person's message is among those that began the turn in focus.
+func (t *thread) startsTurn(m message) bool {
+	return m.position >= t.Turn.Start && (m.From == nil || m.From.Sub == t.Turn.Speaker.Sub)
 }
 
 func (t *thread) callThatIs(status status) *call {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -23,6 +24,8 @@ var errNoThread = fault.New(fault.NotFound, "thread_not_found", "You have no thr
 type Summary struct {
 	ID        string    `json:"id"`
 	Title     string    `json:"title" doc:"The start of the first message."`
+	Shared    bool      `json:"shared,omitzero"`
+	Waiting   bool      `json:"waiting,omitzero" doc:"It was left with a card or a client action open."`
 	CreatedAt time.Time `json:"createdAt"`
 	UpdatedAt time.Time `json:"updatedAt"`
 }
@@ -36,7 +39,8 @@ type Transcript struct {
 
 // Threads returns a page of the caller's threads, the latest used first, and the cursor of the next page if there is one.
 func (s *Service) Threads(ctx context.Context, caller Caller, cursor string, most int32) (threads []Summary, next string, err error) {
-	params := store.ThreadListParams{AppID: caller.App.ID, Org: caller.User.Org, Sub: caller.User.Sub, Before: s.config.Now().AddDate(100, 0, 0), Most: most + 1}
+	params := store.ThreadListParams{AppID: caller.App.ID, Org: caller.User.Org, Sub: caller.User.Sub, Shared: caller.User.SharedThreads,
+		Before: s.config.Now().AddDate(100, 0, 0), Most: most + 1}
 	if cursor != "" {
 		digits, key, _ := strings.Cut(cursor, "-")
 		micros, err := strconv.ParseInt(digits, 10, 56)
@@ -52,7 +56,7 @@ func (s *Service) Threads(ctx context.Context, caller Caller, cursor string, mos
 	}
 	threads = make([]Summary, len(rows))
 	for i, row := range rows {
-		threads[i] = Summary{ID: row.Key, Title: row.Title, CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC()}
+		threads[i] = Summary{ID: row.Key, Title: row.Title, Shared: caller.shares(row.Key), Waiting: row.Unsettled, CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC()}
 	}
 	return threads, next, err
 }
@@ -70,20 +74,27 @@ func (s *Service) Thread(ctx context.Context, caller Caller, key string) (Transc
 // started. With keepCard it only cuts a run short, and a card that is open stays so.
 // On return the thread takes new input, unless a delivery is still under way.
 func (s *Service) Stop(ctx context.Context, caller Caller, key string, keepCard bool) error {
+	var stopping int64
 	for deadline := time.Now().Add(stopPatience); ; {
 		t, err := s.open(ctx, caller, reading{key: key})
 		if err != nil {
 			return err
 		}
 		if !t.busy() {
-			if t.nextCall() == nil || keepCard {
+			if keepCard || !t.stopOpenTurns(caller) {
 				return nil
 			}
-			t.endTurn("stopped")
 			if _, err = s.save(ctx, caller, t, true); !errors.Is(err, errThreadMoved) {
 				return err
 			}
 			continue
+		}
+		if stopping == 0 && t.shared && t.Turn.Speaker.Sub != caller.User.Sub && !caller.isOwner() {
+			return fault.New(fault.Forbidden, "not_your_run", "Only the person who asked, or an owner, can stop this reply.")
+		}
+		if stopping = cmp.Or(stopping, t.run); stopping != t.run {
+			// That run has ended, and this is someone's next.
+			return nil
 		}
 
 		asked, err := s.config.DB.ThreadAskStop(ctx, store.ThreadAskStopParams{ID: t.id, Run: t.run})
@@ -93,15 +104,35 @@ func (s *Service) Stop(ctx context.Context, caller Caller, key string, keepCard 
 		if r := s.localRun(t.run); r != nil {
 			r.halt(errStopped)
 		}
-		if asked > 0 && (t.callThatIs(running) != nil || time.Now().After(deadline)) {
+		if asked > 0 && (t.delivering() || time.Now().After(deadline)) {
 			return nil
 		}
 		time.Sleep(stopPoll)
 	}
 }
 
+func (t *thread) delivering() bool {
+	c := t.callThatIs(running)
+	return c != nil && builtinNamed(c.Action) == nil
+}
+
+// stopOpenTurns ends those that the caller may stop, and reports whether there were any.
+func (t *thread) stopOpenTurns(caller Caller) (stopped bool) {
+	for _, open := range t.openTurns() {
+		if open.Speaker.Sub == caller.User.Sub || caller.isOwner() {
+			t.focus(open.Start)
+			t.endTurn("stopped")
+			stopped = true
+		}
+	}
+	return stopped
+}
+
 // Delete stops a thread and erases it. Its audit stays.
 func (s *Service) Delete(ctx context.Context, caller Caller, key string) error {
+	if caller.shares(key) && !caller.isOwner() {
+		return fault.New(fault.Forbidden, "thread_shared", "Only an owner can delete a shared thread.")
+	}
 	if err := s.Stop(ctx, caller, key, false); err != nil {
 		return err
 	}

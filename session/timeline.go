@@ -15,6 +15,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/risk"
 )
 
 // Timeline is a thread as those who run the app see it: with what was offered, denied and why.
@@ -36,10 +37,16 @@ type Timeline struct {
 type Moment struct {
 	Position int32     `json:"position"`
 	At       time.Time `json:"at"`
-	// Role is "user", "answer" for words that answered a card, "sentence" for a fixed one, or "model".
-	Role   string `json:"role" enum:"user,answer,sentence,model"`
-	Text   string `json:"text,omitempty"`
-	Spoken bool   `json:"spoken,omitzero"`
+	// Role is "user", "answer" for words that answered a card, "sentence" for a fixed one, "model", "direct" for a call of the person's own,
+	// or "task" for what one assistant handed to another.
+	Role      string `json:"role" enum:"user,answer,sentence,model,direct,task"`
+	Text      string `json:"text,omitempty"`
+	Spoken    bool   `json:"spoken,omitzero"`
+	From      *From  `json:"from,omitzero"`
+	Routine   bool   `json:"routine,omitzero"`
+	Assistant string `json:"assistant,omitempty"`
+	// Nested means that it is part of a task.
+	Nested bool `json:"nested,omitzero"`
 	// Request is set for a reply of the model's. Calls without one were proposed by the person.
 	Request  *ModelRequest `json:"request,omitempty"`
 	Calls    []CallRecord  `json:"calls,omitempty"`
@@ -49,13 +56,16 @@ type Moment struct {
 // ModelRequest is how the model came to give a reply.
 type ModelRequest struct {
 	Revision int32 `json:"revision"`
+	// Levels are the speaker's and the assistant's, where there are any.
+	Levels *risk.Levels `json:"levels,omitzero"`
 	// Offered names the actions that the model was shown. It is stored only when it changes.
 	Offered               []string    `json:"offered,omitzero"`
 	Usage                 model.Usage `json:"usage,omitzero"`
 	Milliseconds          int64       `json:"milliseconds"`
 	FirstTextMilliseconds int64       `json:"firstTextMilliseconds,omitzero"`
-	// Failure is a code.
-	Failure string `json:"failure,omitempty"`
+	// Failure is a code, and so is FellBack: why the fallback model answered.
+	FellBack string `json:"fellBack,omitempty"`
+	Failure  string `json:"failure,omitempty"`
 }
 
 // CallRecord is a call, and each step that it took.
@@ -110,7 +120,8 @@ func (s *Service) timeline(ctx context.Context, owner Caller, key string) (Timel
 		if m.Role == cardShown || m.Role == callShown {
 			continue
 		}
-		moment := Moment{Position: m.position, At: m.at.UTC(), Role: string(m.Role), Text: hidden.in(m.Text), Spoken: m.Spoken, Request: m.Request, Feedback: feedback[m.position]}
+		moment := Moment{Position: m.position, At: m.at.UTC(), Role: string(m.Role), Text: hidden.in(m.Text), Spoken: m.Spoken,
+			From: m.From, Routine: m.Routine, Assistant: m.Assistant, Nested: m.Nested, Request: m.Request, Feedback: feedback[m.position]}
 		if m.Request != nil {
 			if m.Request.Offered != nil {
 				offered = m.Request.Offered

@@ -26,6 +26,10 @@ type Trial struct {
 	// Card is the open card that Text or Button answers, if there is one.
 	Card   string
 	Button Button
+	// Choice comes with the button Choose.
+	Choice string
+	// Assistant is empty for the default one.
+	Assistant string
 	// Results are what calls return, by action. Any other returns a note that it was simulated.
 	Results map[string]jsontext.Value
 }
@@ -44,7 +48,7 @@ func (s *Service) Try(ctx context.Context, appID string, trial Trial) (Timeline,
 	if !validID(trial.By) || !validID(trial.User.Sub) || trial.User.Org != "" && !validID(trial.User.Org) {
 		return Timeline{}, errTrialInvalid
 	}
-	in := Input{Thread: trial.Thread, Messages: []UserMessage{{ID: newID("msg_"), Text: trial.Text}}}
+	in := Input{Thread: trial.Thread, Assistant: trial.Assistant, Choice: trial.Choice, quiet: true, Messages: []UserMessage{{ID: newID("msg_"), Text: trial.Text}}}
 	if trial.Card != "" {
 		if in.Buttons = map[string]Button{trial.Card: trial.Button}; trial.Button == 0 {
 			in.Buttons[trial.Card] = Dismiss
@@ -56,19 +60,15 @@ func (s *Service) Try(ctx context.Context, appID string, trial Trial) (Timeline,
 			return Timeline{}, err
 		}
 		caller := Caller{App: app, User: &trial.User, triedBy: trial.By, simulated: trial.Results}
-		stream, err := s.Accept(ctx, caller, in)
+		end, err := s.complete(ctx, caller, in)
 		if errors.Is(err, ErrAppChanged) {
 			continue
-		}
-		var update Update
-		for err == nil && update.End == nil {
-			update, err = stream.Next(ctx)
 		}
 		if err != nil {
 			return Timeline{}, err
 		}
 		timeline, err := s.timeline(ctx, caller, trial.Thread)
-		timeline.Failure = update.End.Failure
+		timeline.Failure = end.Failure
 		return timeline, err
 	}
 }

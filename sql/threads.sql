@@ -27,7 +27,6 @@ SELECT apps.version AS app_version,
        coalesce(threads.run, 0)::bigint AS run,
        coalesce(threads.lease_until, 'epoch')::timestamptz AS lease_until,
        coalesce(threads.length, 0)::integer AS length,
-       coalesce(threads.turn_start, 0)::integer AS turn_start,
        coalesce(threads.page_loads, 0)::integer AS page_loads,
        coalesce(threads.state, '{}')::json AS state,
        ARRAY(SELECT messages.id FROM messages
@@ -64,8 +63,9 @@ WHERE id = ANY(@ids::uuid[]) AND run = ANY(@runs::bigint[])
 RETURNING run;
 
 -- name: ThreadList :many
-SELECT key, title, created_at, updated_at FROM threads
-WHERE app_id = @app_id AND org = @org AND sub = @sub AND tried_by = ''
+SELECT key, title, unsettled, created_at, updated_at FROM threads
+WHERE app_id = @app_id AND org = @org AND sub IN (@sub::text, '') AND tried_by = ''
+  AND (sub = '') = coalesce(key = ANY(@shared::text[]), false)
   AND (updated_at, key) < (@before::timestamptz, @before_key::text)
 ORDER BY updated_at DESC, key DESC LIMIT @most;
 
@@ -74,3 +74,6 @@ DELETE FROM threads WHERE id = @id;
 
 -- name: ThreadOwner :one
 SELECT org, sub, key, tried_by FROM threads WHERE id = @id AND app_id = @app_id;
+
+-- name: ThreadListStamps :many
+SELECT id, stamp FROM threads WHERE id = ANY(@ids::uuid[]);

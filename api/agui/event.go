@@ -3,6 +3,7 @@ package agui
 import (
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/session"
@@ -25,6 +26,7 @@ type event struct {
 	Message         string    `json:"message,omitzero"`
 	Code            string    `json:"code,omitzero"`
 	Name            string    `json:"name,omitzero"`
+	Metadata        *Metadata `json:"metadata,omitzero"`
 	Value           any       `json:"value,omitzero"`
 }
 
@@ -52,13 +54,11 @@ var approvalSchema = jsontext.Value(`{"type":"object","properties":{"approved":{
 func outcomeOf(end *session.End) *outcome {
 	switch {
 	case end.Card != nil:
-		card := end.Card
-		asked := interrupt{
-			ID: card.ID, Reason: "tool_call", Message: card.Summary, ToolCallID: card.ID,
-			ResponseSchema: approvalSchema, ExpiresAt: card.ExpiresAt.Format(time.RFC3339),
+		interrupts := []interrupt{interruptOf(end.Card)}
+		for _, card := range end.OtherCards {
+			interrupts = append(interrupts, interruptOf(card))
 		}
-		asked.Metadata.Sayso = card.CardFace
-		return &outcome{Type: "interrupt", Interrupts: []interrupt{asked}}
+		return &outcome{Type: "interrupt", Interrupts: interrupts}
 	case end.Released != nil:
 		return &outcome{Type: "success", PendingToolCallIDs: []string{end.Released.Call}}
 	case end.Stopped:
@@ -66,4 +66,18 @@ func outcomeOf(end *session.End) *outcome {
 	default:
 		return &outcome{Type: "success"}
 	}
+}
+
+func interruptOf(card *session.Card) interrupt {
+	asked := interrupt{
+		ID: card.ID, Reason: "tool_call", Message: card.Summary, ToolCallID: card.ID,
+		ResponseSchema: approvalSchema, ExpiresAt: card.ExpiresAt.Format(time.RFC3339),
+	}
+	if card.Choices != nil {
+		choices, _ := json.Marshal(card.Choices)
+		asked.Reason = "input_required"
+		asked.ResponseSchema = jsontext.Value(`{"type":"object","properties":{"choice":{"type":"string","enum":` + string(choices) + `}},"required":["choice"]}`)
+	}
+	asked.Metadata.Sayso = card.CardFace
+	return asked
 }

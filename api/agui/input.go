@@ -21,7 +21,7 @@ type RunAgentInput struct {
 	Tools          []InputTool    `json:"tools,omitempty" doc:"The published client actions that this page can run."`
 	Context        []session.Fact `json:"context,omitempty"`
 	Resume         []Resume       `json:"resume,omitempty"`
-	ForwardedProps jsontext.Value `json:"forwardedProps,omitzero" doc:"Only sayso.timeZone, sayso.locale, sayso.speak and sayso.askAgain are read."`
+	ForwardedProps jsontext.Value `json:"forwardedProps,omitzero" doc:"Only sayso is read: timeZone, locale, assistant, speak, watch, askAgain, call and undo."`
 }
 
 // InputMessage is a message in the client's copy of the thread.
@@ -42,7 +42,7 @@ type InputTool struct {
 type Resume struct {
 	InterruptID string         `json:"interruptId"`
 	Status      string         `json:"status" enum:"resolved,cancelled"`
-	Payload     jsontext.Value `json:"payload,omitzero" doc:"{\"approved\": true} or {\"approved\": false}."`
+	Payload     jsontext.Value `json:"payload,omitzero" doc:"{\"approved\": true} or {\"approved\": false}, with grant for a step-up; or choice for a question."`
 }
 
 // lenient lets through the half of an emoji that JavaScript leaves when it cuts a string.
@@ -61,10 +61,11 @@ func Parse(body []byte) (*RunAgentInput, error) {
 func (r *RunAgentInput) Input() (session.Input, error) {
 	props := r.props()
 	in := session.Input{
-		Thread: r.ThreadID, Buttons: r.buttons(), AskAgain: props.AskAgain,
+		Thread: r.ThreadID, AskAgain: props.AskAgain, Assistant: props.Assistant, Call: props.Call, Undo: props.Undo, Watch: props.Watch,
 		Page: session.Page{Context: r.Context, TimeZone: props.TimeZone, Locale: props.Locale},
 		Held: make(map[string]bool, len(r.Messages)), Results: map[string]session.ClientResult{},
 	}
+	r.readAnswers(&in)
 	for _, tool := range r.Tools {
 		in.Page.Actions = append(in.Page.Actions, tool.Name)
 	}
@@ -93,10 +94,14 @@ func (r *RunAgentInput) Input() (session.Input, error) {
 
 // props are Sayso's own part of forwardedProps.
 type props struct {
-	TimeZone string `json:"timeZone"`
-	Locale   string `json:"locale"`
-	AskAgain string `json:"askAgain"`
-	Speak    bool   `json:"speak"`
+	TimeZone  string              `json:"timeZone"`
+	Locale    string              `json:"locale"`
+	AskAgain  string              `json:"askAgain"`
+	Assistant string              `json:"assistant"`
+	Call      *session.DirectCall `json:"call"`
+	Undo      string              `json:"undo"`
+	Watch     bool                `json:"watch"`
+	Speak     bool                `json:"speak"`
 }
 
 // Speak reports whether the client wants the run read aloud.
@@ -111,34 +116,39 @@ func (r *RunAgentInput) props() props {
 	return forwarded.Sayso
 }
 
-func (r *RunAgentInput) buttons() map[string]session.Button {
-	buttons := make(map[string]session.Button, len(r.Resume))
+func (r *RunAgentInput) readAnswers(in *session.Input) {
+	in.Buttons = make(map[string]session.Button, len(r.Resume))
 	for _, resume := range r.Resume {
-		button := resume.button()
-		if earlier, twice := buttons[resume.InterruptID]; twice && earlier != button {
+		button, payload := resume.read()
+		if earlier, twice := in.Buttons[resume.InterruptID]; twice && earlier != button {
 			button = session.Unclear
 		}
-		buttons[resume.InterruptID] = button
+		in.Buttons[resume.InterruptID] = button
+		in.Grant, in.Choice = cmp.Or(payload.Grant, in.Grant), cmp.Or(payload.Choice, in.Choice)
 	}
-	return buttons
 }
 
-// button takes only a true "approved" for a tap: some clients resume by themselves, with a handler's output as the payload.
-func (r Resume) button() session.Button {
-	if r.Status == "cancelled" {
-		return session.Dismiss
-	}
-	var payload struct {
-		Approved *bool `json:"approved"`
-	}
+type payload struct {
+	Approved *bool  `json:"approved"`
+	Grant    string `json:"grant"`
+	Choice   string `json:"choice"`
+}
+
+// read takes only a true "approved" for a tap: some clients resume by themselves, with a handler's output as the payload.
+func (r Resume) read() (session.Button, payload) {
+	var p payload
 	switch {
-	case r.Status != "resolved" || json.Unmarshal(r.Payload, &payload) != nil || payload.Approved == nil:
-		return session.Unclear
-	case *payload.Approved:
-		return session.Approve
-	default:
-		return session.Decline
+	case r.Status == "cancelled":
+		return session.Dismiss, payload{}
+	case r.Status != "resolved" || json.Unmarshal(r.Payload, &p) != nil:
+	case p.Approved == nil && p.Choice != "":
+		return session.Choose, p
+	case p.Approved != nil && !*p.Approved:
+		return session.Decline, payload{}
+	case p.Approved != nil && slices.Contains([]string{"", session.GrantThread, session.GrantOrg}, p.Grant):
+		return session.Approve, p
 	}
+	return session.Unclear, payload{}
 }
 
 func (m InputMessage) text() (string, error) {

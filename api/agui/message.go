@@ -13,6 +13,26 @@ type Message struct {
 	Content    string     `json:"content,omitempty"`
 	ToolCalls  []ToolCall `json:"toolCalls,omitempty"`
 	ToolCallID string     `json:"toolCallId,omitempty"`
+	Metadata   *Metadata  `json:"metadata,omitzero"`
+}
+
+// Metadata says who wrote a message, where there is more than one person or assistant.
+type Metadata struct {
+	Sayso Author `json:"sayso"`
+}
+
+// Author is a person in a shared thread, a routine, or an assistant.
+type Author struct {
+	From      *session.From `json:"from,omitzero"`
+	Routine   bool          `json:"routine,omitzero"`
+	Assistant string        `json:"assistant,omitempty"`
+}
+
+func metadataOf(entry session.Entry) *Metadata {
+	if author := (Author{entry.From, entry.Routine, entry.Assistant}); author != (Author{}) {
+		return &Metadata{author}
+	}
+	return nil
 }
 
 // ToolCall is a call, or the wrapper of a card.
@@ -34,9 +54,9 @@ func Messages(entries []session.Entry) []Message {
 	for i, entry := range entries {
 		switch entry.Kind {
 		case session.UserEntry:
-			messages[i] = Message{ID: entry.ID, Role: "user", Content: entry.Text}
+			messages[i] = Message{ID: entry.ID, Role: "user", Content: entry.Text, Metadata: metadataOf(entry)}
 		case session.AssistantEntry:
-			messages[i] = Message{ID: entry.ID, Role: "assistant", Content: entry.Text}
+			messages[i] = Message{ID: entry.ID, Role: "assistant", Content: entry.Text, Metadata: metadataOf(entry)}
 		case session.CardEntry, session.CallEntry:
 			call := ToolCall{ID: entry.Call, Type: "function", Function: Function{Name: toolName(entry), Arguments: entry.Text}}
 			messages[i] = Message{ID: entry.ID, Role: "assistant", ToolCalls: []ToolCall{call}}
@@ -48,7 +68,7 @@ func Messages(entries []session.Entry) []Message {
 }
 
 func toolName(entry session.Entry) string {
-	if entry.Kind == session.CardEntry {
+	if entry.Kind == session.CardEntry && entry.Action == "" {
 		return confirmTool
 	}
 	return entry.Action

@@ -144,10 +144,11 @@ func (w *Writer) entry(entry session.Entry) {
 	switch entry.Kind {
 	case session.AssistantEntry:
 		w.text(session.Draft{ID: entry.ID, Text: entry.Text})
-		w.endText()
+		w.emit(event{Type: "TEXT_MESSAGE_END", MessageID: entry.ID, Metadata: metadataOf(entry)})
+		w.open = session.Draft{}
 	case session.UserEntry:
-		// This is a transcript, or else someone wrote in another tab of a thread that is followed from another node.
-		w.emit(event{Type: "TEXT_MESSAGE_START", MessageID: entry.ID, Role: "user"})
+		// This is a transcript, or what was written elsewhere in a thread that this client follows.
+		w.emit(event{Type: "TEXT_MESSAGE_START", MessageID: entry.ID, Role: "user", Metadata: metadataOf(entry)})
 		w.emit(event{Type: "TEXT_MESSAGE_CONTENT", MessageID: entry.ID, Delta: entry.Text})
 		w.emit(event{Type: "TEXT_MESSAGE_END", MessageID: entry.ID})
 	case session.CardEntry, session.CallEntry:

@@ -116,7 +116,7 @@ func termsOf(caller session.Caller) (terms []string) {
 			break
 		}
 		// A hint that holds a yes would invite one from silence.
-		if action.Decide(caller.User.Permissions).Outcome != risk.Deny && risk.ReadAnswer(term) == risk.Other {
+		if action.Decide(session.ActorOf(caller.App.Live, caller.User, nil)).Outcome != risk.Deny && risk.ReadAnswer(term) == risk.Other {
 			terms, size = append(terms, term), size+len(term)+len(", ")
 		}
 	}

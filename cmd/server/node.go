@@ -108,6 +108,7 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	n.onClose(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
 		defer cancel()
+		sessions.Drain()
 		_ = server.Shutdown(ctx)
 		sessions.Close(ctx)
 	})

@@ -3,21 +3,25 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 
-	"github.com/alecthomas/kong"
+	"github.com/go-json-experiment/json"
 
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/registry"
 )
 
 type publishCommand struct {
-	Manifest     kong.FileContentFlag `arg:"" help:"A JSON or YAML file, or - for standard input."`
-	App          string               `env:"SAYSO_APP" required:"" help:"The app's id."`
-	PublishKey   string               `env:"SAYSO_PUBLISH_KEY" placeholder:"KEY" help:"The app's publish key. Default: the admin key."`
-	DryRun       bool                 `env:"SAYSO_DRY_RUN" help:"Report what would change, and publish nothing."`
-	FailOnLooser bool                 `env:"SAYSO_FAIL_ON_LOOSER" help:"Fail, and publish nothing, if any action would get looser."`
+	Manifest     *os.File `arg:"" help:"A JSON or YAML file, or - for standard input."`
+	App          string   `env:"SAYSO_APP" required:"" help:"The app's id."`
+	PublishKey   string   `env:"SAYSO_PUBLISH_KEY" placeholder:"KEY" help:"The app's publish key. Default: the admin key."`
+	DryRun       bool     `env:"SAYSO_DRY_RUN" help:"Report what would change, and publish nothing."`
+	FailOnLooser bool     `env:"SAYSO_FAIL_ON_LOOSER" help:"Fail, and publish nothing, if any action would get looser."`
 	clientFlags
 }
 
@@ -26,10 +30,17 @@ func (c *publishCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	manifest, warnings, err := c.read()
+	if err != nil {
+		return err
+	}
 	path := fmt.Sprintf("/v1/apps/%s/registry?dryRun=%t&failOnLooser=%t", url.PathEscape(c.App), c.DryRun, c.FailOnLooser)
 	var published apps.Published
-	if err := server.send(ctx, http.MethodPut, path, c.Manifest, &published); err != nil {
+	if err := server.send(ctx, http.MethodPut, path, manifest, &published); err != nil {
 		return err
+	}
+	if warnings != nil {
+		published.Warnings = warnings
 	}
 	if report := strings.TrimSpace(published.String()); report != "" {
 		fmt.Println(report)
@@ -43,4 +54,33 @@ func (c *publishCommand) Run(ctx context.Context) error {
 		fmt.Printf("%s stays at version %d.\n", c.App, published.Version)
 	}
 	return nil
+}
+
+// read returns the manifest to send. One that names files of instructions is sent with their text in it,
+// and comes with the warnings that were found in it as written.
+func (c *publishCommand) read() (manifest []byte, warnings []registry.Problem, err error) {
+	written, err := io.ReadAll(io.LimitReader(c.Manifest, registry.MaxManifestBytes+1))
+	if err != nil {
+		return nil, nil, err
+	}
+	folder, namesFiles := ".", false
+	if c.Manifest != os.Stdin {
+		folder = filepath.Dir(c.Manifest.Name())
+	}
+	parsed, warnings, err := registry.ParseWithFiles(written, func(name string) ([]byte, error) {
+		namesFiles = true
+		file, err := os.OpenInRoot(folder, name)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		return io.ReadAll(io.LimitReader(file, registry.MaxManifestBytes+1))
+	})
+	if !namesFiles {
+		return written, nil, nil
+	}
+	if err == nil {
+		manifest, err = json.Marshal(parsed)
+	}
+	return manifest, warnings, err
 }

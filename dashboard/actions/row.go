@@ -22,7 +22,7 @@ func rowOf(live *apps.Revision, entry *registry.Entry) row {
 }
 
 // decision is that for a user who has the action's permissions.
-func (w row) decision() risk.Decision { return w.Decide(w.Permissions) }
+func (w row) decision() risk.Decision { return w.Decide(risk.Actor{Permissions: w.Permissions}) }
 
 func (w row) holdsLooser() bool {
 	return slices.ContainsFunc(w.overrides, func(o registry.Override) bool { return o.HoldsLooser(&w.Action) })
@@ -49,13 +49,13 @@ func (c control) override() *registry.Override { return c.overrides.For(c.settin
 func (c control) forced() string {
 	policy := c.Effective
 	policy.Enabled = true
-	switch reason := risk.Decide(&policy, policy.Permissions).Reason; {
+	switch reason := risk.Decide(&policy, risk.Actor{Permissions: policy.Permissions}).Reason; {
 	case c.setting == registry.Enabled || c.setting == registry.Risk:
 		return ""
 	case reason == risk.HighRisk:
 		return "Forced by High"
 	case reason == risk.TapRequired && c.setting == registry.RequireConfirmation:
-		return "Forced by the tap"
+		return "Forced by tap"
 	default:
 		return ""
 	}

@@ -14,7 +14,7 @@ type Verdict struct {
 func (r *Revision) Verdicts(permissions []string) []Verdict {
 	verdicts := make([]Verdict, len(r.Actions()))
 	for i, action := range r.Actions() {
-		decision := action.Decide(permissions)
+		decision := action.Decide(risk.Actor{Permissions: permissions})
 		verdicts[i] = Verdict{action.Name, decision.Outcome, decision.Reason, decision.Explain()}
 	}
 	return verdicts

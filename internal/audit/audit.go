@@ -19,6 +19,8 @@ const (
 	Publish  = "publish"
 	Override = "override"
 	App      = "app"
+	// Grant is a step-up or a delegation being given or revoked.
+	Grant = "grant"
 	// Read is someone who runs the app reading a conversation, or exporting arguments.
 	Read = "read"
 	// Resolution is someone settling a call whose outcome was unknown.
@@ -31,7 +33,7 @@ const (
 type Event struct {
 	ID           int64     `json:"id"`
 	At           time.Time `json:"at"`
-	Type         string    `json:"type" enum:"call,publish,override,app,read,resolution,trial"`
+	Type         string    `json:"type" enum:"call,publish,override,app,grant,read,resolution,trial"`
 	Actor        string    `json:"actor" doc:"The user's sub, or who made the change."`
 	Org          string    `json:"org,omitempty"`
 	Thread       string    `json:"thread,omitempty"`
@@ -50,8 +52,20 @@ type Detail struct {
 	Arguments   jsontext.Value `json:"arguments,omitzero"`
 	Method      risk.Method    `json:"method,omitempty" doc:"How the person answered."`
 	Card        jsontext.Value `json:"card,omitzero" doc:"What the person was shown."`
+	Assistant   string         `json:"assistant,omitempty"`
+	Grant       string         `json:"grant,omitempty" doc:"The id of the grant that the event is about, or that the call ran under."`
+	Provenance  *Provenance    `json:"provenance,omitzero"`
+	Direct      bool           `json:"direct,omitzero" doc:"The user made the call, with no model."`
+	Undoes      string         `json:"undoes,omitempty" doc:"The call that this one undoes."`
 	Delivery    *Delivery      `json:"delivery,omitempty"`
 	Change      jsontext.Value `json:"change,omitzero" doc:"The publish report, or the settings that changed."`
+}
+
+// Provenance is what set a delegated call off: a message of the person's, or a routine.
+type Provenance struct {
+	Message string `json:"message,omitempty"`
+	Words   string `json:"words,omitempty" doc:"The start of the message."`
+	Routine string `json:"routine,omitempty"`
 }
 
 // Delivery is how sending a call to the backend went.

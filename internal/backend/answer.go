@@ -27,11 +27,11 @@ func readAnswer(status int, body io.Reader, call Call) Outcome {
 	answered := fmt.Sprintf("the backend answered %d", status)
 	switch status / 100 {
 	case 2:
-		result, err := readResult(body, call)
+		result, undo, err := readResult(body, call)
 		if err != nil {
 			return unknown(answered + ", but " + err.Error())
 		}
-		return Outcome{Status: Succeeded, Result: result}
+		return Outcome{Status: Succeeded, Result: result, Undo: undo}
 	case 3:
 		return unknown(answered + ", and redirects are not followed: set the app's URL to the final one")
 	}
@@ -54,28 +54,31 @@ func readAnswer(status int, body io.Reader, call Call) Outcome {
 	return outcome
 }
 
-func readResult(body io.Reader, call Call) (jsontext.Value, error) {
+func readResult(body io.Reader, call Call) (jsontext.Value, *Undo, error) {
 	content, err := io.ReadAll(body)
 	if err != nil {
-		return nil, fmt.Errorf("its body broke off: %w", err)
+		return nil, nil, fmt.Errorf("its body broke off: %w", err)
 	}
 	if len(content) > maxAnswerBytes {
-		return nil, fmt.Errorf("its result is over %d MiB: return less", maxResultBytes>>20)
+		return nil, nil, fmt.Errorf("its result is over %d MiB: return less", maxResultBytes>>20)
 	}
 	if call.HTTP != nil {
-		return readAPIResult(content, call.UserToken)
+		result, err := readAPIResult(content, call.UserToken)
+		return result, nil, err
 	}
 	var answer struct {
 		Result jsontext.Value `json:"result"`
+		Undo   jsontext.Value `json:"undo"`
 	}
 	if json.Unmarshal(content, &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.Result == nil {
-		return nil, errNoResult
+		return nil, nil, errNoResult
 	}
 	result, ok := scrubbed(answer.Result, call.UserToken)
 	if !ok {
-		return nil, errNoResult
+		return nil, nil, errNoResult
 	}
-	return result, nil
+	undo, _ := scrubbed(answer.Undo, call.UserToken)
+	return result, readUndo(undo), nil
 }
 
 // scrubbed returns JSON in compact form and without the token. It may overwrite value.

@@ -24,6 +24,8 @@ type Outcome struct {
 	Status Status
 	// Result is compact JSON in valid UTF-8, when the call succeeded. Its strings may hold \u0000.
 	Result jsontext.Value
+	// Undo is the call's inverse, if the backend named one.
+	Undo *Undo
 	// Code and Message say why it did not succeed, in terms fit for the model and the browser.
 	Code, Message string
 	// Cause is for the operator's audit, and may name addresses.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/risk"
 )
 
 const (
@@ -29,6 +31,11 @@ type User struct {
 	Permissions []string
 	// Context is JSON: facts for the model that the app vouches for.
 	Context jsontext.Value
+	// Level and Roles count only for an app that declares assistants.
+	Level *risk.Level
+	Roles []string
+	// SharedThreads lists the threads that the user shares with others of their Org.
+	SharedThreads []string
 	// ExpiresAt is when the token stops working.
 	ExpiresAt time.Time
 }
@@ -119,6 +126,13 @@ func (r claimRules) user(c claims, expiry time.Time) (*User, error) {
 	if r.morePermissions != nil {
 		user.Permissions = append(user.Permissions, r.morePermissions(c, r.accepted[0])...)
 	}
+	// Other systems have claims of these names too. One that is not in our form gives nothing.
+	if level := new(risk.Level); level.UnmarshalJSON(c["level"]) == nil {
+		user.Level = level
+	}
+	one := func(text string) []string { return []string{text} }
+	user.Roles, _ = stringList(c["roles"], one)
+	user.SharedThreads, _ = stringList(c["sharedThreads"], one)
 	if !absent(c["context"]) {
 		user.Context = c["context"]
 	}

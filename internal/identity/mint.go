@@ -12,6 +12,8 @@ import (
 	"github.com/lestrrat-go/jwx/v3/jwa"
 	"github.com/lestrrat-go/jwx/v3/jwk"
 	"github.com/lestrrat-go/jwx/v3/jws"
+
+	"github.com/sayso-dev/sayso/risk"
 )
 
 // DefaultLifetime is how long a minted token lives when its user has no ExpiresAt.
@@ -70,12 +72,15 @@ func (m *Minter) Mint(user User, now time.Time) (string, error) {
 		Name        string         `json:"name,omitempty"`
 		Permissions []string       `json:"permissions,omitempty"`
 		Context     jsontext.Value `json:"context,omitzero"`
+		Level       *risk.Level    `json:"level,omitzero"`
+		Roles       []string       `json:"roles,omitempty"`
+		Shared      []string       `json:"sharedThreads,omitempty"`
 		Issuer      string         `json:"iss,omitempty"`
 		Audience    string         `json:"aud"`
 		IssuedAt    int64          `json:"iat"`
 		Expiry      int64          `json:"exp"`
 	}{
-		user.Sub, user.Org, user.Name, user.Permissions, user.Context,
+		user.Sub, user.Org, user.Name, user.Permissions, user.Context, user.Level, user.Roles, user.SharedThreads,
 		m.issuer, m.audience, now.Unix(), cmp.Or(user.ExpiresAt, now.Add(DefaultLifetime)).Unix(),
 	})
 	if err != nil {

@@ -42,7 +42,7 @@ func New(config Config, actions ...Declaration) (*App, error) {
 
 // declare takes the actions through the same parser as a publish, so that what starts also publishes.
 func (a *App) declare(declarations []Declaration) error {
-	manifest := registry.Manifest{Instructions: a.config.Instructions}
+	manifest := registry.Manifest{Setup: registry.Setup{Instructions: a.config.Instructions}}
 	var problems []error
 	for _, declaration := range declarations {
 		if declaration.err != nil {

@@ -55,7 +55,7 @@ func (a *App) admit(call *Call) (run func(context.Context) (any, error), err err
 		return nil, refuse(http.StatusNotFound, "unknown_action", "The backend has no such action. Its registry may need publishing again.")
 	}
 	entry := a.revision.Action(call.Action)
-	outcome := entry.Decide(call.User.Permissions).Outcome
+	outcome := entry.Decide(risk.Actor{Permissions: call.User.Permissions, Delegated: call.Confirmation.Method == risk.ByGrant}).Outcome
 	if outcome == risk.Deny {
 		return nil, errForbidden
 	}

@@ -1,0 +1,140 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session"
+)
+
+func (s *server) routeActions() {
+	userRoute(s, get(appPath+"/actions", "listActions", "List what this user may run"), listActions)
+	userRoute(s, get(appPath+"/assistants", "listAssistants", "List the app's assistants, and which this user may talk to"), listAssistants)
+	userRoute(s, operation(http.MethodPost, appPath+"/calls", "call", "Run an action with no model"), s.call)
+	userRoute(s, operation(http.MethodPost, appPath+"/threads/{id}/calls/{call}/undo", "undo", "Run the inverse that a call's backend named"), s.undo)
+}
+
+type actionList struct {
+	Actions []offeredAction `json:"actions"`
+}
+
+type offeredAction struct {
+	Name        string         `json:"name"`
+	Title       string         `json:"title,omitempty"`
+	Description string         `json:"description,omitempty"`
+	Kind        registry.Kind  `json:"kind" enum:"backend,client"`
+	Risk        risk.Tier      `json:"risk" enum:"low,medium,high"`
+	Needs       string         `json:"needs" enum:"none,confirm,tap"`
+	Level       *risk.Level    `json:"level,omitzero"`
+	Delegable   bool           `json:"delegable,omitzero" doc:"A delegation could spare this user its card."`
+	Parameters  jsontext.Value `json:"parameters"`
+}
+
+func listActions(_ context.Context, caller session.Caller, in *struct {
+	App       string `path:"app"`
+	Assistant string `query:"assistant" doc:"Through this assistant, and not the default one."`
+	Direct    bool   `query:"direct" doc:"As a direct call, through no assistant."`
+},
+) (*body[actionList], error) {
+	live := caller.App.Live
+	assistant := live.Assistant(in.Assistant)
+	if in.Direct {
+		assistant = nil
+	} else if assistant == nil && in.Assistant != "" {
+		return nil, fault.New(fault.NotFound, "assistant_not_found", "This app has no assistant of that name. GET /assistants lists them.")
+	}
+	actor := session.ActorOf(live, caller.User, assistant)
+	delegated := actor
+	delegated.Delegated = true
+
+	var list actionList
+	for _, action := range live.Actions() {
+		outcome := action.Decide(actor).Outcome
+		if outcome == risk.Deny || assistant != nil && !assistant.Has(action.Name) {
+			continue
+		}
+		offered := offeredAction{
+			Name: action.Name, Title: action.Title, Description: action.Description, Kind: action.Kind, Risk: action.Effective.Risk,
+			Needs: "none", Parameters: action.Parameters, Delegable: action.Effective.Delegable && action.Decide(delegated).Outcome == risk.Run,
+		}
+		if outcome.Asks() {
+			offered.Needs = outcome.String()
+		}
+		if live.HasLevels() {
+			offered.Level = &action.Effective.Level
+		}
+		list.Actions = append(list.Actions, offered)
+	}
+	return &body[actionList]{list}, nil
+}
+
+type assistantList struct {
+	Assistants []listedAssistant `json:"assistants" doc:"The first is the default."`
+	Level      *risk.Level       `json:"level,omitzero" doc:"This user's, if they have one."`
+	Features   features          `json:"features"`
+}
+
+// features tell a client what to show.
+type features struct {
+	Delegation bool `json:"delegation"`
+	Memory     bool `json:"memory"`
+	Routines   bool `json:"routines"`
+}
+
+type listedAssistant struct {
+	Name        string     `json:"name"`
+	Title       string     `json:"title,omitempty"`
+	Description string     `json:"description,omitempty"`
+	Level       risk.Level `json:"level" doc:"The least that a user needs."`
+	LevelName   string     `json:"levelName"`
+	Available   bool       `json:"available"`
+}
+
+func listAssistants(_ context.Context, caller session.Caller, _ *inApp) (*body[assistantList], error) {
+	live := caller.App.Live
+	list := assistantList{Features: features{Delegation: len(live.Delegable()) > 0, Memory: live.Memory, Routines: live.Routines}}
+	if level := session.LevelOf(live, caller.User); live.HasLevels() && level != risk.Nobody {
+		list.Level = &level
+	}
+	for _, assistant := range live.Assistants {
+		list.Assistants = append(list.Assistants, listedAssistant{
+			Name: assistant.Name, Title: assistant.Title, Description: assistant.Description, Level: assistant.Trust(), LevelName: assistant.Trust().Name(),
+			Available: session.ActorOf(live, caller.User, &assistant).Levels.MayStart(),
+		})
+	}
+	return &body[assistantList]{list}, nil
+}
+
+type directCall struct {
+	Action    string         `json:"action"`
+	Arguments jsontext.Value `json:"arguments,omitzero"`
+	ThreadID  string         `json:"threadId,omitempty" doc:"Default: a thread of its own."`
+	ID        string         `json:"id,omitempty" doc:"A request that repeats an id runs nothing, and returns how that call stands."`
+}
+
+func (s *server) call(ctx context.Context, caller session.Caller, in *struct {
+	App  string `path:"app"`
+	Body directCall
+},
+) (*body[session.CallState], error) {
+	call := session.DirectCall{ID: cmp.Or(in.Body.ID, rand.Text()), Action: in.Body.Action, Arguments: in.Body.Arguments}
+	state, err := s.Sessions.Call(ctx, caller, session.Input{Thread: cmp.Or(in.Body.ThreadID, call.ID), Call: &call})
+	return &body[session.CallState]{state}, err
+}
+
+func (s *server) undo(ctx context.Context, caller session.Caller, in *struct {
+	App  string `path:"app"`
+	ID   string `path:"id"`
+	Call string `path:"call"`
+},
+) (*body[session.CallState], error) {
+	state, err := s.Sessions.Call(ctx, caller, session.Input{Thread: in.ID, Undo: in.Call})
+	return &body[session.CallState]{state}, err
+}

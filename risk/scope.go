@@ -1,0 +1,106 @@
+package risk
+
+import (
+	"errors"
+	"math/big"
+	"regexp"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Scope limits the arguments of the calls that a delegation covers. Those that it does not name are free.
+type Scope map[string]Constraint
+
+// Constraint is the part of JSON Schema that a card can put in plain words. Unlike in JSON Schema, a
+// value of another type than a keyword is for fails it, and a list passes only if each item does.
+type Constraint struct {
+	Const     jsontext.Value   `json:"const,omitzero"`
+	Enum      []jsontext.Value `json:"enum,omitzero"`
+	Pattern   string           `json:"pattern,omitempty"`
+	Minimum   jsontext.Value   `json:"minimum,omitzero"`
+	Maximum   jsontext.Value   `json:"maximum,omitzero"`
+	MaxLength *int             `json:"maxLength,omitzero"`
+}
+
+// Check refuses a constraint that says nothing, or that nothing could meet by mistake.
+func (c Constraint) Check() error {
+	if c.Const == nil && len(c.Enum) == 0 && c.Pattern == "" && c.Minimum == nil && c.Maximum == nil && c.MaxLength == nil {
+		return errors.New("it needs one of const, enum, pattern, minimum, maximum and maxLength")
+	}
+	if c.Minimum != nil && Number(c.Minimum) == nil || c.Maximum != nil && Number(c.Maximum) == nil {
+		return errors.New("minimum and maximum must be numbers")
+	}
+	_, err := regexp.Compile(c.Pattern)
+	return err
+}
+
+// Fixed reports whether the constraint leaves only one value.
+func (c Constraint) Fixed() bool { return c.Const != nil || len(c.Enum) == 1 }
+
+// Allows reports whether frozen arguments are within the scope. One that is scoped must be given,
+// since the backend's default for it could be anything.
+func (s Scope) Allows(arguments map[string]jsontext.Value) bool {
+	for name, constraint := range s {
+		if value, given := arguments[name]; !given || !constraint.allows(value) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c Constraint) allows(value jsontext.Value) bool {
+	if c.allowsWhole(value) {
+		return true
+	}
+	items := itemsOf(value)
+	return value.Kind() == '[' && len(items) > 0 && !slices.ContainsFunc(items, func(item jsontext.Value) bool { return !c.allowsWhole(item) })
+}
+
+func (c Constraint) allowsWhole(value jsontext.Value) bool {
+	equal := func(other jsontext.Value) bool { return sameValue(value, other) }
+	if c.Const != nil && !equal(c.Const) || c.Enum != nil && !slices.ContainsFunc(c.Enum, equal) {
+		return false
+	}
+	if c.Minimum != nil && !atMost(c.Minimum, value) || c.Maximum != nil && !atMost(value, c.Maximum) {
+		return false
+	}
+	if c.Pattern == "" && c.MaxLength == nil {
+		return true
+	}
+	text, isText := textOf(value)
+	matches, err := regexp.MatchString(c.Pattern, text)
+	return isText && err == nil && matches && (c.MaxLength == nil || utf8.RuneCountInString(text) <= *c.MaxLength)
+}
+
+// Number returns a JSON number exactly, or nil for any other value.
+func Number(value jsontext.Value) *big.Rat {
+	if value.Kind() != '0' {
+		return nil
+	}
+	number, _ := new(big.Rat).SetString(string(value))
+	return number
+}
+
+func atMost(low, high jsontext.Value) bool {
+	a, b := Number(low), Number(high)
+	return a != nil && b != nil && a.Cmp(b) <= 0
+}
+
+// sameValue takes values in canonical form, as frozen arguments are.
+func sameValue(a, b jsontext.Value) bool { return string(a) == string(b) }
+
+func textOf(value jsontext.Value) (text string, isText bool) {
+	isText = value.Kind() == '"' && json.Unmarshal(value, &text) == nil
+	return text, isText
+}
+
+// itemsOf returns a list's items, or any other value by itself.
+func itemsOf(value jsontext.Value) (items []jsontext.Value) {
+	if value.Kind() != '[' || json.Unmarshal(value, &items) != nil {
+		return []jsontext.Value{value}
+	}
+	return items
+}

@@ -1,0 +1,181 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+const (
+	delegateName = "sayso_delegate"
+	// What a delegation gets where the person named no figure. The card shows them like any other.
+	defaultDays, defaultPerDay = 30, 5
+	maxDelegations             = 100
+)
+
+// delegate is high, so only a tap makes a delegation, and no delegation can make another.
+func delegate() *builtin {
+	b := newBuiltin(registry.Action{
+		Name: delegateName, Title: "Let the assistant act without asking", Risk: risk.High, Preview: true,
+		Description: "Proposes standing permission to run one delegable action without a card. Use it only when the person offers that, " +
+			"and make the scope as narrow as their words allow.",
+		Parameters: jsontext.Value(`{"type":"object","required":["action"],"properties":{
+			"action":{"type":"string"},
+			"scope":{"type":"object","description":"By argument, what it may be. Arguments left out are free.","additionalProperties":{
+				"type":"object","additionalProperties":false,"properties":{"const":{},"enum":{"type":"array","items":{},"minItems":1,"maxItems":100},
+				"pattern":{"type":"string","maxLength":500},"minimum":{"type":"number"},"maximum":{"type":"number"},"maxLength":{"type":"integer","minimum":0}}}},
+			"limit":{"type":"integer","minimum":1,"maximum":100000,"description":"How many times in all."},
+			"perDay":{"type":"integer","minimum":1,"maximum":1000},
+			"days":{"type":"integer","minimum":1,"maximum":90},
+			"total":{"type":"object","description":"The most that a numeric argument may add up to.","required":["argument","max"],"additionalProperties":false,
+				"properties":{"argument":{"type":"string"},"max":{"type":"number","minimum":0}}}}}`),
+	}, func(r *run, t *thread) bool { return len(r.delegable(t)) > 0 }, (*run).delegate)
+	b.preview = (*run).previewDelegation
+	return b
+}
+
+// delegable returns the actions for which a delegation would spare the speaker a card.
+func (r *run) delegable(t *thread) (actions []*registry.Entry) {
+	for _, action := range r.caller.App.Live.Delegable() {
+		if r.mayDelegate(t, action.Name) {
+			actions = append(actions, action)
+		}
+	}
+	return actions
+}
+
+func (r *run) mayDelegate(t *thread, name string) bool {
+	who := r.speakersAuthority(t)
+	who.live.actor.Delegated, who.pinned.actor.Delegated = true, true
+	action, decision := r.decideFor(who, t, name, t.Turn.Start)
+	return decision.Outcome == risk.Run && action.Effective.Delegable
+}
+
+// delegationOf reads a call's arguments as the grant that a tap would give now.
+func (r *run) delegationOf(c *call) (grants.Grant, error) {
+	var asked struct {
+		Action string        `json:"action"`
+		Scope  risk.Scope    `json:"scope"`
+		Limit  int32         `json:"limit"`
+		PerDay int32         `json:"perDay"`
+		Days   int32         `json:"days"`
+		Total  *grants.Total `json:"total"`
+	}
+	if err := json.Unmarshal([]byte(c.Arguments), &asked); err != nil {
+		return grants.Grant{}, err
+	}
+	if builtinNamed(asked.Action) != nil || !r.mayDelegate(r.thread, asked.Action) {
+		return grants.Grant{}, errors.New("there is no such action that can be delegated")
+	}
+	action := r.caller.App.Live.Action(asked.Action)
+	for name, constraint := range asked.Scope {
+		if !slices.Contains(action.ArgumentNames(), name) {
+			return grants.Grant{}, fmt.Errorf("scope names %q, which is not among the action's arguments %q", name, action.ArgumentNames())
+		} else if err := constraint.Check(); err != nil {
+			return grants.Grant{}, fmt.Errorf("the scope of %s: %w", name, err)
+		}
+	}
+	if asked.Total != nil && !slices.Contains(action.ArgumentNames(), asked.Total.Argument) {
+		return grants.Grant{}, fmt.Errorf("total names %q, which is not among the action's arguments", asked.Total.Argument)
+	}
+	days, perDay, now := cmp.Or(asked.Days, defaultDays), cmp.Or(asked.PerDay, defaultPerDay), r.service.config.Now().UTC()
+	g := grants.Grant{ID: newID("grant_"), Kind: grants.Delegation, Action: action.Name, CreatedAt: now, ExpiresAt: now.AddDate(0, 0, int(days))}
+	g.Terms = grants.Terms{
+		Title: cmp.Or(action.Title, action.Name), Shape: action.Shape, Scope: asked.Scope,
+		Limit: cmp.Or(asked.Limit, days*perDay), PerDay: perDay, Total: asked.Total,
+	}
+	g.Lines = r.thread.plainTerms(g, action)
+	return g, nil
+}
+
+func (r *run) previewDelegation(ctx context.Context, c *call) (backend.Preview, error) {
+	g, err := r.delegationOf(c)
+	if err != nil {
+		return backend.Preview{}, err
+	}
+	if live, err := grants.Live(ctx, r.service.config.DB, r.caller.Holder(), g.CreatedAt); err != nil || len(live) >= maxDelegations {
+		return backend.Preview{}, fmt.Errorf("a person can have %d grants at once, and theirs could not be counted or are too many: revoke one", maxDelegations)
+	}
+	locale := r.thread.Locale
+	preview := backend.Preview{Summary: sayDelegate.with(locale, g.Title)}
+	for _, line := range g.Lines {
+		preview.Fields = append(preview.Fields, backend.Field(line))
+	}
+	for _, constraint := range g.Scope {
+		if pattern := constraint.Pattern; pattern != "" && (!strings.HasPrefix(pattern, "^") || !strings.HasSuffix(pattern, "$")) {
+			preview.Warning = sayLoosePattern.in(locale)
+		}
+	}
+	c.DelegatedShape = g.Shape
+	return preview, nil
+}
+
+func (r *run) delegate(_ context.Context, c *call) {
+	g, err := r.delegationOf(c)
+	if err == nil && g.Shape != c.DelegatedShape {
+		err = errors.New("the action has changed since the person was asked")
+	}
+	if err != nil {
+		r.thread.fail(c, "not_delegable", err.Error())
+		return
+	}
+	r.give(r.thread, c, g)
+	r.thread.succeed(c, map[string]any{"grant": g.ID, "action": g.Action, "limit": g.Limit, "perDay": g.PerDay, "expiresAt": g.ExpiresAt})
+}
+
+// plainTerms says what a delegation allows, what it leaves free, and until when.
+func (t *thread) plainTerms(g grants.Grant, action *registry.Entry) (lines []grants.Line) {
+	add := func(name, value string) {
+		lines = append(lines, grants.Line{Name: registry.Visible(name), Value: registry.Visible(value)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(g.Scope)) {
+		add(name, plainConstraint(g.Scope[name], t.Locale))
+	}
+	free := slices.DeleteFunc(action.ArgumentNames(), func(name string) bool { _, scoped := g.Scope[name]; return scoped })
+	if action.TakesExtraArguments() {
+		free = append(free, "…")
+	}
+	if len(free) > 0 {
+		add(sayLeftFree.in(t.Locale), sayLeftFreeValue.with(t.Locale, strings.Join(free, ", ")))
+	}
+	add(sayHowOften.in(t.Locale), sayHowOftenValue.with(t.Locale, strconv.Itoa(int(g.PerDay)), strconv.Itoa(int(g.Limit))))
+	if g.Total != nil {
+		add(g.Total.Argument, sayTotalValue.with(t.Locale, string(g.Total.Max)))
+	}
+	add(sayUntil.in(t.Locale), g.ExpiresAt.In(timeZone(t.Turn.Page.TimeZone)).Format(time.DateOnly))
+	return lines
+}
+
+func plainConstraint(c risk.Constraint, locale string) string {
+	var parts []string
+	add := func(applies bool, s sentence, value string) {
+		if applies {
+			parts = append(parts, s.with(locale, value))
+		}
+	}
+	choices := make([]string, len(c.Enum))
+	for i, choice := range c.Enum {
+		choices[i] = string(choice)
+	}
+	add(c.Const != nil, sayOnly, string(c.Const))
+	add(c.Enum != nil, sayOnly, strings.Join(choices, ", "))
+	add(c.Pattern != "", sayMatching, c.Pattern)
+	add(c.Minimum != nil, sayAtLeast, string(c.Minimum))
+	add(c.Maximum != nil, sayAtMost, string(c.Maximum))
+	add(c.MaxLength != nil, sayAtMostCharacters, strconv.Itoa(*cmp.Or(c.MaxLength, new(0))))
+	return strings.Join(parts, "; ")
+}

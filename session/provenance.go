@@ -1,0 +1,96 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// maxAskedFor bounds how many calls of one action a single message can set off.
+const maxAskedFor = 20
+
+const provenancePrompt = `You check whether a message tells an assistant to do something right now.
+For each numbered action, count how many times the message tells the assistant to do it.
+The count is 0 if the message only asks about it, says not to do it, leaves it for later or for some condition, or asks for something else.
+Reply with a JSON object from each action's number to its count, and nothing else.`
+
+// delegationFor returns the delegation that covers a call, with its provenance: a routine that names
+// the action, or the person's own words. Nothing that the assistant has read can supply either.
+func (r *run) delegationFor(t *thread, c *call) (cover, func(context.Context)) {
+	arguments, now := c.argumentsByName(), r.service.config.Now()
+	words, message := t.ownWords()
+	for _, g := range r.grants {
+		if g.Kind != grants.Delegation || g.Action != c.Action || g.Shape != c.Shape || !now.Before(g.ExpiresAt) ||
+			!g.Scope.Allows(arguments) || !g.HasRoomFor(arguments) {
+			continue
+		}
+		switch {
+		case t.Turn.Routine != nil:
+			// The decision has already denied any action that the routine does not name.
+			return cover{&g, &audit.Provenance{Routine: t.Turn.Routine.ID}}, nil
+		case words == "" || !g.Scope.SaidIn(words, arguments):
+		case t.Turn.AskedFor == nil:
+			return cover{}, func(ctx context.Context) { r.judgeOwnWords(ctx, words) }
+		case t.Turn.AskedFor[c.Action] > 0:
+			return cover{&g, &audit.Provenance{Message: message, Words: c.Mask.Values.in(titleOf(words))}}, nil
+		}
+	}
+	return cover{}, nil
+}
+
+// ownWords returns what the speaker said to start this turn, less what they quoted, and that message's id.
+func (t *thread) ownWords() (words, messageID string) {
+	var said []string
+	for _, m := range t.messages {
+		if m.Role == fromUser && t.startsTurn(m) {
+			said, messageID = append(said, risk.OwnWords(m.Text)), m.id
+		}
+	}
+	return strings.TrimSpace(strings.Join(said, "\n")), messageID
+}
+
+// judgeOwnWords asks a model, which is shown nothing but the words and the titles of the person's
+// delegated actions, which of those the words ask for. Any failure means that they ask for none.
+func (r *run) judgeOwnWords(ctx context.Context, words string) {
+	t := r.thread
+	var names, titles []string
+	for _, g := range r.grants {
+		if action := r.caller.App.Live.Action(g.Action); g.Kind == grants.Delegation && action != nil && !slices.Contains(names, g.Action) {
+			names, titles = append(names, g.Action), append(titles, cmp.Or(action.Title, action.Name))
+		}
+	}
+	record := &ModelRequest{}
+	reply, err := r.requestReply(ctx, "", provenanceRequest(words, titles), record, func(string) {})
+	t.countReply(record)
+
+	t.Turn.AskedFor = map[string]int{}
+	var counts map[string]int
+	text := strings.Trim(strings.TrimPrefix(strings.Trim(reply.Text, "` \n"), "json"), " \n")
+	if err != nil || reply.Cut || json.Unmarshal([]byte(text), &counts) != nil {
+		return
+	}
+	for i, name := range names {
+		t.Turn.AskedFor[name] = min(counts[strconv.Itoa(i+1)], maxAskedFor)
+	}
+}
+
+func provenanceRequest(words string, titles []string) model.Request {
+	var text strings.Builder
+	text.WriteString("Actions:\n")
+	for i, title := range titles {
+		fmt.Fprintf(&text, "%d. %s\n", i+1, title)
+	}
+	text.WriteString("Message: " + string(store.Document(words)))
+	return model.Request{System: provenancePrompt, Messages: []model.Message{{Role: model.User, Text: text.String()}}}
+}
