@@ -5,6 +5,7 @@ package dashboard
 import (
 	"github.com/sayso-dev/sayso/dashboard/actions"
 	"github.com/sayso-dev/sayso/dashboard/history"
+	"github.com/sayso-dev/sayso/dashboard/importer"
 	"github.com/sayso-dev/sayso/dashboard/ui"
 )
 
@@ -16,5 +17,6 @@ func New(config ui.Config) *ui.Router {
 	routeSettings(router)
 	actions.Routes(router)
 	history.Routes(router)
+	importer.Routes(router)
 	return router
 }

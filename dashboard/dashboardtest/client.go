@@ -1,6 +1,7 @@
 package dashboardtest
 
 import (
+	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -54,10 +55,16 @@ func (c *Client) Do(method, path string, fields ...string) *apitest.Response {
 	for pair := range slices.Chunk(fields, 2) {
 		form.Add(pair[0], pair[1])
 	}
-	request, err := http.NewRequestWithContext(c.t.Context(), method, c.origin+path, strings.NewReader(form.Encode()))
+	return c.Send(method, path, "application/x-www-form-urlencoded", strings.NewReader(form.Encode()))
+}
+
+// Send sends a request with a body of any type.
+func (c *Client) Send(method, path, contentType string, body io.Reader) *apitest.Response {
+	c.t.Helper()
+	request, err := http.NewRequestWithContext(c.t.Context(), method, c.origin+path, body)
 	check(c.t, err)
 	request.Header = c.Header.Clone()
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("Content-Type", contentType)
 	response, err := c.http.Do(request) //nolint:bodyclose // Read closes it.
 	check(c.t, err)
 	return apitest.Read(c.t, response)

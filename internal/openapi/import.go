@@ -19,7 +19,7 @@ const MaxSpecBytes = 64 << 20
 
 // actionBudgets are the sizes to which an action's parameters are cut. The smaller ones are for a
 // manifest that would otherwise be too large to publish.
-var actionBudgets = []int{16 << 10, 4 << 10, 1 << 10}
+var actionBudgets = []int{16 << 10, 8 << 10, 4 << 10, 1 << 10}
 
 // Options narrow an import, and give it what to build on.
 type Options struct {
@@ -55,7 +55,11 @@ func Import(data []byte, options Options) (*Result, error) {
 	}
 	for _, budget := range actionBudgets {
 		summary := Summary{APIURL: s.server, Skipped: unreadable}
-		manifest := merge(options.Existing, s.convertAll(chosen, budget, &summary), all, &summary)
+		imports, fits := s.convertAll(chosen, budget, &summary)
+		if !fits {
+			continue
+		}
+		manifest := merge(options.Existing, imports, all, &summary)
 		manifest.Instructions = cmp.Or(manifest.Instructions, s.root.Get(extension).Get("instructions").Text())
 		written, err := WriteJSON(manifest)
 		if err != nil {
@@ -80,16 +84,24 @@ type converted struct {
 	action *registry.Action
 }
 
-func (s *spec) convertAll(operations []*operation, budget int, summary *Summary) []converted {
-	all := make([]converted, len(operations))
-	for i, op := range operations {
+// convertAll gives up as soon as the actions cannot fit a manifest.
+func (s *spec) convertAll(operations []*operation, budget int, summary *Summary) (all []converted, fits bool) {
+	size := 0
+	for _, op := range operations {
 		action, err := s.action(op, budget, summary)
 		if err != nil {
 			summary.Skipped = append(summary.Skipped, note(op.key(), "%v", err))
+		} else if size += writtenSize(action); size > registry.MaxManifestBytes {
+			return nil, false
 		}
-		all[i] = converted{op, action}
+		all = append(all, converted{op, action})
 	}
-	return all
+	return all, true
+}
+
+func writtenSize(action *registry.Action) int {
+	written, _ := WriteJSON(&registry.Manifest{Actions: []registry.Action{*action}}) // The action came from JSON.
+	return len(written)
 }
 
 // checked returns an action, given as anything that marshals to one, as a publish would read it.

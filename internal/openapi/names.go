@@ -48,7 +48,9 @@ func renameShared(all []*operation, rename func(*operation) string) {
 	}
 }
 
-func (op *operation) pathName() string { return fit(strings.ToLower(op.method) + " " + op.path) }
+func (op *operation) pathName() string {
+	return fit(strings.ToLower(op.method) + " " + strings.ReplaceAll(op.path, "}", ""))
+}
 
 func fit(text string) string {
 	name := strings.Trim(unfitForName.ReplaceAllString(text, "_"), "_.-")

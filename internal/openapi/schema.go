@@ -66,7 +66,6 @@ func (c *converter) parameters(arguments []*argument) (object, error) {
 		}
 		if description := c.plain(a.description, maxArgumentProse); description != "" {
 			schema.set("description", description)
-			c.left -= len(description)
 		}
 		// The keys of an object in a query become parameters, so only those that the spec names may pass.
 		if a.In == registry.InQuery && schema.has("properties") && !schema.has("additionalProperties") && !schema.has("anyOf") {
@@ -89,6 +88,9 @@ func (c *converter) schema(schemas []tree, level int, applied shape) (object, er
 		return nil, err
 	}
 	out := c.keywords(sh, level)
+	if description, _ := out.get("description").(string); level == 1 && applied == nil {
+		c.left += len(description) // No cut would save it, so it must not cost the others their depth.
+	}
 	if c.left -= out.size() + len(sh); c.left < 0 {
 		return nil, errOverBudget
 	}

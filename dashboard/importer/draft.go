@@ -1,0 +1,69 @@
+package importer
+
+import (
+	"encoding/base64"
+	"net/url"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/openapi"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// draft is an import under review. It needs no signature: whoever may send it may publish anything.
+type draft struct {
+	openapi.Result
+	// Version is that of the registry which the import built on.
+	Version int32 `json:"version"`
+
+	// unticked are the new actions that the developer has left out.
+	unticked map[string]bool
+}
+
+func (d *draft) encode() (string, error) {
+	written, err := json.Marshal(d)
+	return base64.RawURLEncoding.EncodeToString(written), err
+}
+
+func decodeDraft(text string) (*draft, error) {
+	var d draft
+	written, err := base64.RawURLEncoding.DecodeString(text)
+	if err != nil || json.Unmarshal(written, &d) != nil || d.Manifest == nil {
+		return nil, fault.New(fault.Malformed, "draft_invalid", "The review could not be read, so nothing was published. Import the file again.")
+	}
+	return &d, nil
+}
+
+// added returns the actions that are new.
+func (d *draft) added() (actions []*registry.Action) {
+	isNew := map[string]bool{}
+	for _, name := range d.Summary.Added {
+		isNew[name] = true
+	}
+	for i, action := range d.Manifest.Actions {
+		if isNew[action.Name] && action.HTTP != nil {
+			actions = append(actions, &d.Manifest.Actions[i])
+		}
+	}
+	return actions
+}
+
+// applyChoices reads the review's fields. A row whose fields are missing is left out.
+func (d *draft) applyChoices(form url.Values) {
+	d.unticked = map[string]bool{}
+	for _, action := range d.added() {
+		d.unticked[action.Name] = !form.Has("take:"+action.Name) || !form.Has("permissions:"+action.Name)
+		action.Risk, _ = risk.ParseTier(form.Get("risk:" + action.Name))
+		action.Permissions = listOf(form.Get("permissions:" + action.Name))
+	}
+}
+
+// kept returns the manifest without the actions that were left out.
+func (d *draft) kept() *registry.Manifest {
+	manifest := *d.Manifest
+	manifest.Actions = slices.DeleteFunc(slices.Clone(manifest.Actions), func(action registry.Action) bool { return d.unticked[action.Name] })
+	return &manifest
+}

@@ -1,0 +1,87 @@
+package importer_test
+
+import (
+	"bytes"
+	"mime/multipart"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sayso-dev/sayso/api/apitest"
+	"github.com/sayso-dev/sayso/dashboard/dashboardtest"
+	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/postgres/pgtest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+const (
+	page = dashboardtest.App + "registry/import"
+	spec = `
+openapi: 3.0.3
+paths:
+  /notes:
+    get: {operationId: listNotes, summary: "1 < 2 <blink>"}
+    post: {operationId: addNote}
+    delete: {operationId: wipeNotes}
+    put: {requestBody: {content: {image/png: {}}}}
+`
+)
+
+// upload sends a multipart form, whose fields are names and values by turns.
+func upload(t *testing.T, client *dashboardtest.Client, path string, fields ...string) *apitest.Response {
+	t.Helper()
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for pair := range slices.Chunk(fields, 2) {
+		_ = form.WriteField(pair[0], pair[1])
+	}
+	_ = form.Close()
+	return client.Send(http.MethodPost, path, form.FormDataContentType(), &body)
+}
+
+// reviewed returns a review's form, with one action changed and one unticked.
+func reviewed(review *apitest.Response) []string {
+	return []string{
+		"draft", regexp.MustCompile(`name="draft" value="([^"]+)"`).FindStringSubmatch(review.Body)[1],
+		"take:listNotes", "on", "risk:listNotes", "low", "permissions:listNotes", "",
+		"take:addNote", "on", "risk:addNote", "medium", "permissions:addNote", "notes.write, staff",
+		"risk:wipeNotes", "high", "permissions:wipeNotes", "",
+	}
+}
+
+func TestNothingIsPublishedUntilItIsReviewed(t *testing.T) {
+	t.Parallel()
+	d := dashboardtest.New(t)
+	developer := d.As(accounts.Developer)
+	// Larger than any other form may be.
+	review := upload(t, developer, page, "spec", spec+"# "+strings.Repeat("x", 2<<20)).
+		Want(http.StatusOK, "3 new", "Open to every signed-in user: 3", "it uploads a file", "1 &lt; 2 &lt;blink&gt;", "until the app has an API URL")
+	upload(t, developer, page+"/publish", append(reviewed(review), "download", "")...).Want(http.StatusOK, "permissions: [notes.write, staff]")
+	d.Admin("GET", apitest.App+"/registry", nil).Lacks("listNotes")
+
+	upload(t, developer, page+"/publish", reviewed(review)...).Want(http.StatusSeeOther)
+	d.Admin("GET", apitest.App+"/registry", nil).
+		Want(http.StatusOK, `"name":"refund_order"`, `"name":"listNotes"`, `"permissions":["notes.write","staff"],"risk":"medium"`).Lacks(`"name":"wipeNotes"`)
+	upload(t, developer, page, "spec", spec).Want(http.StatusOK, "0 new, 0 changed", "removed earlier (1)")
+}
+
+func TestAReviewDoesNotUndoALaterPublish(t *testing.T) {
+	t.Parallel()
+	d := dashboardtest.New(t)
+	developer := d.As(accounts.Developer)
+	review := upload(t, developer, page, "spec", spec)
+	d.Publish("actions: [{name: newer}]")
+	upload(t, developer, page+"/publish", reviewed(review)...).Want(http.StatusConflict, "somebody else has published", `value="notes.write, staff"`)
+	d.Admin("GET", apitest.App+"/registry", nil).Want(http.StatusOK, "newer").Lacks("listNotes")
+}
+
+func TestABadFileComesBackWithItsCause(t *testing.T) {
+	t.Parallel()
+	developer := dashboardtest.New(t).As(accounts.Developer)
+	upload(t, developer, page, "spec", "openapi: 3.0.0\npaths: {}\npaths: {}", "tags", "Notes").
+		Want(http.StatusUnprocessableEntity, "duplicate key", "line 3", `value="Notes"`)
+	upload(t, developer, page+"/publish", "draft", "e30").Want(http.StatusBadRequest, "Import the file again")
+}

@@ -1,0 +1,126 @@
+package backend_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/outbound"
+	"github.com/sayso-dev/sayso/registry"
+)
+
+func apiAt(url string) backend.Target {
+	return backend.Target{APIURL: url, SigningSecrets: []string{backend.NewSigningSecret()}}
+}
+
+func apiCall(method, contentType string) backend.Call {
+	call := refund
+	call.HTTP = &registry.HTTP{Method: method, Path: "/refunds", ContentType: contentType}
+	return call
+}
+
+func TestAnAPIRequestOverEitherProtocol(t *testing.T) {
+	t.Parallel()
+	for _, http2 := range []bool{false, true} {
+		var target backend.Target
+		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			verifier, _ := webhooks.NewWebhook(target.SigningSecrets[0])
+			if verifier.Verify(body, r.Header) != nil || r.Header.Get("Authorization") != "Bearer "+token || r.Header.Get("Idempotency-Key") != "call_1" ||
+				r.TransferEncoding != nil || !http2 && r.Method != "GET" && r.Header.Get("Content-Length") == "" || (r.ProtoMajor == 2) != http2 {
+				t.Errorf("%s %s with %v %v", r.Proto, r.Method, r.Header, r.TransferEncoding)
+			}
+			_, _ = io.WriteString(w, r.RequestURI+" "+strings.ReplaceAll(string(body), `"`, ""))
+		}))
+		server.EnableHTTP2 = http2
+		server.StartTLS()
+		defer server.Close()
+		target = apiAt(server.URL + "/v1?version=2")
+		for _, c := range []struct{ method, contentType, want string }{
+			{"POST", "application/json", `"/v1/refunds?version=2 {amount:42.10,n:9007199254740993}"`},
+			{"POST", "", `"/v1/refunds?version=2&amount=42.10&n=9007199254740993 "`},
+			{"GET", "", `"/v1/refunds?version=2&amount=42.10&n=9007199254740993 "`},
+		} {
+			if got := backend.Deliver(t.Context(), server.Client(), target, apiCall(c.method, c.contentType)); string(got.Result) != c.want {
+				t.Errorf("%v: got %+v", c, got)
+			}
+		}
+	}
+}
+
+func TestAnAPIsAnswers(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		status     int
+		body, want string
+	}{
+		{201, `{"you": "` + token + `"}`, `succeeded {"you":"[token]"}`},
+		{200, "ok " + signature, `succeeded "ok [token]"`},
+		{204, "", "succeeded null"},
+		{200, "\x89PNG\r\n\x1a\n\x00", `succeeded "[9 bytes that are not text]"`},
+		{422, `{"errors": ["amount", "` + token + `"]}`, `failed The app's API answered 422 Unprocessable Entity. {"errors":["amount","[token]"]}`},
+		{404, "<html>a stack trace</html>", "failed The app's API answered 404 Not Found."},
+		{400, strings.Repeat("x", 9000), "failed " + ("The app's API answered 400 Bad Request. " + strings.Repeat("x", 2000))[:2000] + "…"},
+		{302, "", "unknown"},
+		{500, "a stack trace", "unknown"},
+	} {
+		outcome := backend.Deliver(t.Context(), &http.Client{Transport: answers(c.status, c.body)}, apiAt("http://api.test"), apiCall("POST", ""))
+		got := string(outcome.Status) + " " + string(outcome.Result)
+		if outcome.Status == backend.Failed {
+			got += outcome.Message
+		}
+		if strings.TrimSpace(got) != c.want || strings.Contains(outcome.Cause, "stack") {
+			t.Errorf("%d: got %+v, want %s", c.status, outcome, c.want)
+		}
+	}
+}
+
+func TestAnAPIRequestIsNotRepeatedWhenItsConnectionBreaks(t *testing.T) {
+	t.Parallel()
+	for _, call := range []backend.Call{apiCall("GET", ""), apiCall("DELETE", ""), apiCall("POST", ""), apiCall("POST", "application/json")} {
+		var requests atomic.Int32
+		server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+			if requests.Add(1) == 2 {
+				panic(http.ErrAbortHandler)
+			}
+		}))
+		defer server.Close()
+		// The first leaves the connection on which net/http would repeat the second.
+		backend.Deliver(t.Context(), server.Client(), apiAt(server.URL), call)
+		if got := backend.Deliver(t.Context(), server.Client(), apiAt(server.URL), call); got.Status != backend.Unknown || requests.Load() != 2 {
+			t.Errorf("%s: %d requests, and %+v", call.HTTP, requests.Load(), got)
+		}
+	}
+}
+
+func TestARefusalDoesNotClearAnEarlierAttemptAtAWrite(t *testing.T) {
+	t.Parallel()
+	statuses := []int{502, 404, 404}
+	client := &http.Client{Transport: step(func(*http.Request) (*http.Response, error) {
+		status := statuses[0]
+		statuses = statuses[1:]
+		return &http.Response{StatusCode: status, Body: http.NoBody}, nil
+	})}
+	call := apiCall("DELETE", "")
+	call.Idempotent = true
+	if got := backend.Deliver(t.Context(), client, apiAt("http://api.test"), call); got.Status != backend.Unknown || got.Attempts != 3 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnAPIRequestThatNeverLeftHasFailed(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the guard let it through") }))
+	defer server.Close()
+	for url, code := range map[string]string{server.URL: "backend_unreachable", "": "api_not_configured"} {
+		if got := backend.Deliver(t.Context(), outbound.NewClient(nil), apiAt(url), apiCall("DELETE", "")); got.Status != backend.Failed || got.Code != code {
+			t.Errorf("got %+v, want %s", got, code)
+		}
+	}
+}
