@@ -388,7 +388,7 @@ func chatForm(r *ui.Request, name string, c chat) templ.Component {
 	})
 }
 
-// userFields gives the imagined user to both chat forms. It stands apart from them, so that a
+// userFields gives the imagined user to the forms that post. It stands apart from them, so that a
 // change of permissions can replace it and leave the chat as it is.
 func userFields(user imagined) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -411,7 +411,7 @@ func userFields(user imagined) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, form := range []string{"message-form", "card-form"} {
+		for _, form := range []string{"message-form", "card-form", "token-form"} {
 			if user.every {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "<input type=\"hidden\" form=\"")
 				if templ_7745c5c3_Err != nil {

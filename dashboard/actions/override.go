@@ -83,7 +83,7 @@ func (q request) done() string {
 // command words the request for the button that sends it again.
 func (q request) command() string {
 	if q.value == reset {
-		return "Reset it"
+		return fmt.Sprintf("Reset “%s”", settingLabels[q.setting])
 	}
-	return "Set to " + valueLabels[q.value]
+	return fmt.Sprintf("Set “%s” to %s", settingLabels[q.setting], valueLabels[q.value])
 }

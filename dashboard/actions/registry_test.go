@@ -40,7 +40,7 @@ func TestTighteningIsOneStepAndResetUndoesIt(t *testing.T) {
 
 func TestLooseningAsksForAReason(t *testing.T) {
 	_, person := start(t, accounts.Product)
-	page := person.Post(registryPage, change(1, "refund_order", "risk", "low")...).Want(http.StatusUnprocessableEntity, `name="reason"`, "Set to Low")
+	page := person.Post(registryPage, change(1, "refund_order", "risk", "low")...).Want(http.StatusUnprocessableEntity, `name="reason"`, "Set “Risk tier” to Low")
 	row(t, page, "refund_order").Want(page.Status, "Needs a tap").Lacks("Overridden")
 	person.Post(registryPage, change(1, "refund_order", "risk", "low", "reason", "  ")...).Want(http.StatusUnprocessableEntity, `name="reason"`)
 
@@ -70,7 +70,7 @@ func TestLockedYieldingAndOrphanedOverridesAreFlagged(t *testing.T) {
 	d.Publish(strings.NewReplacer("name: expedite,", "name: expedite, locked: true,", "wipe_drafts", "other").Replace(apitest.Manifest))
 
 	page := person.Get(registryPage).Want(200, "1 action with an override not in effect", "1 override whose action is gone")
-	row(t, page, "expedite").Want(200, "Locked", "Asks first", "Off is not in effect", `value="low" disabled`, `"Requires confirmation for expedite" checked disabled>`)
+	row(t, page, "expedite").Want(200, "Locked", "Asks first", "Not in effect", `value="low" disabled`, `"Requires confirmation for expedite" checked disabled>`)
 	person.Post(registryPage, change(4, "expedite", "risk", "low", "reason", "please")...).Want(http.StatusUnprocessableEntity, "locked action")
 	person.Submit(registryPage, change(4, "wipe_drafts", "enabled", "reset")...).Lacks("whose action is gone")
 }

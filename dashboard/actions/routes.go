@@ -4,6 +4,7 @@ package actions
 
 import (
 	_ "embed"
+	"slices"
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/accounts"
@@ -12,10 +13,12 @@ import (
 var (
 	//go:embed registry.css
 	registryCSS []byte
+	//go:embed table.css
+	tableCSS []byte
 	//go:embed try.css
 	tryCSS []byte
 
-	registryAssets = []ui.Asset{ui.NewAsset("registry.css", registryCSS)}
+	registryAssets = []ui.Asset{ui.NewAsset("registry.css", slices.Concat(registryCSS, tableCSS))}
 	tryAssets      = []ui.Asset{ui.NewAsset("try.css", tryCSS)}
 )
 

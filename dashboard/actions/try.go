@@ -97,7 +97,7 @@ func tryToken(r *ui.Request) error {
 	token := strings.TrimPrefix(strings.Join(strings.Fields(r.PostForm.Get("token")), ""), "Bearer")
 	holder, err := r.App.Verify(r.Context(), token, r.Now())
 	if rejection, ok := errors.AsType[*identity.Refusal](err); ok {
-		return tryView{rejection: rejection}.show(r, http.StatusUnprocessableEntity)
+		return tryView{user: imaginedOf(r.PostForm), rejection: rejection}.show(r, http.StatusUnprocessableEntity)
 	} else if err != nil {
 		return err
 	}

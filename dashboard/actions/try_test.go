@@ -47,7 +47,8 @@ func TestAPastedTokenIsExplainedAndNeverEchoed(t *testing.T) {
 	person.Post(tryPage+"/token?token="+token).Want(http.StatusUnprocessableEntity, "token_missing").Lacks(claims)
 	person.Post(tryPage+"/token", "token", hostile).Want(http.StatusUnprocessableEntity, "token_malformed").Lacks(markup)
 	d.Advance(time.Hour)
-	page = person.Post(tryPage+"/token", "token", token).Want(http.StatusUnprocessableEntity, "would reject", "token_expired").Lacks(claims)
+	page = person.Post(tryPage+"/token", "token", token, "permission", "orders.read").
+		Want(http.StatusUnprocessableEntity, "would reject", "token_expired", `value="orders.read" checked`).Lacks(claims)
 	verdict(t, page, "refund_order").Want(page.Status, "Hidden")
 }
 
