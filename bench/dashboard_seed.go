@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"log"
+	"maps"
 	"runtime"
 	"time"
 
@@ -35,12 +36,10 @@ func newSeeder(ctx context.Context, url string, sizes dashboardSizes) (*seeder, 
 		return nil, err
 	}
 	// These hold for the load's own connections. The server's keep Postgres's defaults.
-	for name, value := range map[string]string{
+	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
 		"maintenance_work_mem": "2GB", "work_mem": "512MB", "synchronous_commit": "off", "session_replication_role": "replica",
 		"max_parallel_maintenance_workers": "0", "jit": "off", "enable_mergejoin": "off",
-	} {
-		config.ConnConfig.RuntimeParams[name] = value
-	}
+	})
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
