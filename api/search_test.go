@@ -88,11 +88,11 @@ func TestAUserWithFewActionsGetsThemAllAndNoSearch(t *testing.T) {
 
 func TestTheLimitsOfAWholeOffer(t *testing.T) {
 	in, chat := start(t)
-	in.Publish(crowded(45))
+	in.Publish(crowded(61))
 	chat.Say("hello")
-	same(t, "tools", len(offered(t, in, map[string]bool{searchTool: false})), 48)
+	same(t, "tools", len(offered(t, in, map[string]bool{searchTool: false})), 64)
 
-	in.Publish(crowded(46))
+	in.Publish(crowded(62))
 	chat.Say("hello")
 	same(t, "tools", len(offered(t, in, map[string]bool{searchTool: true})), 48)
 

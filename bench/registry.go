@@ -9,6 +9,7 @@ import (
 	mathrand "math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +23,7 @@ import (
 var registrySizes = []int{48, 504, 5000}
 
 // fewActions is how many a restricted user may run.
-const fewActions = 56
+const fewActions = 40
 
 // registrySuite times publishes of generated registries, and what offering from them adds to a turn.
 func registrySuite(ctx context.Context, o options) error {
@@ -51,14 +52,14 @@ func registrySuite(ctx context.Context, o options) error {
 	fmt.Printf("Medians of %d rounds, with the lowest and highest. A publish changes every action, and the first turn after it builds the index. "+
 		"CPU is the server's for a whole turn of one model request, over %d turns one at a time. Offering is that less the CPU at %d actions, "+
 		"so it includes reading the longer token of a user with more permissions.\n", o.rounds, o.turns, registrySizes[0])
-	printHead("actions", "publish, ms", "first turn, ms", "CPU a turn, user may run all, ms", fmt.Sprintf("user may run up to %d, ms", fewActions))
+	printHead("actions", "publish, ms", "first turn, ms", "CPU a turn, user may run all, ms", fmt.Sprintf("user may run %d, ms", fewActions))
 	for _, b := range benches {
 		printRow(fmt.Sprint(b.size), b.publish.format(0), b.firstTurn.format(0), b.all.format(2), b.few.format(2))
 	}
 	small, large := benches[0], benches[len(benches)-1]
 	less := func(a, b float64) float64 { return a - b }
 	printHead("at 5,000 actions", "target", "measured", "")
-	printTarget("publish, ms", large.publish, 2000)
+	printTarget("publish, s", large.publish.over(slices.Repeat(samples{1000}, o.rounds)), 2)
 	printTarget("offering to a user who may run all, ms", large.all.combine(small.all, less), 1)
 	printTarget("offering to a user who may run few, ms", large.few.combine(small.few, less), 1)
 	return nil
@@ -107,7 +108,7 @@ func (b *registryBench) round(ctx context.Context, round int) error {
 	if err != nil {
 		return err
 	}
-	few, err := b.play(ctx, min(b.size, fewActions), b.turns)
+	few, err := b.play(ctx, fewActions, b.turns)
 	b.all, b.few = append(b.all, all), append(b.few, few)
 	return err
 }

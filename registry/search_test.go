@@ -106,7 +106,9 @@ func TestSearchEqualsDecidingEachActionAndThenRanking(t *testing.T) {
 	revision := registry.NewRevision(manifest, nil)
 	for range 100 {
 		held, phrases := some(8), []registry.Phrase{{Text: strings.Join(some(3), " "), Weight: 1}}
-		allowed := func(action *registry.Entry) bool { return action.Decide(held).Outcome != risk.Deny }
+		allowed := func(action *registry.Entry) bool {
+			return action.Decide(risk.Actor{Permissions: held}).Outcome != risk.Deny
+		}
 		want := slices.DeleteFunc(revision.Search(phrases, everything, allowAll, 300), func(m registry.Match) bool { return !allowed(revision.Actions()[m.Position]) })
 		if got := revision.Search(phrases, revision.Candidates(held), allowed, 100); !slices.Equal(got, want[:min(100, len(want))]) {
 			t.Fatalf("for %v and %v: got %v, want %v", held, phrases, got, want)
