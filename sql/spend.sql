@@ -15,3 +15,10 @@ FROM (SELECT '' AS org, '' AS sub, @app_budget::bigint AS budget
       UNION ALL SELECT @org::text, '', @org_budget::bigint WHERE @org::text <> ''
       UNION ALL SELECT @org::text, @sub::text, @user_budget::bigint) AS payer
 WHERE payer.budget > 0 AND EXISTS (SELECT FROM threads WHERE threads.id = @thread_id AND threads.stamp = @stamp);
+
+-- name: SpendListTop :many
+-- The app's own row, and the orgs and users that have spent the most.
+WITH spent AS (SELECT org, sub, sum(tokens)::bigint AS tokens FROM spend WHERE app_id = @app_id AND day = @day GROUP BY org, sub)
+(SELECT org, sub, tokens FROM spent WHERE sub = '' AND org = '')
+UNION ALL (SELECT org, sub, tokens FROM spent WHERE sub = '' AND org <> '' ORDER BY tokens DESC, org LIMIT @most::integer)
+UNION ALL (SELECT org, sub, tokens FROM spent WHERE sub <> '' ORDER BY tokens DESC, org, sub LIMIT @most::integer);

@@ -154,7 +154,10 @@ func (s *Service) update(ctx context.Context, id string, edit func(*App) (audit.
 		if err != nil {
 			return err
 		}
-		row := store.AppSetSettingsParams{ID: id, Settings: store.Document(next.Settings), Secrets: s.seal(&next)}
+		row := store.AppSetSettingsParams{ID: id, Settings: store.Document(next.Settings)}
+		if row.Secrets, err = s.seal(ctx, q, &next); err != nil {
+			return err
+		}
 		if next.Paused != nil {
 			row.Paused = store.Document(next.Paused)
 		}

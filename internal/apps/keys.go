@@ -16,6 +16,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/backend"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/vault"
 )
 
 // MaxOverlap is the longest that a replaced key may go on working.
@@ -164,12 +165,12 @@ func (s *Service) changeKey(ctx context.Context, id string, kind KeyKind, status
 	})
 }
 
-func (s *Service) seal(app *App) []byte {
-	return s.Vault.Seal("app/"+app.ID, store.Document(app.secrets))
+func (s *Service) seal(ctx context.Context, q *store.Queries, app *App) ([]byte, error) {
+	return s.Vault.Seal(ctx, q, vault.AppOwner(app.ID), store.Document(app.secrets))
 }
 
 func (s *Service) unseal(app *App, sealed []byte) error {
-	document, err := s.Vault.Open("app/"+app.ID, sealed)
+	document, err := s.Vault.Open(vault.AppOwner(app.ID), sealed)
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ type Settings struct {
 	ModelSettings
 	SpeechSettings
 	BudgetSettings
+	OperationSettings
 }
 
 // Draft is an app's settings while they are being changed.
@@ -55,8 +56,12 @@ func (s *Service) Create(ctx context.Context, id string, draft Draft, by string)
 	}
 	err := pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
 		q := s.DB.WithTx(tx)
+		sealed, err := s.seal(ctx, q, app)
+		if err != nil {
+			return err
+		}
 		inserted, err := q.AppInsert(ctx, store.AppInsertParams{
-			ID: id, Settings: store.Document(app.Settings), Secrets: s.seal(app), CreatedAt: now,
+			ID: id, Settings: store.Document(app.Settings), Secrets: sealed, CreatedAt: now,
 		})
 		if err != nil {
 			return err
@@ -120,6 +125,9 @@ func (s *Service) apply(app *App, draft Draft) (err error) {
 		if err := outbound.CheckURL(url); url != "" && err != nil {
 			return invalidSetting(name, err)
 		}
+	}
+	if err := app.checkOperations(); err != nil {
+		return err
 	}
 	if app.Origins, err = normalOrigins(app.Origins); err != nil {
 		return invalidSetting("origins", err)

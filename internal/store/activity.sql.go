@@ -10,6 +10,94 @@ import (
 	"time"
 )
 
+const activityList = `-- name: ActivityList :many
+SELECT activity.call_id, activity.app_id, activity.org, activity.sub, activity.thread, activity.action, activity.summary, activity.status, activity.grant_id, activity.provenance, activity.undo_until, activity.undoes, activity.at,
+       EXISTS (SELECT FROM activity AS undo WHERE undo.undoes = activity.call_id AND undo.undoes <> '' AND undo.status <> 'failed') AS undone,
+       coalesce(grants.kind, '')::text AS grant_kind,
+       coalesce(grants.revoked_at IS NULL AND grants.expires_at > $1::timestamptz, false)::boolean AS grant_live
+FROM activity LEFT JOIN grants ON grants.id = activity.grant_id
+WHERE activity.app_id = $2 AND activity.org = $3 AND activity.sub = $4
+  AND (activity.at, activity.call_id) < ($5::timestamptz, $6::text)
+  AND (activity.grant_id <> '' OR NOT $7::boolean)
+ORDER BY activity.at DESC, activity.call_id DESC LIMIT $8
+`
+
+type ActivityListParams struct {
+	Now         time.Time
+	AppID       string
+	Org         string
+	Sub         string
+	Before      time.Time
+	BeforeCall  string
+	OnlyGranted bool
+	Most        int32
+}
+
+type ActivityListRow struct {
+	CallID     string
+	AppID      string
+	Org        string
+	Sub        string
+	Thread     string
+	Action     string
+	Summary    string
+	Status     string
+	GrantID    string
+	Provenance []byte
+	UndoUntil  time.Time
+	Undoes     string
+	At         time.Time
+	Undone     bool
+	GrantKind  string
+	GrantLive  bool
+}
+
+func (q *Queries) ActivityList(ctx context.Context, arg ActivityListParams) ([]ActivityListRow, error) {
+	rows, err := q.db.Query(ctx, activityList,
+		arg.Now,
+		arg.AppID,
+		arg.Org,
+		arg.Sub,
+		arg.Before,
+		arg.BeforeCall,
+		arg.OnlyGranted,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ActivityListRow
+	for rows.Next() {
+		var i ActivityListRow
+		if err := rows.Scan(
+			&i.CallID,
+			&i.AppID,
+			&i.Org,
+			&i.Sub,
+			&i.Thread,
+			&i.Action,
+			&i.Summary,
+			&i.Status,
+			&i.GrantID,
+			&i.Provenance,
+			&i.UndoUntil,
+			&i.Undoes,
+			&i.At,
+			&i.Undone,
+			&i.GrantKind,
+			&i.GrantLive,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const activitySave = `-- name: ActivitySave :exec
 INSERT INTO activity (call_id, app_id, org, sub, thread, action, summary, status, grant_id, provenance, undo_until, undoes, at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)

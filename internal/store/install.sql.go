@@ -9,6 +9,18 @@ import (
 	"context"
 )
 
+const installHoldKey = `-- name: InstallHoldKey :one
+SELECT key_check FROM install FOR SHARE
+`
+
+// Keeps the key from being rotated until the transaction ends.
+func (q *Queries) InstallHoldKey(ctx context.Context) ([]byte, error) {
+	row := q.db.QueryRow(ctx, installHoldKey)
+	var key_check []byte
+	err := row.Scan(&key_check)
+	return key_check, err
+}
+
 const installKeyCheck = `-- name: InstallKeyCheck :one
 INSERT INTO install (key_check) VALUES ($1)
 ON CONFLICT (only_row) DO UPDATE SET key_check = install.key_check
@@ -21,4 +33,85 @@ func (q *Queries) InstallKeyCheck(ctx context.Context, keyCheck []byte) ([]byte,
 	var key_check []byte
 	err := row.Scan(&key_check)
 	return key_check, err
+}
+
+const installListApps = `-- name: InstallListApps :many
+SELECT id, settings FROM apps ORDER BY id
+`
+
+type InstallListAppsRow struct {
+	ID       string
+	Settings []byte
+}
+
+func (q *Queries) InstallListApps(ctx context.Context) ([]InstallListAppsRow, error) {
+	rows, err := q.db.Query(ctx, installListApps)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []InstallListAppsRow
+	for rows.Next() {
+		var i InstallListAppsRow
+		if err := rows.Scan(&i.ID, &i.Settings); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const installListSecrets = `-- name: InstallListSecrets :many
+SELECT id, secrets FROM apps ORDER BY id
+`
+
+type InstallListSecretsRow struct {
+	ID      string
+	Secrets []byte
+}
+
+func (q *Queries) InstallListSecrets(ctx context.Context) ([]InstallListSecretsRow, error) {
+	rows, err := q.db.Query(ctx, installListSecrets)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []InstallListSecretsRow
+	for rows.Next() {
+		var i InstallListSecretsRow
+		if err := rows.Scan(&i.ID, &i.Secrets); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const installSetKeyCheck = `-- name: InstallSetKeyCheck :exec
+UPDATE install SET key_check = $1
+`
+
+func (q *Queries) InstallSetKeyCheck(ctx context.Context, keyCheck []byte) error {
+	_, err := q.db.Exec(ctx, installSetKeyCheck, keyCheck)
+	return err
+}
+
+const installSetSecrets = `-- name: InstallSetSecrets :exec
+UPDATE apps SET secrets = $1 WHERE id = $2
+`
+
+type InstallSetSecretsParams struct {
+	Secrets []byte
+	ID      string
+}
+
+func (q *Queries) InstallSetSecrets(ctx context.Context, arg InstallSetSecretsParams) error {
+	_, err := q.db.Exec(ctx, installSetSecrets, arg.Secrets, arg.ID)
+	return err
 }

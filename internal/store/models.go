@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 type App struct {
@@ -35,6 +36,21 @@ type Audit struct {
 	Detail       []byte
 }
 
+type Event struct {
+	ID       uuid.UUID
+	AppID    string
+	Type     string
+	Occasion string
+	Org      string
+	Sub      string
+	Data     []byte
+	At       time.Time
+	QueuedAt time.Time
+	Status   string
+	Attempts int32
+	Failure  string
+}
+
 type Link struct {
 	ID                 uuid.UUID
 	Hash               []byte
@@ -59,4 +75,18 @@ type Person struct {
 	PasswordHash string
 	Operator     bool
 	CreatedAt    time.Time
+}
+
+type Routine struct {
+	ID           string
+	AppID        string
+	Org          string
+	Sub          string
+	Terms        []byte
+	Paused       bool
+	NextAt       pgtype.Timestamptz
+	ClaimedUntil time.Time
+	LastRun      []byte
+	CreatedAt    time.Time
+	ExpiresAt    time.Time
 }

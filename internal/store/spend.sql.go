@@ -42,6 +42,46 @@ func (q *Queries) SpendAdd(ctx context.Context, arg SpendAddParams) error {
 	return err
 }
 
+const spendListTop = `-- name: SpendListTop :many
+WITH spent AS (SELECT org, sub, sum(tokens)::bigint AS tokens FROM spend WHERE app_id = $1 AND day = $2 GROUP BY org, sub)
+(SELECT org, sub, tokens FROM spent WHERE sub = '' AND org = '')
+UNION ALL (SELECT org, sub, tokens FROM spent WHERE sub = '' AND org <> '' ORDER BY tokens DESC, org LIMIT $3::integer)
+UNION ALL (SELECT org, sub, tokens FROM spent WHERE sub <> '' ORDER BY tokens DESC, org, sub LIMIT $3::integer)
+`
+
+type SpendListTopParams struct {
+	AppID string
+	Day   time.Time
+	Most  int32
+}
+
+type SpendListTopRow struct {
+	Org    string
+	Sub    string
+	Tokens int64
+}
+
+// The app's own row, and the orgs and users that have spent the most.
+func (q *Queries) SpendListTop(ctx context.Context, arg SpendListTopParams) ([]SpendListTopRow, error) {
+	rows, err := q.db.Query(ctx, spendListTop, arg.AppID, arg.Day, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SpendListTopRow
+	for rows.Next() {
+		var i SpendListTopRow
+		if err := rows.Scan(&i.Org, &i.Sub, &i.Tokens); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const spendRequireBudget = `-- name: SpendRequireBudget :exec
 SELECT require(payer.budget > (SELECT coalesce(sum(spend.tokens), 0) FROM spend
                                WHERE spend.app_id = $1 AND spend.day = $2 AND spend.org = payer.org AND spend.sub = payer.sub),

@@ -242,6 +242,49 @@ func (q *Queries) ThreadListStopping(ctx context.Context) ([]int64, error) {
 	return items, nil
 }
 
+const threadListUnsettled = `-- name: ThreadListUnsettled :many
+SELECT key FROM threads
+WHERE app_id = $1 AND org = $2 AND sub IN ($3::text, '') AND tried_by = '' AND unsettled AND updated_at > $4
+  AND (sub = '') = coalesce(key = ANY($5::text[]), false)
+ORDER BY updated_at DESC LIMIT $6
+`
+
+type ThreadListUnsettledParams struct {
+	AppID  string
+	Org    string
+	Sub    string
+	Since  time.Time
+	Shared []string
+	Most   int32
+}
+
+func (q *Queries) ThreadListUnsettled(ctx context.Context, arg ThreadListUnsettledParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, threadListUnsettled,
+		arg.AppID,
+		arg.Org,
+		arg.Sub,
+		arg.Since,
+		arg.Shared,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var key string
+		if err := rows.Scan(&key); err != nil {
+			return nil, err
+		}
+		items = append(items, key)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const threadOwner = `-- name: ThreadOwner :one
 SELECT org, sub, key, tried_by FROM threads WHERE id = $1 AND app_id = $2
 `

@@ -1,0 +1,43 @@
+-- Each deletes one batch of an app's rows from before a moment, and passes over rows that are being written.
+
+-- name: RetentionThreads :execrows
+DELETE FROM threads WHERE id = ANY(ARRAY(
+    SELECT t.id FROM threads t WHERE t.app_id = @app_id AND t.tried_by = '' AND t.created_at < @before AND t.updated_at < @before
+    ORDER BY t.created_at LIMIT @most::integer FOR UPDATE SKIP LOCKED));
+
+-- name: RetentionTrials :execrows
+WITH old AS (
+    SELECT t.id FROM threads t WHERE t.app_id = @app_id AND t.tried_by <> '' AND t.created_at < @before AND t.updated_at < @before
+    LIMIT @most::integer FOR UPDATE SKIP LOCKED
+), simulated AS (
+    DELETE FROM audit WHERE conversation = ANY(ARRAY(SELECT id FROM old)) AND type = 'trial'
+)
+DELETE FROM threads WHERE id = ANY(ARRAY(SELECT id FROM old));
+
+-- name: RetentionAudit :execrows
+WITH old AS (
+    SELECT a.id FROM audit a WHERE a.app_id = @app_id AND a.type <> 'trial' AND a.at < @before ORDER BY a.at LIMIT @most::integer
+), terms AS (
+    DELETE FROM audit_terms WHERE id = ANY(ARRAY(SELECT id FROM old))
+)
+DELETE FROM audit WHERE audit.app_id = @app_id AND id = ANY(ARRAY(SELECT id FROM old));
+
+-- name: RetentionActivity :execrows
+DELETE FROM activity WHERE call_id = ANY(ARRAY(
+    SELECT a.call_id FROM activity a WHERE a.app_id = @app_id AND a.at < @before LIMIT @most::integer FOR UPDATE SKIP LOCKED));
+
+-- name: RetentionRates :execrows
+DELETE FROM rates WHERE ctid = ANY(ARRAY(
+    SELECT ctid FROM rates r WHERE r.app_id = @app_id AND r.since < @before LIMIT @most::integer FOR UPDATE SKIP LOCKED));
+
+-- name: RetentionSpend :execrows
+DELETE FROM spend WHERE ctid = ANY(ARRAY(
+    SELECT ctid FROM spend s WHERE s.app_id = @app_id AND s.day < @before LIMIT @most::integer FOR UPDATE SKIP LOCKED));
+
+-- name: RetentionGrants :execrows
+DELETE FROM grants WHERE id = ANY(ARRAY(
+    SELECT g.id FROM grants g WHERE g.app_id = @app_id AND g.expires_at < @before LIMIT @most::integer FOR UPDATE SKIP LOCKED));
+
+-- name: RetentionEvents :execrows
+DELETE FROM events WHERE id = ANY(ARRAY(
+    SELECT e.id FROM events e WHERE e.app_id = @app_id AND e.at < @before AND e.status <> 'pending' LIMIT @most::integer FOR UPDATE SKIP LOCKED));

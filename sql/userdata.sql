@@ -1,0 +1,64 @@
+-- name: UserListThreads :many
+-- A user's own threads, and their org's shared ones in which their sub, as a JSON string, occurs at all.
+-- It is sought as text, because Postgres's json operators fail on a document that holds a NUL.
+SELECT t.id, t.key, (t.sub = '')::boolean AS shared FROM threads t
+WHERE t.app_id = @app_id AND t.org = @org AND t.tried_by = '' AND t.sub IN (@sub::text, '')
+  AND (t.sub <> ''
+       OR EXISTS (SELECT FROM messages m WHERE m.thread_id = t.id AND strpos(m.body::text, @quoted_sub::text) > 0)
+       OR EXISTS (SELECT FROM calls c WHERE c.thread_id = t.id AND strpos(c.body::text, @quoted_sub::text) > 0))
+ORDER BY t.created_at, t.id;
+
+-- name: UserHoldThread :one
+SELECT run, lease_until, unsettled, state FROM threads WHERE id = @id FOR UPDATE;
+
+-- name: UserListMessages :many
+SELECT position, body FROM messages WHERE thread_id = @thread_id ORDER BY position;
+
+-- name: UserListCalls :many
+SELECT reply, ordinal, body, result FROM calls WHERE thread_id = @thread_id ORDER BY reply, ordinal;
+
+-- name: UserRewriteMessage :exec
+WITH rating AS (DELETE FROM feedback f WHERE f.thread_id = @thread_id AND f.position = @position)
+UPDATE messages SET body = @body WHERE messages.thread_id = @thread_id AND messages.position = @position;
+
+-- name: UserRewriteThread :exec
+-- The new stamp keeps whoever read the thread earlier from writing it back.
+UPDATE threads SET stamp = @stamp, state = @state, title = CASE WHEN @retitle::boolean THEN @title::text ELSE title END WHERE id = @id;
+
+-- name: UserListAudit :many
+-- A page of the events that a user caused, oldest first. The types left out are those whose actor runs the app.
+SELECT * FROM audit
+WHERE actor = @sub AND app_id = @app_id AND (at, id) > (@after::timestamptz, @after_id::bigint) AND org = @org
+  AND type NOT IN ('publish', 'override', 'app', 'read', 'resolution', 'trial')
+ORDER BY at, id LIMIT @most::integer;
+
+-- name: UserListAuditAround :many
+-- What others added to the given events: later steps of the same call, and readings of a thread that is gone.
+SELECT * FROM audit
+WHERE audit.app_id = @app_id AND audit.id = ANY(ARRAY(
+    SELECT other.id FROM audit own, LATERAL (
+        SELECT o.id FROM audit o
+        WHERE o.conversation = own.conversation AND (o.call_id = own.call_id AND o.id > own.id AND o.call_id <> '' OR o.type = 'read') OFFSET 0) other
+    WHERE own.app_id = @app_id AND own.id = ANY(@ids::bigint[]) AND own.conversation <> '00000000-0000-0000-0000-000000000000'))
+  AND audit.id <> ALL(@ids::bigint[]);
+
+-- name: UserRewriteAudit :exec
+-- A thread's id is a hash of its user, so unless the thread lives on it is hashed again, with a salt that is not kept.
+WITH terms AS (DELETE FROM audit_terms t WHERE t.id = @id AND t.term <> audit_term(@app_id, @kept_term::text)),
+     lives AS (SELECT FROM audit a JOIN threads t ON t.id = a.conversation WHERE a.app_id = @app_id AND a.id = @id)
+UPDATE audit SET actor = @actor, detail = @detail,
+    thread = CASE WHEN EXISTS (SELECT FROM lives) THEN thread ELSE '' END,
+    conversation = CASE WHEN EXISTS (SELECT FROM lives) OR conversation = '00000000-0000-0000-0000-000000000000' THEN conversation
+                        ELSE encode(substr(sha256(@salt::bytea || uuid_send(conversation)), 1, 16), 'hex')::uuid END
+WHERE audit.app_id = @app_id AND audit.id = @id;
+
+-- name: UserForgetReadings :exec
+UPDATE audit SET thread = '', conversation = '00000000-0000-0000-0000-000000000000'
+WHERE conversation = @conversation AND app_id = @app_id AND type = 'read';
+
+-- name: UserForgetExports :exec
+UPDATE audit SET detail = '{}' WHERE status = 'user_exported' AND app_id = @app_id AND org = @org AND detail::text = @detail::text;
+
+-- name: UserForgetFailures :exec
+-- The last failure of a model or a backend may quote anybody.
+DELETE FROM signals WHERE app_id = @app_id AND NOT passed AND name IN ('model', 'call');
