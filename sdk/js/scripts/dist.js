@@ -1,11 +1,11 @@
 // Builds the npm package's modules into dist/. Its entries share one copy of the client.
-import { readdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { build } from "esbuild";
 import { cssAsText, target } from "./esbuild.js";
 
 await rm("dist", { recursive: true, force: true });
 await build({
-  entryPoints: (await readdir("src")).map((entry) => `src/${entry}/index.ts`),
+  entryPoints: ["client", "node", "react", "widget"].map((entry) => `src/${entry}/index.ts`),
   entryNames: "[dir]",
   outbase: "src",
   outdir: "dist",

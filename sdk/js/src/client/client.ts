@@ -7,6 +7,7 @@ import { Page } from "./page.ts";
 import { Queue } from "./queue.ts";
 import { Stored } from "./stored.ts";
 import type { Thread } from "./thread.ts";
+import { linkVoice } from "./voice.ts";
 import { newId, type Resume } from "./wire.ts";
 
 /** How many runs of other tabs an input waits out before it gives up. */
@@ -17,6 +18,8 @@ const patience = 5;
  * Its methods never reject: failures go to `state.error` and the `error` event.
  */
 export class Client {
+  /** For the widget's voice mode alone. */
+  readonly voice: ReturnType<typeof linkVoice>;
   readonly #connection: Connection;
   readonly #page: Page;
   readonly #queue: Queue;
@@ -29,6 +32,7 @@ export class Client {
     this.#connection = new Connection(options.url, options.app, options.getToken);
     this.#page = new Page(options.locale);
     this.#queue = new Queue(this.#connection, this.#page);
+    this.voice = linkVoice(this.#connection, this.#page, this.#queue);
     this.#drafts = new Stored("sessionStorage", `sayso:draft:${this.#connection.base}`);
     this.on("reset", () => {
       this.#unsent = undefined;
@@ -77,6 +81,7 @@ export class Client {
 
   /** Answers a card with a tap. Call it only for the person's own press of a button on that card. */
   answer(card: string, approved: boolean): Promise<void> {
+    this.#page.listener?.hush();
     return this.#queue.add(async (thread) => {
       if (thread.transcript.openCard !== card) return;
       await thread.run({ resume: { interruptId: card, status: "resolved", payload: { approved } } });
@@ -104,6 +109,7 @@ export class Client {
 
   /** Stops the run, and withdraws an open card. */
   async stop(): Promise<void> {
+    this.#page.listener?.hush();
     const { thread } = this.#queue;
     if (!thread?.transcript.stubs.length) return;
     // With no stream open, nothing else would bring the news.
@@ -176,6 +182,7 @@ export class Client {
 
   async #say(text: string, card: string | undefined): Promise<boolean> {
     if (text.trim() === "") return false;
+    this.#page.listener?.hush();
     const { queued, thread } = this.#queue;
     const unsent = this.#unsent;
     const id = unsent?.text === text && !thread?.transcript.has(unsent.id) ? unsent.id : newId();

@@ -27,7 +27,7 @@ export class Connection {
 
   /** Calls a route. A token that is about to expire, or gets a 401, is replaced; any other refusal throws. */
   async request(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
-    const init = { method, body: JSON.stringify(body), signal };
+    const init = { method, body: body instanceof FormData ? body : JSON.stringify(body), signal };
     let token = await this.#currentToken();
     if (token.expiresAt - Date.now() < expiryMargin) token = await this.#renew(token);
     let response = await this.#fetch(path, token, init);
@@ -54,7 +54,8 @@ export class Connection {
   }
 
   async #fetch(path: string, token: Token, init: RequestInit): Promise<Response> {
-    const headers = { authorization: `Bearer ${token.jwt}`, "content-type": "application/json" };
+    const headers = new Headers({ authorization: `Bearer ${token.jwt}` });
+    if (!(init.body instanceof FormData)) headers.set("content-type", "application/json");
     try {
       return await fetch(this.base + path, { ...init, headers });
     } catch (cause) {

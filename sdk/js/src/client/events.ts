@@ -6,15 +6,19 @@ const silenceLimit = 20_000;
 
 /**
  * Yields the events of one run, up to and including the one that ends it.
- * A stream that stops sooner is a drop, never a success.
+ * A stream that stops sooner is a drop, never a success, unless `hangUp` ended it.
  */
-export async function* readEvents(response: Response): AsyncGenerator<RunEvent> {
+export async function* readEvents(response: Response, hangUp?: AbortSignal): AsyncGenerator<RunEvent> {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  const cancel = () => reader?.cancel().catch(() => {});
+  if (hangUp?.aborted) cancel();
+  hangUp?.addEventListener("abort", cancel);
   let unfinished = "";
   for (;;) {
-    const watchdog = setTimeout(() => reader?.cancel().catch(() => {}), silenceLimit);
+    const watchdog = setTimeout(cancel, silenceLimit);
     const chunk = await reader?.read().catch(() => undefined);
     clearTimeout(watchdog);
+    if (hangUp?.aborted) return;
     if (!chunk || chunk.done) throw new SaysoError("dropped", "The connection broke before the run ended.");
     const lines = chunk.value.split("\n");
     lines[0] = unfinished + lines[0];

@@ -1,11 +1,14 @@
 import type { Call, CallResult } from "./entries.ts";
 import { messageOf } from "./error.ts";
+import type { Listener } from "./voice.ts";
 import type { RunInput } from "./wire.ts";
 
 type Handler = (args: never) => unknown;
 
 /** What the page brings to a run: the client actions that it can run, and its context. */
 export class Page {
+  /** Set while voice is on. */
+  listener: Listener | undefined;
   readonly #handlers = new Map<string, Handler>();
   readonly #contexts = new Map<object, RunInput["context"]>();
   readonly #locale: string | undefined;
@@ -42,12 +45,12 @@ export class Page {
   }
 
   /** The page's part of a run's input. Descriptions and schemas are the registry's, so tools carry none. */
-  describe(askAgain?: string): Pick<RunInput, "tools" | "context" | "forwardedProps"> {
+  describe(askAgain?: string, speak?: true): Pick<RunInput, "tools" | "context" | "forwardedProps"> {
     const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
     return {
       tools: Array.from(this.#handlers.keys(), (name) => ({ name, description: "" })),
       context: [...this.#contexts.values()].flat(),
-      forwardedProps: { sayso: { timeZone, locale: this.locale, askAgain } },
+      forwardedProps: { sayso: { timeZone, locale: this.locale, askAgain, speak } },
     };
   }
 

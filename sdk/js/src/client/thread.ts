@@ -25,6 +25,8 @@ export interface Input {
   resume?: Resume;
   /** The id of a card to ask again. */
   askAgain?: string;
+  /** The answer to an utterance, which has been sent already. */
+  response?: Response;
   /** Called once the server has taken the input. */
   accepted?(): void;
 }
@@ -37,6 +39,7 @@ export class Thread {
   readonly #closed = new AbortController();
   readonly #announced = new Set<string>();
   #loaded = false;
+  #hangUp = new AbortController();
   #posted: Promise<unknown> = Promise.resolve();
   #abandonAction: (() => void) | undefined;
 
@@ -52,19 +55,31 @@ export class Thread {
 
   /** Sends an input, and runs client actions until the server replies or shows a card. */
   async run(input: Input): Promise<void> {
+    this.#hangUp = new AbortController();
+    const { signal } = this.#hangUp;
     // The run outlives its connection, so a sync picks it up where it is.
     const released = await this.#exchange(input).catch((thrown) =>
       hasCode(thrown, "dropped") ? this.#reconnect() : Promise.reject(thrown),
     );
     if (released.length === 0) return;
-    await this.run({ messages: await this.#perform(released) });
+    const messages = await this.#perform(released);
+    if (!signal.aborted) await this.run({ messages });
   }
 
   /** Asks the server to stop. A client action that is under way is no longer waited for. */
-  async stop(): Promise<void> {
+  async stop(keepCard = false): Promise<void> {
     // A stop that overtook its run would find nothing to stop.
     await this.#posted;
-    await this.#host.connection.request("POST", `${threadPath(this.id)}/stop`);
+    await this.#host.connection.request(
+      "POST",
+      `${threadPath(this.id)}/stop${keepCard ? "?keepCard=true" : ""}`,
+    );
+    this.#abandonAction?.();
+  }
+
+  /** Stops following the run, which cancels its speech. A sync or another run must come next. */
+  hangUp(): void {
+    this.#hangUp.abort();
     this.#abandonAction?.();
   }
 
@@ -86,11 +101,12 @@ export class Thread {
   /** Follows one run to its end, and returns the client calls that it released. */
   async #exchange(input: Input): Promise<Call[]> {
     const firstLoad = !this.#loaded;
-    const posting = this.#post(input);
+    const posting = input.response ? Promise.resolve(input.response) : this.#post(input);
     this.#posted = posting.catch(() => {});
     let released: string[] = [];
-    for await (const event of readEvents(await posting)) {
+    for await (const event of readEvents(await posting, this.#hangUp.signal)) {
       this.#closed.signal.throwIfAborted();
+      this.#host.page.listener?.hear(event);
       if (event.type === "RUN_ERROR") throw new RunError(event.code ?? "run_failed", event.message);
       this.transcript.apply(event);
       this.#loaded = true;
@@ -117,7 +133,7 @@ export class Thread {
       runId: newId(),
       messages: [...held, ...messages],
       resume: resume && [resume],
-      ...this.#host.page.describe(askAgain),
+      ...this.#host.page.describe(askAgain, !isSync && this.#host.page.listener ? true : undefined),
     };
     try {
       const response = await this.#host.connection.request("POST", "/agent", body, this.#closed.signal);

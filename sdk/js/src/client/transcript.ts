@@ -92,6 +92,10 @@ export class Transcript {
       case "TOOL_CALL_RESULT":
         this.add({ id: event.messageId, role: "tool", toolCallId: event.toolCallId, content: event.content });
         break;
+      case "CUSTOM":
+        // The run ends only after its speech, and a card must be on show while it is read.
+        if (event.name === "sayso.speech") this.openCard = event.value.cardId ?? this.openCard;
+        break;
       case "RUN_FINISHED":
         this.#wait(event.outcome?.type === "interrupt" ? event.outcome.interrupts[0] : undefined);
         break;

@@ -54,7 +54,26 @@ export type Outcome =
   | { type: "interrupt"; interrupts: Interrupt[] }
   | { type: "cancelled" };
 
+/** A clause or sentence that is read aloud. One with sound comes once for each chunk of it. */
+export interface Speech {
+  part: number;
+  text: string;
+  messageId?: string;
+  cardId?: string;
+  audio?: string;
+  sampleRate?: number;
+  failed?: boolean;
+}
+
+/** What the server made of an utterance. */
+export interface Heard {
+  text: string;
+  heard: "words" | "noise" | "echo" | "repeat";
+}
+
 export type RunEvent =
+  | { type: "CUSTOM"; name: "sayso.speech"; value: Speech }
+  | { type: "CUSTOM"; name: "sayso.transcript"; value: Heard }
   | { type: "RUN_STARTED" }
   | { type: "RUN_FINISHED"; outcome?: Outcome }
   | { type: "RUN_ERROR"; message: string; code?: string }
@@ -73,7 +92,7 @@ export interface RunInput {
   messages: Message[];
   tools: { name: string; description: string }[];
   context: { description: string; value: string }[];
-  forwardedProps: { sayso: { timeZone: string; locale: string; askAgain?: string } };
+  forwardedProps: { sayso: { timeZone: string; locale: string; askAgain?: string; speak?: true } };
   resume?: Resume[];
 }
 

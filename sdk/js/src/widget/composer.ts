@@ -1,9 +1,12 @@
 import type { State } from "../client/index.ts";
 import { h, iconButton, isEnter } from "./dom.ts";
+import { createMicrophoneButton } from "./microphone.ts";
 import type { View } from "./view.ts";
 
 /** Where the person types. Words that the server did not take come back into the box. */
-export function createComposer({ client, strings }: View, sending: () => void) {
+export function createComposer(view: View, sending: () => void) {
+  const { client, strings } = view;
+  const microphone = createMicrophoneButton(view);
   const input = h("textarea", {
     rows: "1",
     dir: "auto",
@@ -17,7 +20,14 @@ export function createComposer({ client, strings }: View, sending: () => void) {
   };
   const sendButton = iconButton("send", strings.send, () => submit(input.value), "round primary");
   const stopButton = iconButton("stop", strings.stop, stop, "round secondary");
-  const element = h("div", { class: "composer", part: "composer" }, input, stopButton, sendButton);
+  const element = h(
+    "div",
+    { class: "composer", part: "composer" },
+    input,
+    microphone.element,
+    stopButton,
+    sendButton,
+  );
   let returned: string | undefined;
   let clearings = 0;
 
@@ -60,6 +70,7 @@ export function createComposer({ client, strings }: View, sending: () => void) {
     element,
     submit,
     update,
+    offerVoice: microphone.ask,
     focus: () => input.focus(),
     /** Sends the words that came back, if they are still in the box. Otherwise the client knows what to try. */
     retry: () => (input.value === returned ? submit(returned) : client.retry()),

@@ -67,6 +67,7 @@ export function mount(options: MountOptions): Assistant {
     loaded = true;
     if (!client.state.busy) client.sync();
     withPanel((panel) => panel.restoreDraft());
+    withPanel((panel) => panel.offerVoice());
   }
 
   function close(): void {

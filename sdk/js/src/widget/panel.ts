@@ -125,6 +125,7 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
     view,
     element,
     focus: composer.focus,
+    offerVoice: composer.offerVoice,
     restoreDraft: composer.restoreDraft,
     /** Shows the newest entry. */
     reveal(): void {

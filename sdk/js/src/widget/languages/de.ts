@@ -16,6 +16,7 @@ export default {
   message: "Nachricht",
   placeholder: "Frage oder Auftrag eingeben",
   send: "Senden",
+  voice: "Sprachmodus",
   stop: "Stopp",
   working: "In Arbeit",
   retry: "Erneut versuchen",

@@ -16,6 +16,7 @@ export default {
   message: "Mensaje",
   placeholder: "Pregunta o di qué hacer",
   send: "Enviar",
+  voice: "Voz",
   stop: "Detener",
   working: "Trabajando",
   retry: "Reintentar",

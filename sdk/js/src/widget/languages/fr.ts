@@ -16,6 +16,7 @@ export default {
   message: "Message",
   placeholder: "Posez une question ou une tâche",
   send: "Envoyer",
+  voice: "Mode vocal",
   stop: "Arrêter",
   working: "En cours",
   retry: "Réessayer",

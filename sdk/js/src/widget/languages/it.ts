@@ -16,6 +16,7 @@ export default {
   message: "Messaggio",
   placeholder: "Chiedi, o di’ cosa fare",
   send: "Invia",
+  voice: "Voce",
   stop: "Interrompi",
   working: "In corso",
   retry: "Riprova",

@@ -16,6 +16,7 @@ export default {
   message: "メッセージ",
   placeholder: "質問や依頼を入力",
   send: "送信",
+  voice: "音声モード",
   stop: "停止",
   working: "処理中",
   retry: "再試行",

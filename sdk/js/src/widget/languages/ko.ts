@@ -16,6 +16,7 @@ export default {
   message: "메시지",
   placeholder: "질문이나 요청을 입력하세요",
   send: "보내기",
+  voice: "음성 모드",
   stop: "중지",
   working: "처리 중",
   retry: "다시 시도",

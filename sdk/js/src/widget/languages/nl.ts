@@ -16,6 +16,7 @@ export default {
   message: "Bericht",
   placeholder: "Stel een vraag of geef een opdracht",
   send: "Versturen",
+  voice: "Spraak",
   stop: "Stoppen",
   working: "Bezig",
   retry: "Opnieuw proberen",

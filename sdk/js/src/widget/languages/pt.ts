@@ -16,6 +16,7 @@ export default {
   message: "Mensagem",
   placeholder: "Pergunte ou diga o que fazer",
   send: "Enviar",
+  voice: "Voz",
   stop: "Parar",
   working: "Trabalhando",
   retry: "Tentar de novo",

@@ -16,6 +16,7 @@ export default {
   message: "消息",
   placeholder: "提问，或说明要做什么",
   send: "发送",
+  voice: "语音模式",
   stop: "停止",
   working: "处理中",
   retry: "重试",

@@ -1,0 +1,1 @@
+function r(e,o){throw new Error("Voice mode is not built yet.")}export{r as createVoice};
