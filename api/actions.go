@@ -86,6 +86,7 @@ type features struct {
 	Delegation bool `json:"delegation"`
 	Memory     bool `json:"memory"`
 	Routines   bool `json:"routines"`
+	Brief      bool `json:"brief"`
 }
 
 type listedAssistant struct {
@@ -99,7 +100,7 @@ type listedAssistant struct {
 
 func listAssistants(_ context.Context, caller session.Caller, _ *inApp) (*body[assistantList], error) {
 	live := caller.App.Live
-	list := assistantList{Features: features{Delegation: len(live.Delegable()) > 0, Memory: live.Memory, Routines: live.Routines}}
+	list := assistantList{Features: features{Delegation: len(live.Delegable()) > 0, Memory: live.Memory, Routines: live.Routines, Brief: live.HasBrief()}}
 	if level := session.LevelOf(live, caller.User); live.HasLevels() && level != risk.Nobody {
 		list.Level = &level
 	}

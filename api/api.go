@@ -63,7 +63,7 @@ func New(config Config) http.Handler {
 	s.routeAgent()
 	s.routeThreads()
 	s.routeActions()
-	s.routeGrants()
+	s.routeStanding()
 	s.routeVoice()
 	s.routeRegistry()
 	s.routeApps()

@@ -44,3 +44,42 @@ CREATE TABLE activity (
 
 CREATE INDEX activity_of_user ON activity (app_id, org, sub, at);
 CREATE INDEX activity_undoing ON activity (undoes) WHERE undoes <> '';
+
+CREATE TABLE routines (
+    id            text PRIMARY KEY,
+    app_id        text NOT NULL REFERENCES apps,
+    org           text NOT NULL,
+    sub           text NOT NULL,
+    terms         json NOT NULL,
+    paused        boolean NOT NULL DEFAULT false,
+    -- When it is next due; NULL once it has no time left before its expiry.
+    next_at       timestamptz,
+    -- Until then a node is starting it, or it waits to be tried again.
+    claimed_until timestamptz NOT NULL DEFAULT 'epoch',
+    last_run      json,
+    created_at    timestamptz NOT NULL,
+    expires_at    timestamptz NOT NULL
+);
+
+CREATE INDEX routines_of_user ON routines (app_id, org, sub);
+CREATE INDEX routines_due ON routines (next_at) WHERE NOT paused;
+
+CREATE TABLE briefs (
+    app_id   text NOT NULL,
+    org      text NOT NULL,
+    sub      text NOT NULL,
+    enabled  boolean NOT NULL,
+    -- The local date of the last daily brief, as YYYY-MM-DD.
+    last_day text NOT NULL DEFAULT '',
+    PRIMARY KEY (app_id, org, sub)
+);
+
+CREATE TABLE memories (
+    app_id     text NOT NULL,
+    org        text NOT NULL,
+    sub        text NOT NULL,
+    id         text NOT NULL,
+    text       text NOT NULL,
+    created_at timestamptz NOT NULL,
+    PRIMARY KEY (app_id, org, sub, id)
+);

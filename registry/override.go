@@ -156,7 +156,7 @@ func (o Overrides) SameValues(other Overrides) bool {
 // With returns the revision of the same manifest under other overrides. The two share their
 // schemas, so it parses and compiles nothing.
 func (r *Revision) With(o Overrides) *Revision {
-	next := &Revision{Setup: r.Setup, entries: slices.Clone(r.entries), byName: maps.Clone(r.byName), delegable: r.delegable}
+	next := &Revision{Setup: r.Setup, entries: slices.Clone(r.entries), byName: maps.Clone(r.byName), delegable: r.delegable, hasBriefActions: r.hasBriefActions}
 	overrides := o.byAction()
 	for i, entry := range r.entries {
 		if policy := overrides[entry.Name].effective(&entry.Action); policy.Settings != entry.Effective.Settings {

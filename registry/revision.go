@@ -17,9 +17,10 @@ type Revision struct {
 
 	entries []*Entry
 	// delegable holds the positions of the actions that are published so.
-	delegable []int
-	byName    map[string]*Entry
-	finder    finder
+	delegable       []int
+	hasBriefActions bool
+	byName          map[string]*Entry
+	finder          finder
 }
 
 // Entry is one action of a revision. Only NewRevision makes one.
@@ -47,6 +48,7 @@ func NewRevision(m *Manifest, o Overrides) *Revision {
 	for _, action := range m.Actions {
 		entry := newEntry(action, overrides[action.Name])
 		entry.Position = len(r.entries)
+		r.hasBriefActions = r.hasBriefActions || action.Brief
 		if action.Delegable {
 			r.delegable = append(r.delegable, len(r.entries))
 		}
@@ -107,3 +109,6 @@ func (r *Revision) Delegable() (entries []*Entry) {
 	}
 	return entries
 }
+
+// HasBrief reports whether the app has anything that a brief would tell of.
+func (r *Revision) HasBrief() bool { return r.hasBriefActions || r.Routines || len(r.delegable) > 0 }

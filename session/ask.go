@@ -21,7 +21,7 @@ func (r *run) askModel(ctx context.Context) {
 	if levels := r.speakersAuthority(t).live.actor.Levels; levels != nil && levels.User != risk.Nobody {
 		record.Levels = levels
 	}
-	request := model.Request{System: r.systemPrompt(t, offer.asksFirst), Messages: t.history(r.service.historyBudget()), Tools: offer.tools}
+	request := model.Request{System: r.systemPrompt(t, offer.asksFirst), Messages: t.history(r.service.historyBudget(), r.recalled(ctx, t)), Tools: offer.tools}
 	var modelName string
 	if assistant := r.speakersAuthority(t).pinned.assistant; assistant != nil {
 		modelName = assistant.Model
@@ -33,7 +33,7 @@ func (r *run) askModel(ctx context.Context) {
 	}
 	reply, err := r.requestReply(ctx, modelName, request, record, onText)
 	if overflow, ok := errors.AsType[*model.Error](err); ok && overflow.Code == model.CodeContextOverflow && reply.Text == "" {
-		request.Messages = t.history(sizeOf(request.Messages...) / overflowCut)
+		request.Messages = t.history(sizeOf(request.Messages...)/overflowCut, "")
 		reply, err = r.requestReply(ctx, modelName, request, record, onText)
 	}
 	if err == nil && reply.Text == "" && len(reply.Calls) == 0 && t.messages[len(t.messages)-1].Role == fromUser {

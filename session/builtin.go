@@ -30,7 +30,7 @@ type builtin struct {
 // builtins are in the order in which they are offered. It is a function because they refer back to the gate.
 func builtins() []*builtin {
 	allBuiltins.once.Do(func() {
-		allBuiltins.list = []*builtin{searchActions(), askAssistant(), askUser(), delegate()}
+		allBuiltins.list = append([]*builtin{searchActions(), askAssistant(), askUser(), delegate(), schedule(), brief()}, memoryActions()...)
 	})
 	return allBuiltins.list
 }

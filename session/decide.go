@@ -12,6 +12,7 @@ const (
 	assistantOutOfReach risk.Reason = "assistant_out_of_reach"
 	notThisAssistants   risk.Reason = "not_this_assistants"
 	notInRoutine        risk.Reason = "not_in_routine"
+	briefOnlyReads      risk.Reason = "brief_only_reads"
 	notOnPage           risk.Reason = "not_on_page"
 	declinedInTurn      risk.Reason = "declined_in_turn"
 	anothersToken       risk.Reason = "anothers_token"
@@ -58,6 +59,8 @@ func (r *run) ruleOut(who authority, t *thread, action *registry.Entry, reply in
 		return notThisAssistants
 	case t.Turn.Routine != nil && !slices.Contains(t.Turn.Routine.Actions, name):
 		return notInRoutine
+	case t.Turn.BriefReply != 0 && reply != t.Turn.BriefReply:
+		return briefOnlyReads
 	case action.Kind == registry.Client && !r.caller.trial() && !slices.Contains(t.Turn.Page.Actions, name):
 		return notOnPage
 	case t.declinedBefore(name, reply):

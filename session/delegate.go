@@ -78,7 +78,7 @@ func (r *run) delegationOf(c *call) (grants.Grant, error) {
 	if err := json.Unmarshal([]byte(c.Arguments), &asked); err != nil {
 		return grants.Grant{}, err
 	}
-	if builtinNamed(asked.Action) != nil || !r.mayDelegate(r.thread, asked.Action) {
+	if asked.Action = r.ownName(asked.Action); builtinNamed(asked.Action) != nil || !r.mayDelegate(r.thread, asked.Action) {
 		return grants.Grant{}, errors.New("there is no such action that can be delegated")
 	}
 	action := r.caller.App.Live.Action(asked.Action)

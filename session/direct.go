@@ -27,7 +27,7 @@ type Undo struct {
 	ExpiresAt time.Time      `json:"expiresAt"`
 }
 
-// ownCall is a call that the person proposes: a direct one, an undo, or a card asked again.
+// ownCall is a call that the person proposes: a direct one, an undo, a card asked again, or their daily brief.
 type ownCall struct {
 	call
 	messageID string
@@ -49,6 +49,12 @@ func (r *run) ownCall(t *thread, in Input) (*ownCall, error) {
 			return nil, errNoUndo
 		}
 		return &ownCall{call: call{Action: done.Undo.Action, Arguments: string(done.Undo.Arguments), Direct: true, Undoes: done.ID}}, nil
+	case in.Brief:
+		if !r.caller.App.Live.HasBrief() || t.shared || t.focusOn(sub) {
+			// It must not withdraw a card that waits.
+			return nil, errBriefNotDue
+		}
+		return &ownCall{call: call{Action: briefName, Arguments: "{}", Assistant: in.Assistant}}, nil
 	case in.AskAgain != "" && t.findCall(func(c *call) bool { return c.Repeats == in.AskAgain }) == nil:
 		again := t.findCall(func(c *call) bool {
 			return c.Card.ID == in.AskAgain && c.Speaker == sub && c.Undoes == "" && (c.Status == withdrawn || c.Status == expired)
@@ -77,6 +83,10 @@ func (own *ownCall) propose(r *run, t *thread) {
 		if m.Role = directCall; t.shared {
 			m.From = r.from()
 		}
+	}
+	if own.Action == briefName && !own.Direct {
+		m.Role, m.Routine = directCall, true
+		r.claimBriefDay(t)
 	}
 	own.ModelName = own.Action
 	r.propose(t, m, own.call)
@@ -141,9 +151,8 @@ func (c *call) refusal() *fault.Error {
 // complete accepts an input and waits for its run to end.
 func (s *Service) complete(ctx context.Context, caller Caller, in Input) (*End, error) {
 	stream, err := s.Accept(ctx, caller, in)
-	var update Update
-	for err == nil && update.End == nil {
-		update, err = stream.Next(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return update.End, err
+	return stream.finish(ctx)
 }

@@ -114,10 +114,8 @@ func (s *Service) awaitChange(ctx context.Context, caller *Caller, t *thread) (*
 	if err := s.awaitWrite(ctx, t, min(untilLapse, 5*time.Second)); err != nil {
 		return nil, err
 	}
-	select {
-	case <-s.draining:
+	if s.isDraining() {
 		return nil, errShuttingDown
-	default:
 	}
 	for {
 		next, err := s.open(ctx, *caller, reading{key: t.key, whole: true})

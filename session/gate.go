@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/routines"
+	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -118,6 +120,10 @@ func (r *run) claim(t *thread, c *call, action *registry.Entry, decision risk.De
 	c.Summary, _ = action.Describe(c.auditedArguments())
 	if decision.Reason == risk.Granted {
 		c.Method = risk.ByGrant
+	}
+	if routine := t.Turn.Routine; routine != nil && method == risk.Unconfirmed {
+		now := r.service.config.Now()
+		t.write(func(ctx context.Context) store.Step { return routines.RequireLive(ctx, routine.ID, now) })
 	}
 	if cover.grant != nil {
 		r.spend(t, c, cover)

@@ -26,7 +26,7 @@ func resultBudget(historyBudget int) int { return max(minResultBudget, historyBu
 
 // history is the thread as the model sees it: the current turn, and as many whole earlier turns as fit.
 // A message carries its calls and their results, so no cut can part them.
-func (t *thread) history(budget int) []model.Message {
+func (t *thread) history(budget int, recalled string) []model.Message {
 	inScope := func(m message) bool {
 		if m.Role == fromUser {
 			return len(t.Turn.Tasks) == 0 && t.startsTurn(m)
@@ -35,7 +35,10 @@ func (t *thread) history(budget int) []model.Message {
 	}
 	current, _ := t.modelMessages(inScope, budget)
 	if facts := t.Turn.Page.Context; len(facts) > 0 {
-		current = slices.Insert(current, 0, model.Message{Role: model.User, Text: pageContext(facts, resultBudget(budget))})
+		current = slices.Insert(current, 0, model.Message{Role: model.User, Text: asData("page_context", "what the person's page shows", facts, resultBudget(budget))})
+	}
+	if recalled != "" {
+		current = slices.Insert(current, 0, model.Message{Role: model.User, Text: recalled})
 	}
 	room := budget - sizeOf(current...)
 	// A turn that is too long by itself keeps the person's words, and loses its oldest replies.
@@ -87,6 +90,9 @@ func (m message) labelled() string {
 	text := m.Text
 	if m.Role == directCall {
 		text = "(The person made the next call themselves, without you.)"
+	}
+	if m.Role == directCall && m.Routine {
+		text = "(It is time for the person's daily brief.)"
 	}
 	if m.From == nil {
 		return text

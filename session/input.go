@@ -79,6 +79,8 @@ type Input struct {
 	Assistant string
 	// Routine is set if a schedule sends the message. No client can set it.
 	Routine *RoutineTurn
+	// Brief asks for the daily brief, which is refused unless it is due.
+	Brief bool
 	// Watch has an input with nothing new wait for what others do in the thread.
 	Watch bool
 	// quiet is for a caller that reads no entries.

@@ -2,6 +2,7 @@ package session
 
 import (
 	"hash/crc64"
+	"slices"
 	"strings"
 
 	"github.com/sayso-dev/sayso/internal/model"
@@ -89,4 +90,12 @@ func (t *thread) newlyOffered(o offer) []string {
 	}
 	t.OfferSum = sum
 	return o.names
+}
+
+// ownName returns an action's name, given that or the one under which the model knows it.
+func (r *run) ownName(name string) string {
+	if i := slices.IndexFunc(r.pinned.Tools(), func(tool *model.Tool) bool { return tool.WireName() == name }); i >= 0 {
+		return r.pinned.Actions()[i].Name
+	}
+	return name
 }

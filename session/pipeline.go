@@ -38,6 +38,10 @@ func (s *Service) pipeline(ctx context.Context, app string, steps []store.Step) 
 		return ErrAppChanged
 	case "thread_moved":
 		return errThreadMoved
+	case "routine_gone":
+		return errRoutineGone
+	case "brief_not_due":
+		return errBriefNotDue
 	case "grant_gone":
 		return errGrantGone
 	case "over_budget":

@@ -105,8 +105,8 @@ func (r *run) advance(ctx context.Context) (step, error) {
 			}
 		case errors.Is(err, errGrantGone):
 			r.grantLost = true
-		case errors.Is(err, errOverBudget):
-			halted = errOverBudget
+		case errors.Is(err, errOverBudget), errors.Is(err, errRoutineGone):
+			halted = err
 		case errors.Is(err, errThreadMoved) && halted == nil:
 			halted = errStopped
 		default:

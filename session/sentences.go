@@ -47,6 +47,11 @@ const (
 	sayAtMost           sentence = "atMost"
 	sayAtMostCharacters sentence = "atMostCharacters"
 	sayLoosePattern     sentence = "loosePattern"
+	sayRoutine          sentence = "routine"
+	sayWhen             sentence = "when"
+	sayMayUse           sentence = "mayUse"
+	sayRoutineEnded     sentence = "routineEnded"
+	sayBriefTitle       sentence = "briefTitle"
 	sayPaused           sentence = "paused"
 )
 

@@ -61,7 +61,7 @@ type Service struct {
 	watchers watchers
 	// draining is closed when the node begins to stop.
 	draining chan struct{}
-	// Drain sends away the clients that only wait for other nodes, so that they do not hold a shutdown up.
+	// Drain starts no more routines, and sends away the clients that only wait for other nodes, so that neither holds a shutdown up.
 	Drain func()
 
 	running     sync.WaitGroup
@@ -79,9 +79,19 @@ func New(config Config) *Service {
 	return s
 }
 
+func (s *Service) isDraining() bool {
+	select {
+	case <-s.draining:
+		return true
+	default:
+		return false
+	}
+}
+
 // Close lets this node's runs finish until ctx ends, then halts the rest and waits for them to be
 // saved. A delivery under way is never cut short. No input may be accepted meanwhile.
 func (s *Service) Close(ctx context.Context) {
+	s.Drain()
 	defer s.stopKeeping()
 	defer context.AfterFunc(ctx, func() {
 		for _, r := range s.localRuns() {

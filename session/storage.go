@@ -185,7 +185,9 @@ func (s *Service) auditSteps(ctx context.Context, caller Caller, t *thread) []st
 func newStamp() int64 { return rand.Int64() | 1 }
 
 func (t *thread) firstTitle() string {
-	if t.messages[0].Role == directCall {
+	if first := t.messages[0]; first.Role == directCall && first.Routine {
+		return sayBriefTitle.in(t.Locale)
+	} else if first.Role == directCall {
 		return "/" + t.calls[0].Action
 	}
 	return titleOf(t.messages[0].Text)

@@ -92,6 +92,15 @@ func (s *Stream) Next(ctx context.Context) (Update, error) {
 	}
 }
 
+// finish reads to the end.
+func (s *Stream) finish(ctx context.Context) (*End, error) {
+	for {
+		if update, err := s.Next(ctx); err != nil || update.End != nil {
+			return update.End, err
+		}
+	}
+}
+
 func (s *Stream) forThisClient(update Update) Update {
 	if s.starter {
 		return update

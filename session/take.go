@@ -32,7 +32,7 @@ func (r *run) take(ctx context.Context, t *thread, in Input, outOfReach error) (
 		if t.busy() {
 			return false, errBusy
 		}
-		if len(words) > 0 && outOfReach != nil {
+		if (len(words) > 0 || in.Brief) && outOfReach != nil {
 			return false, outOfReach
 		}
 		return true, r.takeTurn(ctx, t, in, words, own)

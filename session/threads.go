@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/fault"
@@ -39,20 +37,17 @@ type Transcript struct {
 
 // Threads returns a page of the caller's threads, the latest used first, and the cursor of the next page if there is one.
 func (s *Service) Threads(ctx context.Context, caller Caller, cursor string, most int32) (threads []Summary, next string, err error) {
-	params := store.ThreadListParams{AppID: caller.App.ID, Org: caller.User.Org, Sub: caller.User.Sub, Shared: caller.User.SharedThreads,
-		Before: s.config.Now().AddDate(100, 0, 0), Most: most + 1}
-	if cursor != "" {
-		digits, key, _ := strings.Cut(cursor, "-")
-		micros, err := strconv.ParseInt(digits, 10, 56)
-		if err != nil || !validID(key) {
-			return nil, "", fault.New(fault.Invalid, "cursor_invalid", "The cursor must be the next value of an earlier page, unchanged.")
-		}
-		params.Before, params.BeforeKey = time.UnixMicro(micros), key
+	after, err := store.ParseCursor(cursor)
+	if err != nil {
+		return nil, "", err
 	}
-	rows, err := s.config.DB.ThreadList(ctx, params)
+	rows, err := s.config.DB.ThreadList(ctx, store.ThreadListParams{
+		AppID: caller.App.ID, Org: caller.User.Org, Sub: caller.User.Sub, Shared: caller.User.SharedThreads,
+		Before: after.Before(), BeforeKey: after.Key, Most: most + 1,
+	})
 	if len(rows) > int(most) {
 		rows = rows[:most]
-		next = strconv.FormatInt(rows[most-1].UpdatedAt.UnixMicro(), 10) + "-" + rows[most-1].Key
+		next = store.Cursor{At: rows[most-1].UpdatedAt, Key: rows[most-1].Key}.String()
 	}
 	threads = make([]Summary, len(rows))
 	for i, row := range rows {

@@ -23,6 +23,8 @@ type turn struct {
 	Direct bool `json:"direct,omitzero"`
 	// Routine is set if a schedule started the turn.
 	Routine *RoutineTurn `json:"routine,omitzero"`
+	// BriefReply is the position of the calls that a brief makes, once the turn has become one.
+	BriefReply int32 `json:"briefReply,omitzero"`
 	// AskedFor counts, by action, the calls that the person's own words asked for and that have not run yet.
 	// It is nil until that has been judged.
 	AskedFor map[string]int `json:"askedFor,omitzero"`

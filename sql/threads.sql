@@ -77,3 +77,9 @@ SELECT org, sub, key, tried_by FROM threads WHERE id = @id AND app_id = @app_id;
 
 -- name: ThreadListStamps :many
 SELECT id, stamp FROM threads WHERE id = ANY(@ids::uuid[]);
+
+-- name: ThreadListUnsettled :many
+SELECT key FROM threads
+WHERE app_id = @app_id AND org = @org AND sub IN (@sub::text, '') AND tried_by = '' AND unsettled AND updated_at > @since
+  AND (sub = '') = coalesce(key = ANY(@shared::text[]), false)
+ORDER BY updated_at DESC LIMIT @most;

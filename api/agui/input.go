@@ -21,7 +21,7 @@ type RunAgentInput struct {
 	Tools          []InputTool    `json:"tools,omitempty" doc:"The published client actions that this page can run."`
 	Context        []session.Fact `json:"context,omitempty"`
 	Resume         []Resume       `json:"resume,omitempty"`
-	ForwardedProps jsontext.Value `json:"forwardedProps,omitzero" doc:"Only sayso is read: timeZone, locale, assistant, speak, watch, askAgain, call and undo."`
+	ForwardedProps jsontext.Value `json:"forwardedProps,omitzero" doc:"Only sayso is read: timeZone, locale, assistant, speak, watch, brief, askAgain, call and undo."`
 }
 
 // InputMessage is a message in the client's copy of the thread.
@@ -61,7 +61,7 @@ func Parse(body []byte) (*RunAgentInput, error) {
 func (r *RunAgentInput) Input() (session.Input, error) {
 	props := r.props()
 	in := session.Input{
-		Thread: r.ThreadID, AskAgain: props.AskAgain, Assistant: props.Assistant, Call: props.Call, Undo: props.Undo, Watch: props.Watch,
+		Thread: r.ThreadID, AskAgain: props.AskAgain, Assistant: props.Assistant, Call: props.Call, Undo: props.Undo, Watch: props.Watch, Brief: props.Brief,
 		Page: session.Page{Context: r.Context, TimeZone: props.TimeZone, Locale: props.Locale},
 		Held: make(map[string]bool, len(r.Messages)), Results: map[string]session.ClientResult{},
 	}
@@ -100,6 +100,7 @@ type props struct {
 	Assistant string              `json:"assistant"`
 	Call      *session.DirectCall `json:"call"`
 	Undo      string              `json:"undo"`
+	Brief     bool                `json:"brief"`
 	Watch     bool                `json:"watch"`
 	Speak     bool                `json:"speak"`
 }

@@ -105,6 +105,7 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 		DB: db, Apps: n.apps, Sessions: sessions, Accounts: n.accounts, URL: n.publicURL,
 		AdminKey: flags.AdminKey, Version: version(), Now: time.Now, Log: n.log,
 	})))
+	sessions.KeepRoutines()
 	n.onClose(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
 		defer cancel()

@@ -48,7 +48,8 @@ type Call struct {
 	HTTP *registry.HTTP
 
 	// kind is empty for the call itself.
-	kind string
+	kind         string
+	tokenRequest TokenRequest
 }
 
 // Deliver sends a call and returns its outcome. Each attempt has 30 s; an idempotent call gets up

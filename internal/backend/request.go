@@ -53,6 +53,14 @@ type confirmation struct {
 }
 
 func (call Call) payload() ([]byte, error) {
+	if call.kind == tokenMessage {
+		return json.Marshal(struct {
+			Type string `json:"type"`
+			ID   string `json:"id"`
+			App  string `json:"app"`
+			TokenRequest
+		}{call.kind, call.ID, call.App, call.tokenRequest})
+	}
 	if call.kind == pingMessage {
 		return json.Marshal(struct {
 			Type string `json:"type"`

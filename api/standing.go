@@ -1,0 +1,137 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/memory"
+	"github.com/sayso-dev/sayso/internal/routines"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/session"
+)
+
+// routeStanding has what outlasts a user's threads: their grants, routines, memories and brief.
+func (s *server) routeStanding() {
+	userRoute(s, get(appPath+"/grants", "listGrants", "List this user's live step-ups and delegations"), s.listGrants)
+	userRoute(s, operation(http.MethodDelete, appPath+"/grants/{id}", "revokeGrant", "End a grant at once"), s.revokeGrant)
+	userRoute(s, get(appPath+"/activity", "listActivity", "List what was done under this user's grants, newest first"), s.listActivity)
+	userRoute(s, get(appPath+"/routines", "listRoutines", "List this user's routines"), s.listRoutines)
+	userRoute(s, operation(http.MethodPatch, appPath+"/routines/{id}", "pauseRoutine", "Pause or resume a routine"), s.pauseRoutine)
+	userRoute(s, operation(http.MethodDelete, appPath+"/routines/{id}", "deleteRoutine", "Delete a routine"), s.deleteRoutine)
+	userRoute(s, get(appPath+"/memories", "listMemories", "List what is remembered about this user"), s.listMemories)
+	userRoute(s, operation(http.MethodDelete, appPath+"/memories/{id}", "deleteMemory", "Delete a memory"), s.deleteMemory)
+	userRoute(s, get(appPath+"/inbox", "getInbox", "List the cards that wait for this user, and say whether their brief is due"), s.getInbox)
+	userRoute(s, operation(http.MethodPut, appPath+"/brief", "setBrief", "Turn the daily brief on or off"), s.setBrief)
+}
+
+type byID struct {
+	App string `path:"app"`
+	ID  string `path:"id"`
+}
+
+type grantList struct {
+	Grants []grants.Grant `json:"grants"`
+}
+
+func (s *server) listGrants(ctx context.Context, caller session.Caller, _ *inApp) (*body[grantList], error) {
+	live, err := grants.Live(ctx, s.DB, caller.Holder(), s.Now())
+	return &body[grantList]{grantList{live}}, err
+}
+
+func (s *server) revokeGrant(ctx context.Context, caller session.Caller, in *byID) (*struct{}, error) {
+	return nil, grants.Revoke(ctx, s.DB, caller.Holder(), in.ID, caller.User.Sub, s.Now())
+}
+
+type activityList struct {
+	Activity []grants.Activity `json:"activity"`
+	Next     string            `json:"next,omitempty" doc:"The cursor of the next page, if there is one."`
+}
+
+func (s *server) listActivity(ctx context.Context, caller session.Caller, in *struct {
+	App    string `path:"app"`
+	Cursor string `query:"cursor"`
+	Limit  int32  `query:"limit" minimum:"1" maximum:"200" default:"50"`
+},
+) (*body[activityList], error) {
+	after, err := store.ParseCursor(in.Cursor)
+	if err != nil {
+		return nil, err
+	}
+	log, err := grants.ActivityOf(ctx, s.DB, caller.Holder(), grants.ActivityQuery{OnlyGranted: true, After: after, Most: in.Limit + 1}, s.Now())
+	list := activityList{Activity: log}
+	if len(log) > int(in.Limit) {
+		last := log[in.Limit-1]
+		list = activityList{log[:in.Limit], store.Cursor{At: last.At, Key: last.Call}.String()}
+	}
+	return &body[activityList]{list}, err
+}
+
+type routineList struct {
+	Routines []routines.Routine `json:"routines"`
+}
+
+func (s *server) listRoutines(ctx context.Context, caller session.Caller, _ *inApp) (*body[routineList], error) {
+	live, err := routines.Live(ctx, s.DB, caller.Holder(), s.Now())
+	return &body[routineList]{routineList{live}}, err
+}
+
+type routineChange struct {
+	Paused bool `json:"paused"`
+}
+
+func (s *server) pauseRoutine(ctx context.Context, caller session.Caller, in *struct {
+	App  string `path:"app"`
+	ID   string `path:"id"`
+	Body routineChange
+},
+) (*struct{}, error) {
+	return nil, routines.SetPaused(ctx, s.DB, caller.Holder(), in.ID, in.Body.Paused, s.Now())
+}
+
+func (s *server) deleteRoutine(ctx context.Context, caller session.Caller, in *byID) (*struct{}, error) {
+	return nil, routines.Delete(ctx, s.DB, caller.Holder(), in.ID, caller.User.Sub, s.Now())
+}
+
+type memoryList struct {
+	Memories []memory.Memory `json:"memories"`
+}
+
+func (s *server) listMemories(ctx context.Context, caller session.Caller, _ *inApp) (*body[memoryList], error) {
+	memories, err := memory.Of(ctx, s.DB, caller.Holder())
+	return &body[memoryList]{memoryList{memories}}, err
+}
+
+func (s *server) deleteMemory(ctx context.Context, caller session.Caller, in *byID) (*struct{}, error) {
+	return nil, memory.Remove(ctx, caller.Holder(), in.ID)(s.DB.Queries)
+}
+
+type inbox struct {
+	Waiting []session.Waiting  `json:"waiting"`
+	Brief   session.BriefState `json:"brief"`
+}
+
+func (s *server) getInbox(ctx context.Context, caller session.Caller, in *struct {
+	App      string `path:"app"`
+	TimeZone string `query:"timeZone" doc:"The device's, such as Europe/Berlin."`
+},
+) (*body[inbox], error) {
+	waiting, err := s.Sessions.Waiting(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	brief, err := s.Sessions.Brief(ctx, caller, in.TimeZone)
+	return &body[inbox]{inbox{waiting, brief}}, err
+}
+
+type briefChange struct {
+	Enabled bool `json:"enabled"`
+}
+
+func (s *server) setBrief(ctx context.Context, caller session.Caller, in *struct {
+	App  string `path:"app"`
+	Body briefChange
+},
+) (*struct{}, error) {
+	return nil, s.Sessions.SetBrief(ctx, caller, in.Body.Enabled)
+}

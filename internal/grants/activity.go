@@ -1,0 +1,59 @@
+package grants
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// Activity is a call in its user's log.
+type Activity struct {
+	Call    string    `json:"call"`
+	Thread  string    `json:"thread"`
+	Action  string    `json:"action"`
+	Summary string    `json:"summary"`
+	Status  string    `json:"status"`
+	At      time.Time `json:"at"`
+
+	Grant      string            `json:"grant,omitempty" doc:"The grant that allowed it."`
+	GrantKind  string            `json:"grantKind,omitempty"`
+	GrantLive  bool              `json:"grantLive,omitzero" doc:"The grant can still be revoked."`
+	Provenance *audit.Provenance `json:"provenance,omitzero"`
+
+	UndoUntil time.Time `json:"undoUntil,omitzero" doc:"Set while it can be undone."`
+	Undone    bool      `json:"undone,omitzero"`
+}
+
+// ActivityQuery picks a page of a user's log, newest first.
+type ActivityQuery struct {
+	// OnlyGranted leaves out the calls that ran under no grant: declined ones, undos, and those with an unknown outcome.
+	OnlyGranted bool
+	After       store.Cursor
+	Most        int32
+}
+
+// ActivityOf returns a page of a user's log.
+func ActivityOf(ctx context.Context, db *store.DB, holder Holder, query ActivityQuery, now time.Time) ([]Activity, error) {
+	rows, err := db.ActivityList(ctx, store.ActivityListParams{
+		AppID: holder.App, Org: holder.Org, Sub: holder.Sub, Now: now,
+		OnlyGranted: query.OnlyGranted, Before: query.After.Before(), BeforeCall: query.After.Key, Most: query.Most,
+	})
+	log := make([]Activity, len(rows))
+	for i, row := range rows {
+		log[i] = Activity{
+			Call: row.CallID, Thread: row.Thread, Action: row.Action, Summary: row.Summary, Status: row.Status, At: row.At.UTC(),
+			Grant: row.GrantID, GrantKind: row.GrantKind, GrantLive: row.GrantLive, Undone: row.Undone,
+		}
+		if now.Before(row.UndoUntil) && !row.Undone {
+			log[i].UndoUntil = row.UndoUntil.UTC()
+		}
+		if err := json.Unmarshal(row.Provenance, &log[i].Provenance); err != nil {
+			return nil, err
+		}
+	}
+	return log, err
+}

@@ -1,0 +1,39 @@
+// Package memory keeps what assistants remember for each user. Every query names one user, so none can reach another's.
+package memory
+
+import (
+	"context"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// Memory is one remembered fact.
+type Memory struct {
+	ID        string    `json:"id"`
+	Text      string    `json:"text"`
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// Of returns all of a user's memories, newest first.
+func Of(ctx context.Context, db *store.DB, user grants.Holder) ([]Memory, error) {
+	rows, err := db.MemoryList(ctx, store.MemoryListParams{AppID: user.App, Org: user.Org, Sub: user.Sub})
+	memories := make([]Memory, len(rows))
+	for i, row := range rows {
+		memories[i] = Memory{row.ID, row.Text, row.CreatedAt.UTC()}
+	}
+	return memories, err
+}
+
+// Add returns the step that stores a memory.
+func Add(ctx context.Context, user grants.Holder, m Memory) store.Step {
+	return store.Exec(ctx, (*store.Queries).MemoryInsert, store.MemoryInsertParams{
+		AppID: user.App, Org: user.Org, Sub: user.Sub, ID: m.ID, Text: store.Text(m.Text), CreatedAt: m.CreatedAt,
+	})
+}
+
+// Remove returns the step that deletes a memory, if the user has it.
+func Remove(ctx context.Context, user grants.Holder, id string) store.Step {
+	return store.Exec(ctx, (*store.Queries).MemoryDelete, store.MemoryDeleteParams{AppID: user.App, Org: user.Org, Sub: user.Sub, ID: store.Text(id)})
+}

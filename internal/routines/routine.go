@@ -1,0 +1,132 @@
+// Package routines keeps the schedules that people have approved, and says which are due.
+package routines
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// claimTime is how long a node has to start a routine before another may, and so the pause before a further try.
+const claimTime = 2 * time.Minute
+
+var errNoRoutine = fault.New(fault.NotFound, "routine_not_found", "There is no such routine. It may have expired or been deleted.")
+
+// Routine is work that a person has scheduled by a tap.
+type Routine struct {
+	ID string `json:"id"`
+	Terms
+	Paused    bool      `json:"paused"`
+	NextAt    time.Time `json:"nextAt,omitzero"`
+	LastRun   *Run      `json:"lastRun,omitzero"`
+	CreatedAt time.Time `json:"createdAt"`
+	ExpiresAt time.Time `json:"expiresAt"`
+
+	Holder grants.Holder `json:"-"`
+}
+
+// Terms are what the person approved. They never change.
+type Terms struct {
+	Schedule
+	Instruction string   `json:"instruction"`
+	Actions     []string `json:"actions"`
+	Assistant   string   `json:"assistant,omitempty"`
+	Locale      string   `json:"locale,omitempty"`
+}
+
+// Run is how one due time went: it has a thread, or else a failure.
+type Run struct {
+	Due     time.Time `json:"due"`
+	Thread  string    `json:"thread,omitempty"`
+	Failure string    `json:"failure,omitempty" doc:"A code."`
+}
+
+// Decode reads rows of the routines table.
+func Decode(rows []store.Routine, err error) ([]Routine, error) {
+	all := make([]Routine, len(rows))
+	for i, row := range rows {
+		all[i] = Routine{
+			ID: row.ID, Paused: row.Paused, NextAt: row.NextAt.Time.UTC(), CreatedAt: row.CreatedAt.UTC(), ExpiresAt: row.ExpiresAt.UTC(),
+			Holder: grants.Holder{App: row.AppID, Org: row.Org, Sub: row.Sub},
+		}
+		if err := json.Unmarshal(row.Terms, &all[i].Terms); err != nil {
+			return nil, err
+		}
+		if row.LastRun != nil {
+			if err := json.Unmarshal(row.LastRun, &all[i].LastRun); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return all, err
+}
+
+// dueAfter is NULL if the routine expires first.
+func (r *Routine) dueAfter(moment time.Time) pgtype.Timestamptz {
+	next, err := r.Next(moment)
+	return pgtype.Timestamptz{Time: next, Valid: err == nil && next.Before(r.ExpiresAt)}
+}
+
+// Insert returns the step that stores a new routine.
+func Insert(ctx context.Context, r Routine) store.Step {
+	return store.Exec(ctx, (*store.Queries).RoutineInsert, store.RoutineInsertParams{
+		ID: r.ID, AppID: r.Holder.App, Org: r.Holder.Org, Sub: r.Holder.Sub, Terms: store.Document(r.Terms),
+		NextAt: r.dueAfter(r.CreatedAt), CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
+	})
+}
+
+// RequireLive returns the step that fails with "routine_gone" if a routine is paused, deleted or expired.
+func RequireLive(ctx context.Context, id string, now time.Time) store.Step {
+	return store.Exec(ctx, (*store.Queries).RoutineRequireLive, store.RoutineRequireLiveParams{ID: id, Now: now})
+}
+
+// Live returns a user's routines that have not expired, oldest first.
+func Live(ctx context.Context, db *store.DB, user grants.Holder, now time.Time) ([]Routine, error) {
+	return Decode(db.RoutineListLive(ctx, store.RoutineListLiveParams{AppID: user.App, Org: user.Org, Sub: user.Sub, Now: now}))
+}
+
+// ClaimDue returns routines whose time has come, and keeps other nodes from them for a while.
+func ClaimDue(ctx context.Context, db *store.DB, now time.Time, most int32) ([]Routine, error) {
+	return Decode(db.RoutineClaimDue(ctx, store.RoutineClaimDueParams{Now: now, ClaimedUntil: now.Add(claimTime), Most: most}))
+}
+
+// Advance records how a due time went, and moves on to the first after now: times missed in an outage make one run, not many.
+func Advance(ctx context.Context, db *store.DB, r Routine, run Run, now time.Time) error {
+	return db.RoutineAdvance(ctx, store.RoutineAdvanceParams{ID: r.ID, Due: r.NextAt, NextAt: r.dueAfter(now), LastRun: store.Document(run)})
+}
+
+// SetPaused pauses or resumes one of a user's routines. Times that pass during a pause are left out.
+func SetPaused(ctx context.Context, db *store.DB, user grants.Holder, id string, paused bool, now time.Time) error {
+	live, err := Live(ctx, db, user, now)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(live, func(r Routine) bool { return r.ID == id })
+	if i < 0 {
+		return errNoRoutine
+	}
+	return db.RoutineSetPaused(ctx, store.RoutineSetPausedParams{ID: id, Paused: paused, NextAt: live[i].dueAfter(now)})
+}
+
+// Delete ends a routine. A user with no Sub stands for any user of the app.
+func Delete(ctx context.Context, db *store.DB, user grants.Holder, id, by string, now time.Time) error {
+	return pgx.BeginFunc(ctx, db.Pool, func(tx pgx.Tx) error {
+		q := db.WithTx(tx)
+		deleted, err := q.RoutineDelete(ctx, store.RoutineDeleteParams{ID: store.Text(id), AppID: user.App, Org: user.Org, Sub: user.Sub})
+		if err != nil {
+			return err
+		} else if deleted == 0 {
+			return errNoRoutine
+		}
+		return audit.Record(ctx, user.App, audit.Event{At: now, Type: audit.Grant, Actor: by, Org: user.Org, Status: "routine_deleted", Detail: audit.Detail{Grant: id}})(q)
+	})
+}

@@ -1,0 +1,51 @@
+package routines
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	cron "github.com/netresearch/go-cron"
+)
+
+// oneMinute holds a routine to once an hour at most.
+var oneMinute = regexp.MustCompile(`^\d{1,2}( +[^ ]+){4}$`)
+
+// Schedule is a cron expression, read on the clocks of one time zone.
+type Schedule struct {
+	Cron     string `json:"schedule"`
+	TimeZone string `json:"timeZone"`
+}
+
+// Next returns the first due time after a moment. It counts in wall-clock time, so a time that a
+// change of the clocks repeats is due once, and one that it skips is due as the clocks catch up.
+func (s Schedule) Next(after time.Time) (time.Time, error) {
+	zone, err := time.LoadLocation(s.TimeZone)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if !oneMinute.MatchString(s.Cron) {
+		return time.Time{}, errors.New(`the schedule must have five cron fields, the first a single minute, such as "0 16 * * 5"`)
+	}
+	parsed, err := cron.ParseStandard("TZ=UTC " + s.Cron)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("the schedule cannot be read: %w", err)
+	}
+	for wall := onClock(after.In(zone), time.UTC); ; {
+		if wall = parsed.Next(wall); wall.IsZero() {
+			return wall, errors.New("the schedule is never due")
+		}
+		due := onClock(wall, zone)
+		// For a skipped time, Go may give the hour before.
+		due = due.Add(max(0, wall.Sub(onClock(due, time.UTC))))
+		if due.After(after) {
+			return due, nil
+		}
+	}
+}
+
+// onClock returns the moment at which a zone's clocks show what t's do.
+func onClock(t time.Time, zone *time.Location) time.Time {
+	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, zone)
+}

@@ -1,0 +1,27 @@
+-- name: RoutineInsert :exec
+INSERT INTO routines (id, app_id, org, sub, terms, next_at, created_at, expires_at)
+VALUES (@id, @app_id, @org, @sub, @terms, @next_at, @created_at, @expires_at);
+
+-- name: RoutineListLive :many
+SELECT * FROM routines WHERE app_id = @app_id AND org = @org AND sub = @sub AND expires_at > @now ORDER BY created_at, id;
+
+-- name: RoutineClaimDue :many
+UPDATE routines SET claimed_until = @claimed_until
+WHERE id IN (SELECT due.id FROM routines AS due
+             WHERE NOT due.paused AND due.next_at <= @now::timestamptz AND due.claimed_until <= @now::timestamptz
+             ORDER BY due.next_at LIMIT @most FOR UPDATE SKIP LOCKED)
+RETURNING *;
+
+-- name: RoutineAdvance :exec
+UPDATE routines SET next_at = @next_at, last_run = @last_run, claimed_until = 'epoch' WHERE id = @id AND next_at = @due::timestamptz;
+
+-- name: RoutineRequireLive :exec
+-- Holds the row until the commit, so that no call is claimed once a pause or a deletion has returned.
+WITH live AS (SELECT FROM routines WHERE id = @id AND NOT paused AND expires_at > @now FOR SHARE)
+SELECT require(count(*) = 1, 'routine_gone') FROM live;
+
+-- name: RoutineSetPaused :exec
+UPDATE routines SET paused = @paused, next_at = @next_at WHERE id = @id AND paused <> @paused;
+
+-- name: RoutineDelete :execrows
+DELETE FROM routines WHERE id = @id AND app_id = @app_id AND (@sub::text = '' OR org = @org AND sub = @sub::text);
