@@ -28,9 +28,11 @@ func (c *importOpenAPICommand) Run() (err error) {
 		if len(c.Merge.Contents) == 0 {
 			return fmt.Errorf("%s is empty; if you sent the output to it, the shell emptied it first: restore it, and write to another file", c.Merge.Filename)
 		}
-		if options.Existing, _, err = registry.Parse(c.Merge.Contents); err != nil {
+		var warnings []registry.Problem
+		if options.Existing, warnings, err = registry.Parse(c.Merge.Contents); err != nil {
 			return fmt.Errorf("%s is not a valid manifest:\n%w", c.Merge.Filename, err)
 		}
+		fmt.Fprint(os.Stderr, registry.Report{Warnings: warnings})
 	}
 	result, err := openapi.Import(c.Spec, options)
 	if err != nil {

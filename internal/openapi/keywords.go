@@ -16,7 +16,7 @@ var (
 	checkedFormats = []string{"date", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "uri", "uuid"}
 
 	anyNumber   = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d{1,2})?$`)
-	wholeNumber = regexp.MustCompile(`^(0|[1-9]\d{0,8})$`)
+	wholeNumber = regexp.MustCompile(`^(0|[1-9]\d{0,8})(\.0+)?$`)
 )
 
 // keywords converts all of a shape that holds no further schema. What is not known here is left

@@ -23,7 +23,7 @@ func TestSchemasAreAdapted(t *testing.T) {
 		{`{type: string, format: phone, example: 007, pattern: "^(?!x)", xml: {name: a}}`, `{"type":"string","examples":["007"]}`},
 		{`{type: string, enum: [yes, no, 1.0, true, 2020-01-01]}`, `{"type":"string","enum":["yes","no","1.0","true","2020-01-01"]}`},
 		{`{type: boolean, default: no, required: true}`, `{"type":"boolean","default":false}`},
-		{`{type: String, format: password, minLength: "8", maxLength: -1}`, `{"type":"string","sensitive":true,"minLength":8}`},
+		{`{type: String, format: password, minLength: "8.0", maxLength: -1}`, `{"type":"string","sensitive":true,"minLength":8.0}`},
 		{`{type: array, enum: [a]}`, `{"type":"array","items":{}}`},
 		{`{type: string, format: int-or-string}`, `{"type":["string","integer"]}`},
 		{`{type: money, description: "<p>See **[docs](http://a/b_(c))** of <owner> &amp; co.</p>"}`, `{"description":"See docs of <owner> & co."}`},

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -94,10 +95,7 @@ func (s *spec) target(ref tree) (tree, error) {
 
 func (s *spec) index(part tree) map[string]tree {
 	if s.indexes[part] == nil {
-		index := map[string]tree{}
-		for key, value := range part.Members() {
-			index[key] = value
-		}
+		index := maps.Collect(part.Members())
 		for i, item := range part.Items() {
 			index[strconv.Itoa(i)] = item
 		}
