@@ -62,7 +62,7 @@ func TestAnUtteranceIsATurnThatIsReadAloud(t *testing.T) {
 		same(t, "rate", part.SampleRate, speechtest.Rate)
 	}
 	same(t, "transcription", v.provider.Requests()[0], speechtest.Request{
-		Key: "Bearer the-install-speech-key", Model: "ear", Language: "en", File: "utterance.wav", Hint: "find orders, add note, filter table, wipe drafts",
+		Key: "Bearer the-install-speech-key", Model: "ear", Language: "en", File: "utterance.wav", Hint: "find orders, add note, filter table, wipe drafts.",
 	})
 	lines(t, "history", history(t, v.in), "user: Find late orders.", "find_orders succeeded")
 
@@ -134,6 +134,7 @@ func TestNoiseAndEchoLeaveTheCardAndTheThreadAlone(t *testing.T) {
 		{"[coughs]", "", risk.Noise},
 		{"Thanks for watching!", "", risk.Noise},
 		{"Find orders, add note, expedite.", "", risk.Noise},
+		{"and then add note,", "", risk.Noise},
 		{"Yes.", playing, risk.Echo},
 		{"No.", playing, risk.Echo},
 		{"Okay.", playing, risk.Echo},

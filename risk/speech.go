@@ -31,6 +31,9 @@ const (
 // soundNote matches what a transcriber writes of a sound, such as [BLANK_AUDIO] or (coughs).
 var soundNote = regexp.MustCompile(`\[[^\]]*\]|\([^)]*\)|（[^）]*）|【[^】]*】|\*[^*]*\*|♪[^♪]*♪`)
 
+// scrap matches a lone word that breaks off, and the y or n that only a keyboard means as an answer.
+var scrap = regexp.MustCompile(`^(?:\pL+[-–—]+|[yYnN][.,!]*)$`)
+
 // maxNoiseBytes has room for a transcriber that repeats one phrase until its output is full.
 const maxNoiseBytes = 4096
 
@@ -38,6 +41,9 @@ const maxNoiseBytes = 4096
 func Hear(transcript string) (text string, heard Heard) {
 	if len(transcript) > maxNoiseBytes {
 		return transcript, Words
+	}
+	if scrap.MatchString(transcript) {
+		return transcript, Noise
 	}
 	said := bareWords(soundNote.ReplaceAllString(transcript, " "))
 	for _, language := range languages() {

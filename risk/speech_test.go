@@ -9,7 +9,7 @@ func TestHear(t *testing.T) {
 	t.Parallel()
 	for want, transcripts := range map[Heard][]string{
 		Noise: {
-			"", " ", "...", "♪ la la ♪", "[BLANK_AUDIO]", "(coughs)", "*cough*", "Um...", "Mm-hmm.", "Uh-uh.", "you", "Thank you.", "Thanks for watching!",
+			"", " ", "...", "♪ la la ♪", "[BLANK_AUDIO]", "(coughs)", "*cough*", "D-", "Ok-", "Y.", "And then,", "Um...", "Mm-hmm.", "Uh-uh.", "you", "Thank you.", "Thanks for watching!",
 			strings.Repeat("Thank you. ", 100), "Subtitles by the Amara.org community", "Ähm", "ご視聴ありがとうございました。", "嗯。", "음...",
 		},
 		Repeat: {"Say that again.", "Sorry, what?", "Um, could you repeat that, please?", "¿Puedes repetir?", "Wie bitte?", "もう一度お願いします", "请再说一遍"},

@@ -68,7 +68,7 @@ func (x *Exchange) Hear(ctx context.Context, caller session.Caller, u *Utterance
 }
 
 func (x *Exchange) transcribe(ctx context.Context, caller session.Caller, u *Utterance, terms []string) (string, error) {
-	text, err := caller.App.Speech().Transcriber.Transcribe(ctx, u.recording, languageOf(u.Locale), strings.Join(terms, ", "))
+	text, err := caller.App.Speech().Transcriber.Transcribe(ctx, u.recording, languageOf(u.Locale), hintOf(terms))
 	if err == nil || ctx.Err() != nil {
 		x.Samples = append(x.Samples, usage.Sample{Metric: usage.Transcribed, Amount: u.recording.Length.Milliseconds()})
 		return text, ctx.Err()
@@ -125,8 +125,25 @@ func termsOf(caller session.Caller) (terms []string) {
 
 var nameAsWords = strings.NewReplacer("_", " ", "-", " ", ".", " ")
 
-// recitesHint reports whether a transcript runs from one term of the hint into the next. One term alone may be a request.
+// hintOf closes the list. Whisper takes a hint for the text so far, and from silence it would go on with an open one.
+func hintOf(terms []string) string {
+	if len(terms) == 0 {
+		return ""
+	}
+	return strings.Join(terms, ", ") + "."
+}
+
+// recitesHint reports whether a transcript runs from one term of the hint into the next, or breaks off as an item of its list.
+// One term alone may be a request.
 func recitesHint(text string, terms []string) bool {
+	if item, breaksOff := strings.CutSuffix(strings.ToLower(text), ","); breaksOff {
+		for _, term := range terms {
+			item = strings.ReplaceAll(item, strings.ToLower(term), " ")
+		}
+		if _, heard := risk.Hear(item); heard == risk.Noise {
+			return true
+		}
+	}
 	return risk.Quotes(text, strings.Join(terms, " ")) && !slices.ContainsFunc(terms, func(term string) bool { return risk.Quotes(text, term) })
 }
 
