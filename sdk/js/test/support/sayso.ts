@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmod, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -12,6 +12,10 @@ export interface Sayso {
   url: string;
   /** Set by `demo` only. */
   shopUrl: string;
+  /** The link that `demo` prints to sign in, or that `serve` prints to set up. */
+  dashboardUrl: string;
+  /** Runs another command on the same data folder, and returns its output. */
+  run(...command: string[]): string;
   stop(): Promise<void>;
 }
 
@@ -42,10 +46,16 @@ export async function startSayso(command: "demo" | "serve", ...flags: string[]):
     await rm(folder, { recursive: true, force: true });
   };
 
-  const sayso = { url: "", shopUrl: "", stop };
+  const run = (...other: string[]) =>
+    execFileSync(binary, [...other, "--data-dir", join(folder, "data")], { env, stdio: "pipe" })
+      .toString()
+      .trim();
+
+  const sayso = { url: "", shopUrl: "", dashboardUrl: "", run, stop };
   for await (const line of createInterface({ input: child.stdout })) {
     sayso.url ||= line.match(/^Sayso: +(\S+)/)?.[1] ?? "";
     sayso.shopUrl ||= line.match(/^Shop: +(\S+)/)?.[1] ?? "";
+    sayso.dashboardUrl ||= line.match(/^(?:Dashboard|Set up): +(\S+)/)?.[1] ?? "";
     if (sayso.url && (sayso.shopUrl || command === "serve")) return sayso;
   }
   await stop();

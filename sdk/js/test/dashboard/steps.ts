@@ -1,0 +1,82 @@
+// What people do in the dashboard, shared by its tests and its screenshots.
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { shopPage } from "../support/browser.ts";
+import type { Sayso } from "../support/sayso.ts";
+
+export const password = "correct horse battery";
+
+/** Opens a new browser profile. Its errors include violations of the content security policy. */
+export async function newProfile(browser: Browser, sayso: Sayso, options: BrowserContextOptions = {}) {
+  const page = await browser.newPage({
+    baseURL: sayso.url,
+    viewport: { width: 1360, height: 800 },
+    ...options,
+  });
+  page.setDefaultTimeout(15_000);
+  const errors: string[] = [];
+  page.on("console", (message) => {
+    // A refused form is answered with a 4xx, which the browser logs.
+    if (message.type() === "error" && !/status of 4\d\d/.test(message.text())) errors.push(message.text());
+  });
+  page.on("pageerror", (error) => errors.push(error.message));
+  return { page, errors };
+}
+
+export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+
+/** Presses a button that loads another page. */
+export async function submit(page: Page, name: string) {
+  await Promise.all([page.waitForEvent("load"), button(page, name).click()]);
+}
+
+export async function openLink(page: Page, link: string) {
+  await page.goto(link, { waitUntil: "commit" });
+  await page.locator("form[action='/link/redeem']").first().waitFor({ state: "attached" });
+  await page.waitForLoadState();
+}
+
+export async function createAccount(page: Page, name: string) {
+  await page.getByLabel("Name").first().fill(name);
+  await page.getByLabel("Password").first().fill(password);
+  await submit(page, "Create account");
+}
+
+/** Returns the link of a new invitation to the shop. */
+export async function invite(page: Page, role: string) {
+  await page.goto("/apps/shop/settings/members");
+  await page.getByRole("radio", { name: role }).check();
+  await submit(page, "Make an invitation link");
+  return page.locator(".snippet pre").innerText();
+}
+
+/** Makes a change in the Registry, and waits until the page says that it is saved. */
+export async function saved(page: Page, action: string, change: Promise<unknown>) {
+  await change;
+  await page.getByRole("status").getByText(`${action}:`).waitFor();
+}
+
+export const setting = (page: Page, label: string, action: string) =>
+  page.getByLabel(`${label} for ${action}`, { exact: true });
+
+/** Has a user of the shop look things up, confirm one call and decline another. */
+export async function useTheShop(page: Page, sayso: Sayso) {
+  await page.goto(sayso.shopUrl);
+  const shop = shopPage(page);
+  await shop.say("Show me the late orders");
+  await shop.say("Refund $20 on order A-1042");
+  await shop.press("Confirm refund");
+  await shop.say("Expedite order A-1045");
+  await shop.say("no");
+}
+
+/** Publishes the shop's manifest with new instructions, as its next deploy would. */
+export async function republish(operator: Page, sayso: Sayso) {
+  await operator.goto("/apps/shop/settings/keys");
+  await button(operator, "Rotate the publish key").click();
+  await submit(operator, "Make a new key");
+  const headers = { Authorization: `Bearer ${await operator.locator(".snippet pre").innerText()}` };
+  const url = `${sayso.url}/v1/apps/shop/registry`;
+  const manifest = await (await fetch(url, { headers })).json();
+  const body = JSON.stringify({ ...manifest, instructions: "Be brief." });
+  return (await fetch(url, { method: "PUT", headers, body })).json();
+}
