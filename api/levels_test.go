@@ -61,16 +61,16 @@ func proposes(in *apitest.Install, chat *apitest.Chat, call modeltest.Call) *api
 
 func TestWhoMayTalkToWhichAssistant(t *testing.T) {
 	in, ada := startWithLevels(t)
-	nobody, max := in.Chat("stranger"), in.Chat("max")
+	nobody, member := in.Chat("stranger"), in.Chat("max")
 	nobody.Do("POST", "/agent", nobody.Body(apitest.Words("hi"))).Want(http.StatusForbidden, "no_level")
 	nobody.Do("GET", "/actions", nil).Want(200, `"actions":[]`)
-	max.Do("POST", "/agent", max.Body(apitest.Words("hi"), prop("assistant", "boss"))).Want(http.StatusForbidden, "level_too_low")
-	max.Do("POST", "/agent", max.Body(apitest.Words("@Boss, hi"))).Want(http.StatusForbidden, "level_too_low")
-	max.Do("GET", "/assistants", nil).Want(200, `"name":"boss","description":"Runs reports.","level":60,"levelName":"Admin","available":false`).Lacks("Be the")
-	max.Do("GET", "/threads", nil).Want(200, `"threads":[]`)
+	member.Do("POST", "/agent", member.Body(apitest.Words("hi"), prop("assistant", "boss"))).Want(http.StatusForbidden, "level_too_low")
+	member.Do("POST", "/agent", member.Body(apitest.Words("@Boss, hi"))).Want(http.StatusForbidden, "level_too_low")
+	member.Do("GET", "/assistants", nil).Want(200, `"name":"boss","description":"Runs reports.","level":60,"levelName":"Admin","available":false`).Lacks("Be the")
+	member.Do("GET", "/threads", nil).Want(200, `"threads":[]`)
 	same(t, "model requests", len(in.Model.Requests()), 0)
 
-	max.Say("what is @boss?")
+	member.Say("what is @boss?")
 	lines(t, "tools", lastRequest(in).Tools, "find_orders", "add_note", "sayso_ask_assistant", "sayso_ask_user")
 	has(t, lastRequest(in).System, "Be the helper.", "Mind the guest.")
 	lacks(t, lastRequest(in).System, "boss")

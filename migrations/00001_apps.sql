@@ -27,6 +27,8 @@ CREATE TABLE registries (
     manifest     json NOT NULL,
     published_by text NOT NULL,
     published_at timestamptz NOT NULL,
+    -- What the version changed, so that listing versions reads no manifest.
+    digest       json NOT NULL DEFAULT '{}',
     PRIMARY KEY (app_id, version)
 );
 
