@@ -70,6 +70,7 @@ func New(config Config) http.Handler {
 	s.routePing()
 	s.routeMembers()
 	s.routeAudit()
+	s.routeOperations()
 	s.routeHealth()
 	s.routeWidget()
 	return s.router

@@ -15,6 +15,7 @@ func New(config ui.Config) *ui.Router {
 	routeAccounts(router)
 	routeApps(router)
 	routeSettings(router)
+	routeUserData(router)
 	actions.Routes(router)
 	history.Routes(router)
 	importer.Routes(router)

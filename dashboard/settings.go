@@ -20,8 +20,10 @@ var settingsTabs = []settingsTab{
 	{"", "Connection", readConnection, connectionForm},
 	{"/tokens", "User tokens", readTokenKeys, tokensForm},
 	{"/model", "Model", readModel, modelForm},
-	{"/budgets", "Budgets", readBudgets, budgetsForm},
+	{"/budgets", "Budgets", readBudgets, budgetsPage},
 	{"/voice", "Voice", readVoice, voiceForm},
+	{"/webhook", "Webhook", readWebhook, webhookPage},
+	{"/data", "Data", readRetention, dataPage},
 }
 
 func (t settingsTab) show(r *ui.Request) error { return t.page(r, r.App.Settings, nil) }

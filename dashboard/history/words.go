@@ -86,7 +86,7 @@ func happened(event audit.Event) string {
 		if event.Status == "" {
 			return "Read a conversation."
 		}
-		return "Exported the audit, with arguments."
+		return cmp.Or(appSteps[event.Status], "Exported the audit, with arguments.")
 	default:
 		return cmp.Or(appSteps[event.Status], sentence(cmp.Or(event.Status, event.Type))+".")
 	}
@@ -109,6 +109,7 @@ var appSteps = map[string]string{
 	"key_rotated": "Replaced a key.", "key_retired": "Stopped a replaced key from working.",
 	"member_invited": "Made an invitation.", "invitation_revoked": "Revoked an invitation.", "member_joined": "Joined the app.",
 	"member_changed": "Changed a member's rights.", "member_removed": "Removed a member.",
+	"user_exported": "Exported a user's data.", "erasure_begun": "Began to erase a user's data.", "user_erased": "Erased a user's data.",
 }
 
 var callSteps = map[string]string{

@@ -1,0 +1,92 @@
+package dashboard
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/a-h/templ"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/sayso-dev/sayso/dashboard/ui"
+	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/webhooks"
+	"github.com/sayso-dev/sayso/userdata"
+)
+
+const shownEvents = 20
+
+var (
+	english    = message.NewPrinter(language.English)
+	eventTones = map[string]ui.Tone{webhooks.Pending: ui.Info, webhooks.Delivered: ui.Good, webhooks.Failed: ui.Bad, webhooks.Unsent: ui.Neutral}
+)
+
+func routeUserData(router *ui.Router) {
+	router.Post("/apps/{app}/settings/data/export", accounts.ReadConversations, exportUser)
+	router.Post("/apps/{app}/settings/data/erase", accounts.Manage, eraseUser)
+}
+
+func readWebhook(r *ui.Request, draft *apps.Draft) { draft.WebhookURL = field(r, "webhookUrl") }
+
+func readRetention(r *ui.Request, draft *apps.Draft) {
+	// What is no number is refused as a negative one is.
+	days := func(name string) int {
+		if number, err := strconv.Atoi(field(r, name)); err == nil {
+			return number
+		}
+		return -1
+	}
+	draft.ThreadDays, draft.AuditDays = days("threadDays"), days("auditDays")
+}
+
+// loaded is a part of a settings page that needs more than the settings.
+func loaded[T any](r *ui.Request, load func(context.Context) (T, error), view func(T) templ.Component) templ.Component {
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		value, err := load(r.Context())
+		if err != nil {
+			return err
+		}
+		return view(value).Render(ctx, w)
+	})
+}
+
+func spentToday(r *ui.Request) templ.Component {
+	return loaded(r, func(ctx context.Context) (apps.Spend, error) { return r.Apps.SpentToday(ctx, r.App) }, spendPanel)
+}
+
+func latestEvents(r *ui.Request) templ.Component {
+	return loaded(r, func(ctx context.Context) ([]webhooks.Delivery, error) {
+		return webhooks.Latest(ctx, r.DB, r.App.ID, shownEvents)
+	}, eventsPanel)
+}
+
+func percentSpent(payer apps.Payer) int64 { return payer.Tokens * 100 / payer.Budget }
+
+func userRequest(r *ui.Request) userdata.Request {
+	user := userdata.User{Org: field(r, "org"), Sub: field(r, "sub")}
+	return userdata.Request{Apps: r.Apps, Sessions: r.Sessions, App: r.App.ID, User: user, By: r.Actor.Name}
+}
+
+func exportUser(r *ui.Request) error {
+	request := userRequest(r)
+	if err := request.BeginExport(r.Context()); err != nil {
+		return err
+	}
+	request.ServeExport(r.Context(), r.W, r.Log)
+	return nil
+}
+
+func eraseUser(r *ui.Request) error {
+	if !r.PostForm.Has("sure") {
+		return fault.New(fault.Invalid, "not_confirmed", "Nothing was erased. Go back, and tick the box to say that this cannot be undone.")
+	}
+	erasure, err := userRequest(r).Erase(r.Context())
+	if err != nil {
+		return err
+	}
+	return r.Done(fmt.Sprintf("Erased. Own threads: %d. Shared threads: %d. The receipt is %s.", erasure.Threads, erasure.SharedThreads, erasure.ID), r.Path("settings/data"))
+}

@@ -1,0 +1,57 @@
+// Package webhooks tells an app's webhook of what needs a person: an unknown call, a failing
+// backend or model, a budget nearly spent, an override changed.
+//
+// An event is a row. Triggers write it in the transaction of its cause, or for a budget a sweep
+// does, and a relay gives each row a job.
+package webhooks
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// The statuses of an event.
+const (
+	Pending   = "pending"
+	Delivered = "delivered"
+	Failed    = "failed"
+	// Unsent means that the app had no webhook.
+	Unsent = "unsent"
+)
+
+// Event is the body that a webhook gets. It holds no message text and no arguments.
+type Event struct {
+	ID        string         `json:"id"`
+	Type      string         `json:"type" enum:"call.unknown,backend.failing,model.failing,budget.nearly_spent,override.changed"`
+	Timestamp time.Time      `json:"timestamp"`
+	App       string         `json:"app"`
+	Org       string         `json:"org,omitempty"`
+	Sub       string         `json:"sub,omitempty"`
+	Data      jsontext.Value `json:"data"`
+}
+
+// Delivery is an event, and how sending it has gone.
+type Delivery struct {
+	Event
+	Status   string `json:"status" enum:"pending,delivered,failed,unsent"`
+	Attempts int32  `json:"attempts"`
+	Failure  string `json:"failure,omitempty" doc:"Why the last attempt failed."`
+}
+
+func eventOf(row store.Event) Event {
+	return Event{ID: "evt_" + row.ID.String(), Type: row.Type, Timestamp: row.At.UTC(), App: row.AppID, Org: row.Org, Sub: row.Sub, Data: row.Data}
+}
+
+// Latest returns an app's newest events.
+func Latest(ctx context.Context, db *store.DB, app string, most int32) ([]Delivery, error) {
+	rows, err := db.EventListLatest(ctx, store.EventListLatestParams{AppID: app, Most: most})
+	deliveries := make([]Delivery, len(rows))
+	for i, row := range rows {
+		deliveries[i] = Delivery{eventOf(row), row.Status, row.Attempts, row.Failure}
+	}
+	return deliveries, err
+}

@@ -1,0 +1,137 @@
+package userdata
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/session"
+)
+
+const (
+	// patience outlasts the longest delivery, whose outcome must be stored before it can be erased.
+	patience = 2 * time.Minute
+	restPoll = 100 * time.Millisecond
+)
+
+var errBusy = fault.New(fault.Conflict, "erasure_unfinished", "A thread of this user's is still at work, so only part of their data is erased. Ask again in a moment.")
+
+// Erasure is the receipt of one. It names nobody, and the audit keeps it.
+type Erasure struct {
+	ID            string `json:"id" doc:"Keep it with the person's request: the audit has this id, and not their name."`
+	Threads       int    `json:"threads" doc:"How many of their own were deleted."`
+	SharedThreads int    `json:"sharedThreads" doc:"How many their part was taken out of."`
+}
+
+// Erase stops the user's runs and removes their data. It goes on if the asker leaves, and can be repeated if it fails.
+func (r Request) Erase(ctx context.Context) (Erasure, error) {
+	erasure := Erasure{ID: "erasure_" + strings.ToLower(rand.Text())}
+	if err := r.check(ctx); err != nil {
+		return erasure, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	// Grants and routines go first, so that nothing starts under them meanwhile.
+	if err := r.eraseRows(ctx, "erasure_begun", erasure); err != nil {
+		return erasure, err
+	}
+	threads, err := r.threads(ctx)
+	if err != nil {
+		return erasure, err
+	}
+	for _, thread := range threads {
+		if err := r.eraseThread(ctx, thread, &erasure); err != nil {
+			return erasure, err
+		}
+	}
+	if err := audit.EraseUser(ctx, r.db(), r.App, r.Org, r.Sub); err != nil {
+		return erasure, err
+	}
+	// The runs that were stopped have added rows.
+	return erasure, r.eraseRows(ctx, "user_erased", erasure)
+}
+
+// eraseRows empties Tables of the user, and audits how far the erasure is.
+func (r Request) eraseRows(ctx context.Context, status string, erasure Erasure) error {
+	return pgx.BeginFunc(ctx, r.db().Pool, func(tx pgx.Tx) error {
+		for _, table := range Tables {
+			if _, err := tx.Exec(ctx, "DELETE"+rowsIn(table), r.App, r.Org, r.Sub); err != nil {
+				return err
+			}
+		}
+		q := r.db().WithTx(tx)
+		return errors.Join(
+			q.UserForgetExports(ctx, store.UserForgetExportsParams{AppID: r.App, Org: r.Org, Detail: string(store.Document(r.exportDetail()))}),
+			q.UserForgetFailures(ctx, r.App),
+			audit.Record(ctx, r.App, audit.Event{At: r.now(), Type: audit.App, Actor: r.By, Status: status, Detail: audit.Detail{Change: store.Document(erasure)}})(q),
+		)
+	})
+}
+
+// eraseThread waits until no run can write to the thread, and then erases it while it holds its row.
+func (r Request) eraseThread(ctx context.Context, thread store.UserListThreadsRow, erasure *Erasure) error {
+	stopped := false
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(restPoll) {
+		var busy, open bool
+		err := pgx.BeginFunc(ctx, r.db().Pool, func(tx pgx.Tx) error {
+			q := r.db().WithTx(tx)
+			held, err := q.UserHoldThread(ctx, thread.ID)
+			if err != nil {
+				return err
+			}
+			busy = held.Run != 0 && held.LeaseUntil.After(r.now())
+			open = (held.Run != 0 || held.Unsettled) && (!thread.Shared || bytes.Contains(held.State, append([]byte(`"sub":`), store.Document(r.Sub)...)))
+			switch {
+			case busy, open && !stopped:
+				return errBusy
+			case thread.Shared:
+				return r.eraseShare(ctx, q, thread.ID, held.State, erasure)
+			}
+			erasure.Threads++
+			return errors.Join(q.ThreadDelete(ctx, thread.ID), q.UserForgetReadings(ctx, store.UserForgetReadingsParams{AppID: r.App, Conversation: thread.ID}))
+		})
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil
+		} else if !errors.Is(err, errBusy) {
+			return err
+		}
+		if open {
+			if stopped, err = r.stop(ctx, thread); err != nil {
+				return err
+			}
+			// A run may leave a card as it ends.
+			stopped = stopped && !busy
+		}
+	}
+	return errBusy
+}
+
+// stop ends the user's turn as they could themselves, and reports whether it got to. Another person's run is left to finish.
+func (r Request) stop(ctx context.Context, thread store.UserListThreadsRow) (bool, error) {
+	app, err := r.Apps.Get(ctx, r.App)
+	if err != nil {
+		return false, err
+	}
+	user := &identity.User{Org: r.Org, Sub: r.Sub}
+	if thread.Shared {
+		user.SharedThreads = []string{thread.Key}
+	}
+	err = r.Sessions.Stop(ctx, session.Caller{App: app, User: user}, thread.Key, false)
+	if _, refused := errors.AsType[*fault.Error](err); refused || errors.Is(err, session.ErrAppChanged) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func isGone(err error) bool {
+	refusal, ok := errors.AsType[*fault.Error](err)
+	return ok && refusal.Kind == fault.NotFound
+}

@@ -1,0 +1,108 @@
+package userdata
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"log/slog"
+	"net/http"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/session"
+)
+
+// line is one line of an export.
+type line struct {
+	// Kind is "user", "threads", "sharedThreads", "audit" or one of Tables.
+	Kind string `json:"kind"`
+	Data any    `json:"data"`
+}
+
+// BeginExport checks the request and audits it. Call it before ServeExport.
+func (r Request) BeginExport(ctx context.Context) error {
+	if err := r.check(ctx); err != nil {
+		return err
+	}
+	event := audit.Event{At: r.now(), Type: audit.Read, Actor: r.By, Org: r.Org, Status: "user_exported", Detail: r.exportDetail()}
+	return audit.Record(ctx, r.App, event)(r.db().Queries)
+}
+
+func (r Request) exportDetail() audit.Detail { return audit.Detail{Change: store.Document(r.User)} }
+
+// ServeExport sends the user's data as a download of JSON Lines. If that fails it breaks the
+// connection, so that part of a file cannot pass for the whole.
+func (r Request) ServeExport(ctx context.Context, w http.ResponseWriter, log *slog.Logger) {
+	w.Header().Set("Content-Type", "application/jsonl")
+	w.Header().Set("Content-Disposition", `attachment; filename="`+r.App+`-user.jsonl"`)
+	if err := r.export(ctx, w); err != nil {
+		log.Warn("an export broke off", "app", r.App, "error", err)
+		panic(http.ErrAbortHandler)
+	}
+}
+
+// export holds no connection to Postgres while it waits for w.
+func (r Request) export(ctx context.Context, w io.Writer) error {
+	out := bufio.NewWriter(w)
+	// The writer keeps its first error for Flush.
+	write := func(kind string, data any) { _, _ = out.Write(append(store.Document(line{kind, data}), '\n')) }
+	write("user", r.User)
+	if err := r.exportThreads(ctx, write); err != nil {
+		return err
+	}
+	err := audit.OfUser(ctx, r.db(), r.App, r.Org, r.Sub, func(events []audit.Event) error {
+		for _, event := range events {
+			write("audit", event)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, table := range Tables {
+		rows, _ := r.db().Pool.Query(ctx, "SELECT row_to_json(t)::text"+rowsIn(table), r.App, r.Org, r.Sub) // CollectRows returns its error.
+		documents, err := pgx.CollectRows(rows, pgx.RowTo[string])
+		if err != nil {
+			return err
+		}
+		for _, document := range documents {
+			write(table, jsontext.Value(document))
+		}
+	}
+	return out.Flush()
+}
+
+// exportThreads writes timelines, so sensitive arguments stay masked and each reading is audited.
+func (r Request) exportThreads(ctx context.Context, write func(kind string, data any)) error {
+	app, err := r.Apps.Get(ctx, r.App)
+	if err != nil {
+		return err
+	}
+	threads, err := r.threads(ctx)
+	if err != nil {
+		return err
+	}
+	for _, thread := range threads {
+		timeline, err := r.Sessions.Timeline(ctx, app, thread.ID, r.By)
+		if isGone(err) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		if !thread.Shared {
+			write("threads", timeline)
+			continue
+		}
+		// The rest, the title too, may be other people's words.
+		timeline.Title = ""
+		timeline.Moments = slices.DeleteFunc(timeline.Moments, func(m session.Moment) bool { return m.From == nil || m.From.Sub != r.Sub })
+		if len(timeline.Moments) > 0 {
+			write("sharedThreads", timeline)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+// Package userdata exports and erases all that an app holds on one user.
+package userdata
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/session"
+)
+
+// Tables are those, besides threads, whose rows each belong to the user in their app_id, org and sub.
+// They are exported and erased whole.
+var Tables = []string{"grants", "activity", "spend", "rates", "events"}
+
+// User is whom a request is about.
+type User struct {
+	Org string `json:"org,omitempty"`
+	Sub string `json:"sub"`
+}
+
+// Request is someone who runs an app acting on one user's data.
+type Request struct {
+	Apps     *apps.Service
+	Sessions *session.Service
+	App      string
+	User
+	// By is who asks, for the audit.
+	By string
+}
+
+// check matters most for an empty sub, which would stand for an org's shared threads and its spend.
+func (r Request) check(ctx context.Context) error {
+	if r.Sub == "" || store.Text(r.Sub) != r.Sub || store.Text(r.Org) != r.Org {
+		return fault.New(fault.Invalid, "user_invalid", "Name the user by the sub of their token, and by its org if it has one.")
+	}
+	_, err := r.Apps.Get(ctx, r.App)
+	return err
+}
+
+func (r Request) db() *store.DB  { return r.Apps.DB }
+func (r Request) now() time.Time { return r.Apps.Now() }
+
+func (r Request) threads(ctx context.Context) ([]store.UserListThreadsRow, error) {
+	return r.db().UserListThreads(ctx, store.UserListThreadsParams{AppID: r.App, Org: r.Org, Sub: r.Sub, QuotedSub: string(store.Document(r.Sub))})
+}
+
+// rowsIn ends a statement about the user's rows in one of Tables. sqlc cannot take a table as a parameter.
+func rowsIn(table string) string {
+	return " FROM " + pgx.Identifier{table}.Sanitize() + " t WHERE app_id = $1 AND org = $2 AND sub = $3"
+}
