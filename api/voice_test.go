@@ -134,7 +134,7 @@ func TestNoiseAndEchoLeaveTheCardAndTheThreadAlone(t *testing.T) {
 		{"[coughs]", "", risk.Noise},
 		{"Thanks for watching!", "", risk.Noise},
 		{"Find orders, add note, expedite.", "", risk.Noise},
-		{"and then add note,", "", risk.Noise},
+		{"And then, the order table,", "", risk.Noise},
 		{"Yes.", playing, risk.Echo},
 		{"No.", playing, risk.Echo},
 		{"Okay.", playing, risk.Echo},

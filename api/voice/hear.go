@@ -133,14 +133,16 @@ func hintOf(terms []string) string {
 	return strings.Join(terms, ", ") + "."
 }
 
-// recitesHint reports whether a transcript runs from one term of the hint into the next, or breaks off as an item of its list.
-// One term alone may be a request.
+// recitesHint reports whether a transcript runs from one term of the hint into the next, or is made of the hint's words and
+// breaks off at a comma. One term alone may be a request.
 func recitesHint(text string, terms []string) bool {
-	if item, breaksOff := strings.CutSuffix(strings.ToLower(text), ","); breaksOff {
-		for _, term := range terms {
-			item = strings.ReplaceAll(item, strings.ToLower(term), " ")
+	if strings.HasSuffix(text, ",") {
+		wordsOf := func(text string) []string {
+			return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !pronounced(r) })
 		}
-		if _, heard := risk.Hear(item); heard == risk.Noise {
+		hinted := wordsOf(hintOf(terms))
+		others := slices.DeleteFunc(wordsOf(text), func(word string) bool { return slices.Contains(hinted, word) })
+		if _, heard := risk.Hear(strings.Join(others, " ")); heard == risk.Noise {
 			return true
 		}
 	}
