@@ -109,3 +109,19 @@ func TestAWatcherOnAnotherNodeGetsOnlyWhatIsNew(t *testing.T) {
 	has(t, run.Raw, "go on", `"sub":"ada"`)
 	lacks(t, run.Raw, "earlier", "MESSAGES_SNAPSHOT")
 }
+
+func TestWhileAnothersRunHoldsTheThreadASyncFollowsAndATapWaits(t *testing.T) {
+	in, join := startShared(t)
+	ada, hold := join("ada"), make(chan struct{})
+	card := proposes(in, ada, refund)
+	in.Model.Script(modeltest.Reply{Text: "Thinking", Hold: hold})
+	run := join("max").Start(apitest.Words("go")).UntilText("Thinking")
+
+	following := ada.Start().UntilText("Thinking")
+	ada.Do("POST", "/agent", ada.Body(apitest.Tap(card, true))).Want(http.StatusConflict, "thread_busy")
+	close(hold)
+	run.Finish()
+	same(t, "the card after following", following.Finish().MustCard().ID, card.ID)
+	ada.Send(apitest.Tap(card, true))
+	lines(t, "deliveries", in.Backend.Log(), refundTapped)
+}

@@ -33,7 +33,7 @@ func (t *thread) cardMeant(in Input, sub string) *call {
 	var named []*call
 	for _, c := range t.cards() {
 		switch button := in.Buttons[c.Card.ID]; {
-		case button == Approve || button == Decline || button == Choose:
+		case button.pressed():
 			return c
 		case c.Speaker == sub:
 			own = c
@@ -79,7 +79,7 @@ func (r *run) mayAnswer(t *thread, c *call) bool {
 func (r *run) takeAnswer(ctx context.Context, t *thread, c *call, in Input, words []UserMessage, said risk.Answer) (isNew bool, err error) {
 	button := t.button(c, in, r.caller.User.Sub, said)
 	question := c.Card.Choices != nil
-	if said == risk.Other && (in.Spoken || button != Decline && button != Approve && button != Choose) || button == Choose && !question || button == Approve && question {
+	if said == risk.Other && (in.Spoken || !button.pressed()) || button == Choose && !question || button == Approve && question {
 		return false, nil
 	}
 	if err := r.pin(ctx, t); err != nil {

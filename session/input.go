@@ -114,6 +114,8 @@ const (
 	Choose
 )
 
+func (b Button) pressed() bool { return b == Approve || b == Decline || b == Choose }
+
 // ClientResult reads how a client action went. Clients send every past result with each input, and at most one is needed.
 type ClientResult func() (value jsontext.Value, failure string)
 

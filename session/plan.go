@@ -82,5 +82,10 @@ func (r *run) fail(t *thread, halt *haltError) step {
 // release gives up the lease with the plan's save.
 func (t *thread) release(end End) step {
 	t.run = 0
+	for _, c := range t.cards() {
+		if end.Card == nil || c.Card.ID != end.Card.ID {
+			end.parked = append(end.parked, new(c.Card))
+		}
+	}
 	return step{end: &end}
 }

@@ -53,6 +53,8 @@ type End struct {
 	Card *Card
 	// OtherCards are the rest that are open in a shared thread, for a client that syncs.
 	OtherCards []*Card
+	// parked are those of other turns, which only a client that follows the run is told of.
+	parked []*Card
 	// Released is a client call for this client to run.
 	Released *Entry
 	Stopped  bool
@@ -109,8 +111,13 @@ func (s *Stream) forThisClient(update Update) Update {
 	if s.given[update.Draft.ID] {
 		update.Draft = Draft{}
 	}
-	if update.End != nil && update.End.Released != nil {
-		update.End = &End{}
+	if update.End != nil {
+		end := *update.End
+		end.Released, end.OtherCards = nil, slices.Concat(end.OtherCards, end.parked)
+		if end.Card == nil && len(end.OtherCards) > 0 {
+			end = End{Card: end.OtherCards[0], OtherCards: end.OtherCards[1:]}
+		}
+		update.End = &end
 	}
 	return update
 }

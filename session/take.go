@@ -37,7 +37,7 @@ func (r *run) take(ctx context.Context, t *thread, in Input, outOfReach error) (
 		}
 		return true, r.takeTurn(ctx, t, in, words, own)
 	case t.busy():
-		if card != nil && !namesClosedCard {
+		if card != nil && !namesClosedCard && (said != risk.Other || t.button(card, in, r.caller.User.Sub, said).pressed()) {
 			// Someone else's run holds a shared thread, and the card is still open.
 			return false, errBusy
 		}
