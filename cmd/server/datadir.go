@@ -24,6 +24,8 @@ const (
 type installKeys struct {
 	AdminKey  string `json:"adminKey,omitempty"`
 	SecretKey string `json:"secretKey,omitempty"`
+	// PreviousSecretKey is the one that the last rotation replaced.
+	PreviousSecretKey string `json:"previousSecretKey,omitempty"`
 }
 
 type serverAddress struct {
@@ -68,14 +70,7 @@ func (f dataDirFlag) write(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(dir, name+".*")
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(json.MarshalWrite(file, value), file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return os.Rename(file.Name(), filepath.Join(dir, name))
+	return writeWhole(filepath.Join(dir, name), func(file *os.File) error { return json.MarshalWrite(file, value) })
 }
 
 func (f dataDirFlag) remove(name string) {
@@ -95,11 +90,13 @@ func (f dataDirFlag) completeKeys(given installKeys) (installKeys, error) {
 		made.AdminKey = "sayso_ak_" + rand.Text() + rand.Text()
 	}
 	if given.SecretKey == "" && stored.SecretKey == "" {
-		made.SecretKey = "sayso_sk_" + rand.Text() + rand.Text()
+		made.SecretKey = newSecretKey()
 	}
-	keys := installKeys{cmp.Or(given.AdminKey, made.AdminKey), cmp.Or(given.SecretKey, made.SecretKey)}
+	keys := installKeys{cmp.Or(given.AdminKey, made.AdminKey), cmp.Or(given.SecretKey, made.SecretKey), cmp.Or(given.PreviousSecretKey, made.PreviousSecretKey)}
 	if made == stored {
 		return keys, nil
 	}
 	return keys, f.write(keysFile, made)
 }
+
+func newSecretKey() string { return "sayso_sk_" + rand.Text() + rand.Text() }

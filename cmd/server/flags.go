@@ -12,8 +12,9 @@ import (
 const minKeyLength = 32
 
 type databaseFlags struct {
-	DatabaseURL string `env:"DATABASE_URL" placeholder:"URL" help:"Postgres to use. Default: an embedded one, in the data folder."`
-	SecretKey   string `env:"SAYSO_SECRET_KEY" placeholder:"KEY" help:"Encrypts stored secrets. Made on first start with the embedded Postgres."`
+	DatabaseURL       string `env:"DATABASE_URL" placeholder:"URL" help:"Postgres to use. Default: an embedded one, in the data folder."`
+	SecretKey         string `env:"SAYSO_SECRET_KEY" placeholder:"KEY" help:"Encrypts stored secrets. Made on first start with the embedded Postgres."`
+	PreviousSecretKey string `env:"SAYSO_PREVIOUS_SECRET_KEY" placeholder:"KEY" help:"The secret key that is being replaced, during a rotation."`
 	dataDirFlag
 }
 
@@ -24,6 +25,7 @@ type serverFlags struct {
 	databaseFlags
 	modelFlags
 	speechFlags
+	telemetryFlags
 	AllowPrivate   []netip.Prefix `env:"SAYSO_ALLOW_PRIVATE" placeholder:"CIDR" help:"Private ranges that URLs set on an app may resolve to, such as 10.0.0.0/8."`
 	TurnsPerMinute int32          `env:"SAYSO_TURNS_PER_MINUTE" default:"30" help:"The limit for each user. 0 is no limit."`
 	RunsPerApp     int            `env:"SAYSO_RUNS_PER_APP" default:"10000" help:"The most runs of one app at once, on this node. 0 is no limit."`

@@ -19,9 +19,11 @@ import (
 	"github.com/sayso-dev/sayso/internal/jobs"
 	"github.com/sayso-dev/sayso/internal/outbound"
 	"github.com/sayso-dev/sayso/internal/postgres"
+	"github.com/sayso-dev/sayso/internal/retention"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/usage"
 	"github.com/sayso-dev/sayso/internal/vault"
+	"github.com/sayso-dev/sayso/internal/webhooks"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -57,6 +59,10 @@ func (n *node) close() {
 
 // start wires a node together and begins to serve. Close the node even if it fails.
 func (n *node) start(ctx context.Context, flags serverFlags) error {
+	watching, err := n.startTelemetry(ctx, flags.telemetryFlags)
+	if err != nil {
+		return err
+	}
 	modelConfig, err := flags.modelConfig()
 	if err != nil {
 		return err
@@ -71,7 +77,8 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	}
 	n.url = urlOf(listener)
 	n.publicURL = cmp.Or(string(flags.PublicURL), n.url)
-	if flags.DatabaseURL == "" {
+	embedded := flags.DatabaseURL == ""
+	if embedded {
 		if err := n.embedPostgres(ctx, &flags); err != nil {
 			return err
 		}
@@ -81,18 +88,21 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 		return err
 	}
 	n.onClose(db.Close)
-	secrets, err := vault.Unlock(ctx, db, flags.SecretKey)
+	secrets, err := vault.Unlock(ctx, db, flags.SecretKey, flags.PreviousSecretKey)
 	if err != nil {
 		return err
+	}
+	if embedded {
+		secrets.Reread = flags.storedKeys
 	}
 
 	client := outbound.NewClient(flags.AllowPrivate)
 	n.apps = apps.New(apps.Config{DB: db, Vault: secrets, Client: client, Model: modelConfig, Speech: speechConfig, Now: time.Now})
 	sessions := session.New(session.Config{
-		DB: db, Apps: n.apps, Client: client, Now: time.Now, Log: n.log,
+		DB: db, Apps: n.apps, Client: client, Now: time.Now, Log: n.log, Observe: watching.observe,
 		TurnsPerMinute: flags.TurnsPerMinute, RunsPerApp: flags.RunsPerApp, HistoryTokens: flags.HistoryTokens,
 	})
-	runner, err := jobs.Start(ctx, db, n.log, usage.FoldJob(db), usage.PruneJob(db))
+	runner, err := jobs.Start(ctx, db, n.log, usage.FoldJob(db), usage.PruneJob(db), webhooks.Job(n.apps), retention.Job(n.apps))
 	if err != nil {
 		return err
 	}
@@ -101,10 +111,10 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	pages := dashboard.New(ui.Config{
 		DB: db, Apps: n.apps, Sessions: sessions, Accounts: n.accounts, PublicURL: string(flags.PublicURL), Now: time.Now, Log: n.log,
 	})
-	server := n.serve(listener, pages.Beside(api.New(api.Config{
+	server := n.serve(listener, watching.around(db, sessions, pages.Beside(api.New(api.Config{
 		DB: db, Apps: n.apps, Sessions: sessions, Accounts: n.accounts, URL: n.publicURL,
 		AdminKey: flags.AdminKey, Version: version(), Now: time.Now, Log: n.log,
-	})))
+	}))))
 	sessions.KeepRoutines()
 	n.onClose(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
@@ -132,11 +142,11 @@ func (n *node) embedPostgres(ctx context.Context, flags *serverFlags) error {
 			n.log.Error("Postgres did not stop cleanly", "error", err)
 		}
 	})
-	keys, err := flags.completeKeys(installKeys{flags.AdminKey, flags.SecretKey})
+	keys, err := flags.completeKeys(installKeys{flags.AdminKey, flags.SecretKey, flags.PreviousSecretKey})
 	if err != nil {
 		return err
 	}
-	flags.DatabaseURL, flags.AdminKey, flags.SecretKey = server.URL(), keys.AdminKey, keys.SecretKey
+	flags.DatabaseURL, flags.AdminKey, flags.SecretKey, flags.PreviousSecretKey = server.URL(), keys.AdminKey, keys.SecretKey, keys.PreviousSecretKey
 	return flags.write(addressFile, serverAddress{URL: n.url, PublicURL: n.publicURL, DatabaseURL: server.URL()})
 }
 

@@ -61,21 +61,22 @@ func (c *tokenCommand) readSecret(ctx context.Context) error {
 // open reaches the database of a running server.
 func (f databaseFlags) open(ctx context.Context) (*store.DB, *vault.Vault, error) {
 	var local serverAddress
-	var keys installKeys
-	if f.DatabaseURL == "" {
-		if err := errors.Join(f.read(addressFile, &local), f.read(keysFile, &keys)); err != nil {
-			return nil, nil, err
-		}
+	keys, err := f.keys()
+	if err == nil && f.DatabaseURL == "" {
+		err = f.read(addressFile, &local)
 	}
-	url, secretKey := cmp.Or(f.DatabaseURL, local.DatabaseURL), cmp.Or(f.SecretKey, keys.SecretKey)
-	if url == "" || secretKey == "" {
+	if err != nil {
+		return nil, nil, err
+	}
+	url := cmp.Or(f.DatabaseURL, local.DatabaseURL)
+	if url == "" || keys.SecretKey == "" {
 		return nil, nil, errors.New("no server runs on this data folder; start `sayso serve`, or set DATABASE_URL and SAYSO_SECRET_KEY")
 	}
 	db, err := store.Open(ctx, url)
 	if err != nil {
 		return nil, nil, err
 	}
-	secrets, err := vault.Unlock(ctx, db, secretKey)
+	secrets, err := vault.Unlock(ctx, db, keys.SecretKey, keys.PreviousSecretKey)
 	if err != nil {
 		db.Close()
 		return nil, nil, err

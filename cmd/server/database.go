@@ -1,0 +1,85 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/sayso-dev/sayso/internal/postgres"
+)
+
+// keys returns the secret key and the previous one: those given, or else the embedded Postgres's.
+func (f databaseFlags) keys() (installKeys, error) {
+	var stored installKeys
+	if f.DatabaseURL == "" {
+		if err := f.read(keysFile, &stored); err != nil {
+			return stored, err
+		}
+	}
+	stored.SecretKey, stored.PreviousSecretKey = cmp.Or(f.SecretKey, stored.SecretKey), cmp.Or(f.PreviousSecretKey, stored.PreviousSecretKey)
+	return stored, nil
+}
+
+// storedKeys is for a running node, which learns of a rotation from keysFile.
+func (f dataDirFlag) storedKeys() []string {
+	var stored installKeys
+	_ = f.read(keysFile, &stored) // With no keys, the vault says what is wrong.
+	return []string{stored.SecretKey, stored.PreviousSecretKey}
+}
+
+// withDatabase calls use with the database's URL. An embedded Postgres that no server runs is started for that long.
+func (f databaseFlags) withDatabase(ctx context.Context, use func(url string) error) error {
+	if f.DatabaseURL != "" {
+		return use(f.DatabaseURL)
+	}
+	dir, err := f.dir()
+	if err != nil {
+		return err
+	}
+	// Starting comes first, since a server that was killed leaves its address behind.
+	server, err := postgres.Start(ctx, postgres.Options{DataDir: dir, Progress: os.Stderr})
+	if err == nil {
+		return errors.Join(use(server.URL()), server.Stop())
+	}
+	var running serverAddress
+	if f.read(addressFile, &running) != nil || running.DatabaseURL == "" {
+		return err
+	}
+	return use(running.DatabaseURL)
+}
+
+// requireInstall keeps a mistyped folder from getting a new, empty Postgres.
+func (f databaseFlags) requireInstall() error {
+	dir, err := f.dir()
+	if err != nil || f.DatabaseURL != "" {
+		return err
+	}
+	if _, err := os.Stat(filepath.Join(dir, "postgres")); err != nil {
+		return fmt.Errorf("%s holds no Sayso; set --data-dir or DATABASE_URL", dir)
+	}
+	return nil
+}
+
+// writeWhole replaces a file, readable by its owner alone, whole and durably or not at all.
+func writeWhole(path string, fill func(*os.File) error) error {
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name()) //nolint:errcheck // It is gone unless something failed.
+	if err := errors.Join(fill(file), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(file.Name(), path); err != nil {
+		return err
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	_ = dir.Sync() // Windows cannot sync a folder.
+	return dir.Close()
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/vault"
+)
+
+type rotateKeyCommand struct{ databaseFlags }
+
+func (c *rotateKeyCommand) Run(ctx context.Context) error {
+	if err := c.requireInstall(); err != nil {
+		return err
+	}
+	ownKey := c.DatabaseURL == "" && c.SecretKey == ""
+	if !ownKey && (len(c.SecretKey) < minKeyLength || c.PreviousSecretKey == "" || c.PreviousSecretKey == c.SecretKey) {
+		return fmt.Errorf("set SAYSO_SECRET_KEY to a new key of %d characters or more and SAYSO_PREVIOUS_SECRET_KEY to the old one, "+
+			"restart every node with both, and then run this with both", minKeyLength)
+	}
+	return c.withDatabase(ctx, func(url string) error {
+		db, err := store.Open(ctx, url)
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		if ownKey {
+			return c.rotateOwnKey(ctx, db)
+		}
+		return reseal(ctx, db, c.SecretKey, c.PreviousSecretKey, "Nodes no longer need SAYSO_PREVIOUS_SECRET_KEY; backups made before now do.")
+	})
+}
+
+// rotateOwnKey stores a new key beside the old one before the database hears of it, so after a crash at any point keysFile opens the database.
+func (c *rotateKeyCommand) rotateOwnKey(ctx context.Context, db *store.DB) error {
+	dir, err := c.dir()
+	if err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(dir, "keys.lock"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	var keys installKeys
+	if err := c.read(keysFile, &keys); err != nil {
+		return err
+	} else if keys.SecretKey == "" {
+		return errors.New("this data folder keeps no secret key; set SAYSO_SECRET_KEY to the new one and SAYSO_PREVIOUS_SECRET_KEY to the old one")
+	}
+	check, err := db.InstallHoldKey(ctx)
+	if err != nil {
+		return err
+	}
+	// Otherwise an earlier rotation was cut short, and this one finishes it.
+	if vault.Fits(check, keys.SecretKey) {
+		keys.SecretKey, keys.PreviousSecretKey = newSecretKey(), keys.SecretKey
+		if err := c.write(keysFile, keys); err != nil {
+			return err
+		}
+	}
+	return reseal(ctx, db, keys.SecretKey, keys.PreviousSecretKey,
+		"Copy "+filepath.Join(dir, keysFile)+" to where you keep it. Until the next rotation it also has the old key, for older backups.")
+}
+
+func reseal(ctx context.Context, db *store.DB, secretKey, previous, next string) error {
+	secrets, err := vault.Unlock(ctx, db, secretKey, previous)
+	if err != nil {
+		return err
+	}
+	resealed, err := secrets.Reseal(ctx, db)
+	if err == nil {
+		fmt.Printf("The new key is in force. Apps resealed: %d. %s\n", resealed, next)
+	}
+	return err
+}

@@ -1,0 +1,86 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// These queries read Postgres's catalog, or tables of any version, so sqlc cannot make them.
+const (
+	// The migrators make their own tables again, and each of River's jobs is made again from a schedule or an event.
+	ours = `!~ '^(goose|river)_'`
+
+	listTables = `
+		WITH RECURSIVE placed (id, depth) AS (
+			SELECT oid, 0 FROM pg_class WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND relname ` + ours + `
+			UNION SELECT conrelid, depth + 1 FROM placed JOIN pg_constraint ON confrelid = id AND conrelid <> id WHERE depth < 100
+		)
+		SELECT relname::text, ARRAY(SELECT attname::text FROM pg_attribute
+		                            WHERE attrelid = id AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum), 0
+		FROM placed JOIN pg_class ON oid = id GROUP BY id, relname ORDER BY max(depth), relname`
+
+	readHead = `
+		SELECT now(), (SELECT max(version_id) FROM goose_db_version), key_check,
+		       (SELECT coalesce(json_object_agg(sequencename, last_value), '{}') FROM pg_sequences
+		        WHERE schemaname = current_schema() AND last_value IS NOT NULL AND sequencename ` + ours + `)
+		FROM install`
+
+	// COPY's text must not depend on either server's settings, and no time limit suits it.
+	plainCopies = `SET LOCAL client_encoding = 'UTF8'; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
+		SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0`
+)
+
+func connect(ctx context.Context, databaseURL string) (*pgx.Conn, error) {
+	// The URL may have a pool's parameters, which Postgres would refuse.
+	config, err := pgxpool.ParseConfig(databaseURL)
+	if err != nil {
+		return nil, fmt.Errorf("the database URL is not usable; write it as postgres://user:password@host/database: %w", err)
+	}
+	return pgx.ConnectConfig(ctx, config.ConnConfig)
+}
+
+func tablesOf(ctx context.Context, tx pgx.Tx) ([]Table, error) {
+	rows, _ := tx.Query(ctx, listTables) // CollectRows returns its error.
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Table])
+}
+
+// describe also holds the tables against a migration until the transaction ends.
+func describe(ctx context.Context, tx pgx.Tx) (manifest Manifest, err error) {
+	if _, err := tx.Exec(ctx, plainCopies); err != nil {
+		return manifest, err
+	}
+	if manifest.Tables, err = tablesOf(ctx, tx); err != nil {
+		return manifest, err
+	}
+	if !slices.ContainsFunc(manifest.Tables, func(table Table) bool { return table.Name == "install" }) {
+		return manifest, errors.New("this database holds no Sayso; check DATABASE_URL or --data-dir")
+	}
+	for _, table := range manifest.Tables {
+		if _, err := tx.Exec(ctx, "LOCK "+table.quoted()+" IN ACCESS SHARE MODE"); err != nil {
+			return manifest, err
+		}
+	}
+	err = tx.QueryRow(ctx, readHead).Scan(&manifest.MadeAt, &manifest.Schema, &manifest.KeyCheck, &manifest.Sequences)
+	return manifest, err
+}
+
+func requireEmpty(ctx context.Context, tx pgx.Tx) error {
+	tables, err := tablesOf(ctx, tx)
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		var used bool
+		if err := tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM "+table.quoted()+")").Scan(&used); err != nil {
+			return err
+		} else if used {
+			return fmt.Errorf("%w: its table %s has rows", ErrNotEmpty, table.Name)
+		}
+	}
+	return nil
+}
