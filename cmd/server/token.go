@@ -12,27 +12,39 @@ import (
 	"github.com/sayso-dev/sayso/internal/outbound"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/vault"
+	"github.com/sayso-dev/sayso/risk"
 )
 
 type tokenCommand struct {
-	App         string        `env:"SAYSO_APP" required:"" help:"The app's id."`
-	Sub         string        `env:"SAYSO_SUB" required:"" help:"The user's id."`
-	Permissions []string      `env:"SAYSO_PERMISSIONS" placeholder:"NAME" help:"The user's permissions."`
-	Org         string        `env:"SAYSO_ORG" help:"The user's organisation."`
-	Name        string        `env:"SAYSO_NAME" help:"The user's name."`
-	Lifetime    time.Duration `env:"SAYSO_LIFETIME" default:"1h" help:"How long the token holds."`
-	TokenSecret string        `env:"SAYSO_TOKEN_SECRET" placeholder:"SECRET" help:"The app's token secret. Default: read from the database."`
+	App           string        `env:"SAYSO_APP" required:"" help:"The app's id."`
+	Sub           string        `env:"SAYSO_SUB" required:"" help:"The user's id."`
+	Permissions   []string      `env:"SAYSO_PERMISSIONS" placeholder:"NAME" help:"The user's permissions."`
+	Org           string        `env:"SAYSO_ORG" help:"The user's organisation."`
+	Name          string        `env:"SAYSO_NAME" help:"The user's name."`
+	Level         string        `env:"SAYSO_LEVEL" placeholder:"LEVEL" help:"The user's level: 0 to 100, or a name such as admin."`
+	Roles         []string      `env:"SAYSO_ROLES" placeholder:"NAME" help:"The user's roles, for the app's speakers."`
+	SharedThreads []string      `env:"SAYSO_SHARED_THREADS" placeholder:"ID" help:"The threads that the user shares with others."`
+	Lifetime      time.Duration `env:"SAYSO_LIFETIME" default:"1h" help:"How long the token holds."`
+	TokenSecret   string        `env:"SAYSO_TOKEN_SECRET" placeholder:"SECRET" help:"The app's token secret. Default: read from the database."`
 	databaseFlags
 }
 
 func (c *tokenCommand) Run(ctx context.Context) error {
+	user := identity.User{Sub: c.Sub, Org: c.Org, Name: c.Name, Permissions: c.Permissions, Roles: c.Roles, SharedThreads: c.SharedThreads}
+	if c.Level != "" {
+		level, err := risk.ParseLevel(c.Level)
+		if err != nil {
+			return fmt.Errorf("--level: %w", err)
+		}
+		user.Level = &level
+	}
 	if c.TokenSecret == "" {
 		if err := c.readSecret(ctx); err != nil {
 			return err
 		}
 	}
 	now := time.Now()
-	user := identity.User{Sub: c.Sub, Org: c.Org, Name: c.Name, Permissions: c.Permissions, ExpiresAt: now.Add(c.Lifetime)}
+	user.ExpiresAt = now.Add(c.Lifetime)
 	token, err := identity.Mint(c.TokenSecret, c.App, user, now)
 	if err == nil {
 		fmt.Println(token)

@@ -47,6 +47,12 @@ type Action struct {
 	Idempotent bool
 	// Locked forbids overrides that loosen the action, and has the App check the confirmation too.
 	Locked bool
+	// Level is the least that a user needs, where there are assistants. It is LevelOwner when left out.
+	Level *Level
+	// Delegable lets a person give standing authority for the action. It implies RequireConfirmation.
+	Delegable bool
+	// Brief has the result in the daily brief. The action must be Low, unconfirmed and need no arguments.
+	Brief bool
 	// Refine adds to the inferred schema what Go types cannot say, such as an enum or a minimum.
 	Refine func(*Schema)
 }
@@ -66,7 +72,7 @@ type binder func(call *Call) (run func(context.Context) (any, error), err error)
 //
 // Args is a struct, or struct{} for no arguments. Its json tags name the arguments, each required
 // unless omitempty or omitzero, and its jsonschema tags describe them. The result goes as JSON to
-// the model and to the user's browser.
+// the model and to the user's browser. WithUndo adds its inverse.
 //
 // The handler runs once for each call, after every check, and its context is not cancelled when
 // the connection drops. It returns a Refusal to say that it did nothing, and why. Any other error,
@@ -106,5 +112,6 @@ func declare[Args any](action Action, kind registry.Kind) Declaration {
 		Kind: kind, Parameters: parameters, Permissions: action.Permissions, Risk: tier,
 		RequireConfirmation: action.RequireConfirmation, RequireUIConfirmation: action.RequireUIConfirmation,
 		ConfirmLabel: action.ConfirmLabel, Idempotent: action.Idempotent, Locked: action.Locked,
+		Level: action.Level, Delegable: action.Delegable, Brief: action.Brief,
 	}}
 }

@@ -55,7 +55,7 @@ func respond(w http.ResponseWriter, log *slog.Logger, result any, err error) {
 func newAnswer(log *slog.Logger, result any, err error) Answer {
 	if err == nil {
 		var body []byte
-		if body, err = encode("result", result); err == nil {
+		if body, err = encode(success(log, result)); err == nil {
 			return Answer{Status: http.StatusOK, Body: body}
 		}
 		// Not wrapped: the action has run, so nothing in this error may pass for a Refusal.
@@ -68,13 +68,27 @@ func newAnswer(log *slog.Logger, result any, err error) Answer {
 	return errorAnswer(http.StatusInternalServerError, "internal_error", "The backend hit an error. Its log has the cause.")
 }
 
+// success leaves out an undo that is malformed, since the call has succeeded all the same.
+func success(log *slog.Logger, result any) map[string]any {
+	undoable, ok := result.(Undoable)
+	if !ok {
+		return map[string]any{"result": result}
+	}
+	undo, err := undoable.undo.encode()
+	if err != nil {
+		log.Error("sayso: a call ran, but its undo was left out", "error", err)
+		return map[string]any{"result": undoable.result}
+	}
+	return map[string]any{"result": undoable.result, "undo": undo}
+}
+
 func errorAnswer(status int, code, message string) Answer {
-	body, _ := encode("error", Refusal{Code: code, Message: message}) // Two strings always encode.
+	body, _ := encode(map[string]any{"error": Refusal{Code: code, Message: message}}) // Two strings always encode.
 	return Answer{Status: status, Body: body}
 }
 
-func encode(key string, value any) ([]byte, error) {
-	return json.Marshal(map[string]any{key: value}, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+func encode(body map[string]any) ([]byte, error) {
+	return json.Marshal(body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 
 func (a Answer) write(w http.ResponseWriter) {

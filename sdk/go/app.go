@@ -34,6 +34,9 @@ func New(config Config, actions ...Declaration) (*App, error) {
 	if app.verifier, keysErr = NewVerifier(app.config); keysErr == nil {
 		app.minter, keysErr = newMinter(app.config, app.verifier)
 	}
+	if keysErr == nil && app.minter == nil && config.RoutineUser != nil {
+		keysErr = errors.New("sayso: Config.RoutineUser needs a key to mint with: set Config.PrivateKeyPEM, or do without routines")
+	}
 	if err := errors.Join(keysErr, app.declare(actions)); err != nil {
 		return nil, err
 	}
@@ -42,8 +45,11 @@ func New(config Config, actions ...Declaration) (*App, error) {
 
 // declare takes the actions through the same parser as a publish, so that what starts also publishes.
 func (a *App) declare(declarations []Declaration) error {
-	manifest := registry.Manifest{Setup: registry.Setup{Instructions: a.config.Instructions}}
+	manifest := registry.Manifest{Setup: a.config.setup()}
 	var problems []error
+	if a.config.Assistants != nil && len(a.config.Assistants) == 0 {
+		problems = append(problems, errors.New("sayso: Config.Assistants is empty, which would turn levels off: leave it nil if that is meant"))
+	}
 	for _, declaration := range declarations {
 		if declaration.err != nil {
 			problems = append(problems, fmt.Errorf("sayso: action %q: %w", declaration.action.Name, declaration.err))
@@ -55,7 +61,7 @@ func (a *App) declare(declarations []Declaration) error {
 		return errors.Join(problems...)
 	}
 	var err error
-	if a.manifest, err = json.Marshal(manifest); err != nil {
+	if a.manifest, err = json.Marshal(manifest, json.Deterministic(true)); err != nil {
 		return fmt.Errorf("sayso: encoding the manifest: %w", err)
 	}
 	parsed, _, err := registry.Parse(a.manifest)

@@ -11,7 +11,7 @@ import (
 )
 
 // User is whoever a user token names. Sub, their id in the app, is required; Org, Name,
-// Permissions, Context (JSON, for the model) and ExpiresAt are optional.
+// Permissions, Context (JSON, for the model), Level, Roles, SharedThreads and ExpiresAt are optional.
 type User = identity.User
 
 // Method is how a person confirmed a call.
@@ -23,6 +23,8 @@ const (
 	Typed       = risk.Typed
 	Spoken      = risk.Spoken
 	Tapped      = risk.Tapped
+	// ByGrant had no card: a delegation or a step-up of the user's covered it.
+	ByGrant = risk.ByGrant
 )
 
 // Confirmation is Sayso's word on how a call was confirmed.
@@ -65,6 +67,7 @@ const (
 	callMessage    = "action.call"
 	previewMessage = "action.preview"
 	pingMessage    = "ping"
+	tokenMessage   = "token.request"
 )
 
 // message is a request as Sayso sends it.
@@ -79,6 +82,11 @@ type message struct {
 	AcceptedAt   time.Time      `json:"acceptedAt"`
 	Confirmation Confirmation   `json:"confirmation"`
 	Preview      jsontext.Value `json:"preview"`
+
+	// A request for a token has these in place of a call's fields.
+	Sub     string `json:"sub"`
+	Org     string `json:"org"`
+	Routine string `json:"routine"`
 }
 
 // wellFormed reports whether the message is of a known type, and was signed under its own id.
@@ -86,5 +94,5 @@ func (m *message) wellFormed(webhookID string) bool {
 	if m.Type == previewMessage {
 		return webhookID == m.ID+"_preview"
 	}
-	return (m.Type == callMessage || m.Type == pingMessage) && webhookID == m.ID
+	return (m.Type == callMessage || m.Type == pingMessage || m.Type == tokenMessage && m.Sub != "") && webhookID == m.ID
 }

@@ -2,6 +2,7 @@ package sayso
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"net/http"
 	"os"
@@ -22,6 +23,15 @@ type Config struct {
 	App string
 	// Instructions tell the model about the app. They are published with the actions.
 	Instructions string
+	// Assistants turn levels on. The first is the default.
+	Assistants []Assistant
+	// Speakers give users levels, as a token's Level does. The highest counts.
+	Speakers map[Level]Speakers
+	// Memory lets assistants remember things for each user.
+	Memory bool
+	// RoutineUser turns routines on. Before each run it finds the user as they are now, and the App mints
+	// their token. It returns nil if they have left or may not have routines; after an error Sayso asks again.
+	RoutineUser func(context.Context, TokenRequest) (*User, error)
 
 	// SigningSecrets verify that a call comes from Sayso. Any one will do, so that they can be rotated.
 	SigningSecrets []string

@@ -24,11 +24,20 @@ const (
 )
 
 // ServeHTTP checks a call from Sayso against the app's own keys and declarations, and runs it once.
-// It answers previews and pings too.
+// It answers previews, pings and requests for a routine's token too.
 func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	log := a.config.Logger
 	var run func(context.Context) (any, error)
-	call, err := a.verifier.verify(r)
+	var call *Call
+	sent, err := a.verifier.read(r)
+	if err == nil && sent.Type == tokenMessage {
+		request := TokenRequest{Sub: sent.Sub, Org: sent.Org, Routine: sent.Routine}
+		runGuarded(r.Context(), log, func(ctx context.Context) (any, error) { return a.routineToken(ctx, request) }).write(w)
+		return
+	}
+	if err == nil {
+		call, err = a.verifier.accept(r.Context(), sent)
+	}
 	if err == nil {
 		log = log.With("call", call.ID, "action", call.Action)
 		run, err = a.admit(call)

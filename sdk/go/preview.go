@@ -32,7 +32,7 @@ type Field struct {
 // one call, and a Refusal from it goes to the model with no card.
 //
 // The handler gets the preview that the person approved, and should refuse if that no longer holds.
-// It is nil when the call had no card, which cannot be if the action is Locked and needs confirming.
+// It is nil when the call had no card, which cannot be if the action is Locked, needs confirming and is not Delegable.
 func Previewed[Args, Data, Result any](
 	action Action,
 	preview func(ctx context.Context, call *Call, args Args) (Preview[Data], error),

@@ -18,6 +18,9 @@ func (a *App) Token(user User) (string, error) {
 	if a.minter == nil {
 		return "", errCannotMint
 	}
+	if level := user.Level; level != nil && (*level < LevelNone || *level > LevelSelf) {
+		return "", fmt.Errorf("sayso: the user's level is %d, but must be from 0 to 100", *level)
+	}
 	return a.minter.Mint(user, time.Now())
 }
 
@@ -52,7 +55,7 @@ func (a *App) tokenAnswer(user *User, err error) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	body, err := encode("token", token)
+	body, err := encode(map[string]any{"token": token})
 	return Answer{Status: http.StatusOK, Body: body}, err
 }
 

@@ -2,6 +2,7 @@ package sayso_test
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -31,11 +32,12 @@ type vectorFile struct {
 	Cases []struct {
 		Name, Keys string
 		Runs       int
+		Routines   bool
 		Requests   []struct {
-			Headers    map[string]string
-			Body, Code string
-			Status     int
-			Result     any
+			Headers              map[string]string
+			Body, Code           string
+			Status               int
+			Result, Undo, Claims any
 		}
 	}
 }
@@ -50,24 +52,62 @@ func (f *vectorFile) RoundTrip(*http.Request) (*http.Response, error) {
 // vectorActions are the ones that the file describes.
 func vectorActions(runs *int) []sayso.Declaration {
 	failures := map[string]error{"shipped": sayso.Refuse("shipped", "It has shipped."), "broken": errors.New("broken")}
-	handler := func(_ context.Context, call *sayso.Call, args refundArgs) (string, error) {
+	handler := func(_ context.Context, call *sayso.Call, args refundArgs) (any, error) {
 		*runs++
-		return call.User.Sub + " " + args.OrderID, failures[args.OrderID]
+		result := call.User.Sub + " " + args.OrderID
+		if action, named := map[string]string{"undoable": "hold_order", "misnamed": ""}[args.OrderID]; named {
+			return sayso.WithUndo(result, sayso.Undo{Action: action, Arguments: args, Within: time.Minute}), nil
+		}
+		return result, failures[args.OrderID]
+	}
+	previewed := func(action sayso.Action) sayso.Declaration {
+		return sayso.Previewed(action,
+			func(_ context.Context, _ *sayso.Call, args refundArgs) (sayso.Preview[int], error) {
+				return sayso.Preview[int]{Summary: "Quote " + args.OrderID, Data: 42}, failures[args.OrderID]
+			},
+			func(ctx context.Context, call *sayso.Call, args refundArgs, approved *sayso.Preview[int]) (any, error) {
+				result, err := handler(ctx, call, args)
+				if approved != nil {
+					result = fmt.Sprint(result, " ", approved.Data)
+				}
+				return result, err
+			})
 	}
 	return []sayso.Declaration{
 		sayso.Backend(sayso.Action{Name: "refund_order", Permissions: ada.Permissions}, handler),
 		sayso.Backend(sayso.Action{Name: "delete_order", Locked: true}, handler),
 		sayso.Backend(sayso.Action{Name: "hold_order", Risk: sayso.Low, RequireConfirmation: true, Locked: true}, handler),
 		sayso.Client[refundArgs](sayso.Action{Name: "show_order"}),
-		sayso.Previewed(sayso.Action{Name: "quote_order", Permissions: []string{"orders.read"}, Locked: true},
-			func(_ context.Context, _ *sayso.Call, args refundArgs) (sayso.Preview[int], error) {
-				return sayso.Preview[int]{Summary: "Quote " + args.OrderID, Data: 42}, failures[args.OrderID]
-			},
-			func(ctx context.Context, call *sayso.Call, args refundArgs, approved *sayso.Preview[int]) (string, error) {
-				result, err := handler(ctx, call, args)
-				return fmt.Sprint(result, " ", approved.Data), err
-			}),
+		previewed(sayso.Action{Name: "quote_order", Permissions: []string{"orders.read"}, Locked: true}),
+		previewed(sayso.Action{Name: "email_order", Risk: sayso.Medium, Delegable: true, Locked: true}),
+		sayso.Backend(sayso.Action{Name: "purge_order", Risk: sayso.Low, RequireUIConfirmation: true, Delegable: true, Locked: true}, handler),
+		sayso.Backend(sayso.Action{Name: "note_order", Risk: sayso.Low, Locked: true}, handler),
 	}
+}
+
+func vectorUsers(runs *int) func(context.Context, sayso.TokenRequest) (*sayso.User, error) {
+	return func(_ context.Context, request sayso.TokenRequest) (*sayso.User, error) {
+		*runs++
+		if request.Sub == "broken" {
+			return nil, errors.New("broken")
+		}
+		if request.Sub != "mistaken" && request != (sayso.TokenRequest{Sub: "ada", Org: "acme", Routine: "routine_1"}) {
+			return nil, nil
+		}
+		return &sayso.User{
+			Sub: "ada", Org: "acme", Permissions: []string{"orders.read"},
+			Level: new(sayso.LevelAdmin), Roles: []string{"lead"}, SharedThreads: []string{"team"},
+		}, nil
+	}
+}
+
+// claimsIn returns those of the token that a result holds, if it holds one.
+func claimsIn(result any) (claims any) {
+	fields, _ := result.(map[string]any)
+	if token, ok := fields["token"].(string); ok {
+		must(0, json.Unmarshal(must(base64.RawURLEncoding.DecodeString(strings.Split(token, ".")[1])), &claims))
+	}
+	return claims
 }
 
 func TestVectors(t *testing.T) {
@@ -82,11 +122,15 @@ func TestVectors(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				time.Sleep(time.Until(file.Now))
 				keys, runs := file.Keys[vector.Keys], 0
-				app := must(sayso.New(sayso.Config{
+				config := sayso.Config{
 					App: file.App, SigningSecrets: file.SigningSecrets, TokenSecrets: keys.TokenSecrets,
 					PublicKeyPEM: keys.PublicKey, JWKSURL: keys.JWKSURL, Issuer: keys.Issuer, Audience: keys.Audience,
 					HTTPClient: &http.Client{Transport: &file}, Logger: testConfig(t).Logger,
-				}, vectorActions(&runs)...))
+				}
+				if vector.Routines {
+					config.RoutineUser = vectorUsers(&runs)
+				}
+				app := must(sayso.New(config, vectorActions(&runs)...))
 				for i, want := range vector.Requests {
 					request, response := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", strings.NewReader(want.Body)), httptest.NewRecorder()
 					for name, value := range want.Headers {
@@ -95,10 +139,16 @@ func TestVectors(t *testing.T) {
 					app.ServeHTTP(response, request)
 					var got struct {
 						Result any           `json:"result"`
+						Undo   any           `json:"undo"`
 						Error  sayso.Refusal `json:"error"`
 					}
 					err := json.Unmarshal(response.Body.Bytes(), &got)
-					if err != nil || response.Code != want.Status || got.Error.Code != want.Code || !reflect.DeepEqual(got.Result, want.Result) {
+					claims := claimsIn(got.Result)
+					if claims != nil {
+						got.Result = nil
+					}
+					if err != nil || response.Code != want.Status || got.Error.Code != want.Code ||
+						!reflect.DeepEqual([]any{got.Result, got.Undo, claims}, []any{want.Result, want.Undo, want.Claims}) {
 						t.Errorf("request %d: got %d %s, want %d %s %v", i, response.Code, response.Body, want.Status, want.Code, want.Result)
 					}
 				}

@@ -63,13 +63,18 @@ func NewVerifier(config Config) (*Verifier, error) {
 // Verify reads a request's body, and checks its signature, its age, its app and the user's token.
 // It knows no actions: the caller must still check permissions with Call.Require, check the
 // arguments, and run each Call.ID once. Pass its error to Respond, which then answers a ping too.
-// It refuses a request for a preview, so that none can be taken for a call.
+// It refuses a request for a preview or a token, so that none can be taken for a call.
 func (v *Verifier) Verify(r *http.Request) (*Call, error) {
-	call, err := v.verify(r)
-	if err == nil && call.previewing {
+	sent, err := v.read(r)
+	switch {
+	case err != nil:
+		return nil, err
+	case sent.Type == previewMessage:
 		return nil, errNoPreview
+	case sent.Type == tokenMessage:
+		return nil, errNoRoutines
 	}
-	return call, err
+	return v.accept(r.Context(), sent)
 }
 
 var (
@@ -77,7 +82,8 @@ var (
 	errNoPreview = refuse(http.StatusNotFound, "no_preview", "The backend has no preview for this action. Its registry may need publishing again.")
 )
 
-func (v *Verifier) verify(r *http.Request) (*Call, error) {
+// read returns a message that Sayso has just signed for this app.
+func (v *Verifier) read(r *http.Request) (*message, error) {
 	if r.Method != http.MethodPost {
 		return nil, refuse(http.StatusMethodNotAllowed, "method_not_allowed", "This URL takes signed POST requests from Sayso.")
 	}
@@ -93,9 +99,12 @@ func (v *Verifier) verify(r *http.Request) (*Call, error) {
 	}
 	var sent message
 	if json.Unmarshal(body, &sent) != nil || !sent.wellFormed(r.Header.Get(webhooks.HeaderWebhookID)) {
-		return nil, refuse(http.StatusBadRequest, "bad_call", "The request is not a call, a preview or a ping whose id fits its webhook-id.")
+		return nil, refuse(http.StatusBadRequest, "bad_call", "The request is not a call, a preview, a ping or a token request whose id fits its webhook-id.")
 	}
-	return v.accept(r.Context(), &sent)
+	if sent.App != v.app {
+		return nil, refuse(http.StatusForbidden, "wrong_app", "The call is for another app than this backend's.")
+	}
+	return &sent, nil
 }
 
 func (v *Verifier) checkSignature(header http.Header, body []byte) error {
@@ -114,9 +123,6 @@ func (v *Verifier) checkSignature(header http.Header, body []byte) error {
 var errStale = refuse(http.StatusUnauthorized, "stale_call", "The call is too old, or the clocks of Sayso and the backend disagree.")
 
 func (v *Verifier) accept(ctx context.Context, sent *message) (*Call, error) {
-	if sent.App != v.app {
-		return nil, refuse(http.StatusForbidden, "wrong_app", "The call is for another app than this backend's.")
-	}
 	if sent.Type == pingMessage {
 		return nil, errPing
 	}

@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/registry"
 	sayso "github.com/sayso-dev/sayso/sdk/go"
 )
@@ -36,6 +38,16 @@ type Outcome struct {
 	Result string
 	// Code and Message say why it did not.
 	Code, Message string
+	// Undo is zero unless the handler named one.
+	Undo Undo
+}
+
+// Undo is a call's inverse, as Sayso would keep it.
+type Undo struct {
+	Action string
+	// Arguments are JSON.
+	Arguments string
+	Within    time.Duration
 }
 
 // Backend is an app under test, with keys of its own.
@@ -44,15 +56,28 @@ type Backend struct {
 	app       *sayso.App
 	target    backend.Target
 	client    *http.Client
+	tokens    *identity.Verifier
 	previewed map[string]bool
 }
 
 // New fails the test if sayso.New would refuse the actions. The app logs to the test's output.
 func New(t testing.TB, actions ...sayso.Declaration) *Backend {
 	t.Helper()
+	return NewWith(t, sayso.Config{}, actions...)
+}
+
+// NewWith is New for an app with Assistants, Speakers, Memory or a RoutineUser. It takes those and no keys from config.
+func NewWith(t testing.TB, config sayso.Config, actions ...sayso.Declaration) *Backend {
+	t.Helper()
+	secrets := []string{rand.Text() + rand.Text()}
+	tokens, err := identity.NewVerifier(appID, identity.Keys{Secrets: secrets}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
 	target := backend.Target{URL: "http://backend.test/", SigningSecrets: []string{backend.NewSigningSecret()}}
 	app, err := sayso.New(sayso.Config{
-		App: appID, SigningSecrets: target.SigningSecrets, TokenSecrets: []string{rand.Text() + rand.Text()},
+		App: appID, SigningSecrets: target.SigningSecrets, TokenSecrets: secrets,
+		Assistants: config.Assistants, Speakers: config.Speakers, Memory: config.Memory, RoutineUser: config.RoutineUser,
 		Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}, actions...)
 	if err != nil {
@@ -66,7 +91,7 @@ func New(t testing.TB, actions ...sayso.Declaration) *Backend {
 	for _, action := range manifest.Actions {
 		previewed[action.Name] = action.Preview
 	}
-	return &Backend{t: t, app: app, target: target, client: &http.Client{Transport: inProcess{app}}, previewed: previewed}
+	return &Backend{t: t, app: app, target: target, client: &http.Client{Transport: inProcess{app}}, tokens: tokens, previewed: previewed}
 }
 
 // Call delivers a call that the user has confirmed with a tap, after its preview if the action has
@@ -76,13 +101,39 @@ func (b *Backend) Call(user sayso.User, action string, args any) Outcome {
 	return b.CallConfirmed(sayso.Tapped, user, action, args)
 }
 
-// CallConfirmed is Call with a choice of confirmation.
+// CallConfirmed is Call with a choice of confirmation. Unconfirmed and ByGrant have no card, and so no preview.
 func (b *Backend) CallConfirmed(method sayso.Method, user sayso.User, action string, args any) Outcome {
 	b.t.Helper()
-	if method == sayso.Unconfirmed {
-		return b.deliver(b.newCall(user, action, args))
+	if method == sayso.Unconfirmed || method == sayso.ByGrant {
+		call := b.newCall(user, action, args)
+		call.Method = method
+		return b.deliver(call)
 	}
 	return b.Propose(user, action, args).Confirm(method)
+}
+
+// Undo delivers the undo of an earlier call, as Call would. It fails the test if that named none.
+func (b *Backend) Undo(user sayso.User, done Outcome) Outcome {
+	b.t.Helper()
+	if done.Undo.Action == "" {
+		b.t.Fatalf("saysotest: the call named no undo: %+v", done)
+	}
+	return b.Call(user, done.Undo.Action, jsontext.Value(done.Undo.Arguments))
+}
+
+// RoutineUser asks for a token as a routine that is due does, and returns whom it names, or nil if the
+// backend refuses. It fails the test on any other answer.
+func (b *Backend) RoutineUser(request sayso.TokenRequest) *sayso.User {
+	b.t.Helper()
+	token, refused := backend.RequestToken(b.t.Context(), b.client, b.target, appID, backend.TokenRequest(request))
+	if refused {
+		return nil
+	}
+	user, err := b.tokens.Verify(b.t.Context(), token, time.Now())
+	if err != nil {
+		b.t.Fatalf("saysotest: the backend neither gave a token nor refused: %v", err)
+	}
+	return user
 }
 
 // Card is a call that waits for its user, so that a test can change the world meanwhile.
@@ -139,7 +190,11 @@ func (b *Backend) deliver(call backend.Call) Outcome {
 }
 
 func outcomeOf(outcome backend.Outcome) Outcome {
-	return Outcome{Status: outcome.Status, Result: string(outcome.Result), Code: outcome.Code, Message: outcome.Message}
+	got := Outcome{Status: outcome.Status, Result: string(outcome.Result), Code: outcome.Code, Message: outcome.Message}
+	if undo := outcome.Undo; undo != nil {
+		got.Undo = Undo{Action: undo.Action, Arguments: string(undo.Arguments), Within: time.Duration(undo.Seconds) * time.Second}
+	}
+	return got
 }
 
 type inProcess struct{ handler http.Handler }

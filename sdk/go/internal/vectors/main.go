@@ -32,6 +32,10 @@ const about = "Send each case's requests in order, at the time now, to a new bac
 	"refund_order needs orders.read and orders.refund. delete_order is high and locked. hold_order is low, locked and needs confirming. " +
 	"quote_order is high and locked, and needs orders.read; its preview has the summary 'Quote <orderId>' and the data 42. show_order is a client action. " +
 	"A handler returns '<sub> <orderId>', and then ' <data>' of any preview. Handlers and previews refuse the order 'shipped' with that code, and fail on 'broken'. " +
+	"email_order is medium, locked and delegable, with quote_order's preview. purge_order is low, locked and delegable, but needs a tap. note_order is low and locked. " +
+	"For the order 'undoable' a handler names the undo hold_order, with the same orderId, for 60 seconds, and for 'misnamed' an undo with no action. " +
+	"Where a case has routines, the backend looks users up: it knows ada of acme, with orders.read, the level admin, the role lead and the shared thread team; " +
+	"it fails on the sub 'broken', and finds ada for 'mistaken'. Each look-up counts as a run, and a token in a result must have the request's claims. " +
 	"The keys were made for this file alone."
 
 const issuer, audience = "https://shop.example.com", "sayso"
@@ -67,6 +71,7 @@ type vector struct {
 	Keys     string     `json:"keys"`
 	Requests []*request `json:"requests"`
 	Runs     int        `json:"runs"`
+	Routines bool       `json:"routines,omitzero"`
 }
 
 type request struct {
@@ -75,6 +80,8 @@ type request struct {
 	Status  int               `json:"status"`
 	Code    string            `json:"code,omitempty"`
 	Result  any               `json:"result,omitzero"`
+	Undo    object            `json:"undo,omitzero"`
+	Claims  object            `json:"claims,omitzero"`
 }
 
 // call is a good call to refund_order with some changes, signed.

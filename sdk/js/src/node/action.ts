@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { Level } from "./assistant.ts";
 import type { User } from "./claims.ts";
 
 /** What is published of an action, besides its parameters. Only `name` is required. */
@@ -24,6 +25,12 @@ export interface ActionSettings {
   idempotent?: boolean;
   /** Forbids overrides that loosen the action, and has the backend check the confirmation too. */
   locked?: boolean;
+  /** The least that a user needs, where there are assistants. `owner` when left out. */
+  level?: Level;
+  /** Lets a person give standing authority for the action. It implies `requireConfirmation`. */
+  delegable?: boolean;
+  /** Has the result in the daily brief. The action must be low, unconfirmed and need no arguments. */
+  brief?: boolean;
 }
 
 /** Something that the assistant can do. */
@@ -57,8 +64,8 @@ export interface Call<Data = unknown> {
   /** From the token, which this program has verified itself. */
   user: User;
   /** Sayso's word on how the call was confirmed, and on the `sub` of whoever did it. */
-  confirmation: { method: "none" | "typed" | "spoken" | "tap"; by?: string };
-  /** What the person approved. A call with no card has none, which a locked action that asks first refuses. */
+  confirmation: { method: "none" | "typed" | "spoken" | "tap" | "grant"; by?: string };
+  /** What the person approved. A call with no card, such as a delegated one, has none. */
   preview?: Preview<Data>;
 }
 
@@ -71,6 +78,7 @@ interface Handlers<Args, Data> {
   /**
    * Runs once for each call, after every check. Its result goes as JSON to the model and the browser. It
    * throws a `Refusal` to say that it did nothing; any other error is reported only as "may have happened".
+   * `withUndo` adds the result's inverse.
    */
   run(args: Args, call: Call<Data>): unknown;
 }

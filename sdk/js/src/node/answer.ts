@@ -1,4 +1,5 @@
 import type { Logger } from "./config.ts";
+import { encodeUndo, Undoable } from "./undo.ts";
 
 /**
  * An error which promises that nothing was done. The model and the user read it, and may try again.
@@ -40,8 +41,17 @@ export async function answerOf(work: () => unknown, logger: Logger): Promise<Ans
   } catch (error) {
     return answerError(error, logger);
   }
+  let undo = "";
+  if (result instanceof Undoable) {
+    try {
+      undo = `,"undo":${encodeUndo(result.undo)}`;
+    } catch (error) {
+      logger.error("Sayso: a call ran, but its undo was left out.", error);
+    }
+    result = result.result;
+  }
   try {
-    return { status: 200, body: `{"result":${JSON.stringify(result) ?? "null"}}` };
+    return { status: 200, body: `{"result":${JSON.stringify(result) ?? "null"}${undo}}` };
   } catch (cause) {
     // Wrapped: the action has run, so nothing in this error may pass for a refusal.
     return answerError(new Error("The action ran, but its result is not JSON.", { cause }), logger);

@@ -5,6 +5,7 @@ import type { UserClaims } from "./claims.ts";
 import type { Config } from "./config.ts";
 import { admit, declare, published } from "./declared.ts";
 import { type Published, publish } from "./publish.ts";
+import { userOfRoutine } from "./routine.ts";
 import { MemoryStore, once } from "./store.ts";
 import { tokenMinter } from "./tokens.ts";
 import { requestVerifier } from "./verify.ts";
@@ -13,7 +14,7 @@ type SignedIn = (request: Request) => UserClaims | null | undefined | Promise<Us
 
 /** An app's actions and keys. Its functions work apart from it. */
 export interface App {
-  /** Checks a call from Sayso and runs it once, and answers previews and pings. It belongs at the backend URL. */
+  /** Checks a call and runs it once, and answers previews, pings and token requests. It belongs at the backend URL. */
   handle(request: Request): Promise<Response>;
   /** Mints a token for a signed-in user. It lives until `expiresAt`, or else for 15 minutes. */
   token(user: UserClaims): Promise<string>;
@@ -22,7 +23,10 @@ export interface App {
   /** Sends the manifest to Sayso. An unchanged one makes no new version, so every start may publish. */
   publish(): Promise<Published>;
   /** What `publish` sends. As JSON it is a file for `sayso publish` and `sayso types`. */
-  readonly manifest: { instructions?: string; actions: Record<string, unknown>[] };
+  readonly manifest: Pick<Config, "instructions" | "assistants" | "speakers" | "memory"> & {
+    routines?: true;
+    actions: Record<string, unknown>[];
+  };
 }
 
 /** Checks the configuration and every declaration, and throws what is wrong. It does not touch the network. */
@@ -31,11 +35,20 @@ export function createApp(config: Config, actions: readonly Declaration[] = []):
   const declared = declare(actions);
   const verify = requestVerifier(config);
   const mint = tokenMinter(config);
-  const manifest = { instructions: config.instructions, actions: [...declared.values()].map(published) };
+  const { instructions, assistants, speakers, memory, routineUser } = config;
+  if (routineUser && !mint) {
+    throw new Error("Sayso: routineUser needs a key to mint with. Set privateKey, or do without routines.");
+  }
+  const setup = { instructions, assistants, speakers, memory, routines: routineUser && (true as const) };
+  const manifest = { ...setup, actions: [...declared.values()].map(published) };
 
   async function answer(request: Request): Promise<Answer> {
     const verified = await verify(request);
     if (verified === "ping") return answerOf(() => "pong", logger);
+    if ("routine" in verified) {
+      const user = await userOfRoutine(routineUser, verified);
+      return answerOf(async () => ({ token: await minter()(user) }), logger);
+    }
     const { call, args, previewing } = verified;
     const { action, handler } = admit(declared.get(call.action), verified);
     // The arguments are read after the claim: a schema may consult a database, and so judge a repeat

@@ -1,4 +1,5 @@
 import { CheckFailed } from "./answer.ts";
+import { type Level, levelRule, readLevel } from "./assistant.ts";
 import { type Config, isAsymmetric } from "./config.ts";
 import { isStringList, type JsonObject } from "./json.ts";
 import { claimAt, type Layout } from "./layout.ts";
@@ -19,6 +20,12 @@ export interface UserClaims {
   permissions?: readonly string[];
   /** JSON: facts for the model that the app vouches for. */
   context?: unknown;
+  /** Counts only for an app that declares assistants. */
+  level?: Level;
+  /** Matched by the app's speakers. */
+  roles?: readonly string[];
+  /** The threads that the user shares with others of their `org`. */
+  sharedThreads?: readonly string[];
   /** When the token stops working. */
   expiresAt?: Date;
 }
@@ -26,6 +33,7 @@ export interface UserClaims {
 /** Whoever a verified token names. */
 export interface User extends UserClaims {
   permissions: readonly string[];
+  level?: number;
   expiresAt: Date;
 }
 
@@ -59,7 +67,30 @@ export function checkClaims(claims: JsonObject | undefined, config: Config, layo
     context: claims.context,
   });
   const more = layout.morePermissions?.(claims, config.audience ?? "") ?? [];
-  return { ...user, permissions: [...user.permissions, ...more], expiresAt: new Date(exp * 1000) };
+  const permissions = [...user.permissions, ...more];
+  return { ...user, ...readStanding(claims), permissions, expiresAt: new Date(exp * 1000) };
+}
+
+type Standing = Partial<Record<"level" | "roles" | "sharedThreads", unknown>>;
+
+/** Other systems have claims of these names too. One that is not in our form gives nothing. */
+function readStanding({ level, roles, sharedThreads }: Standing) {
+  const list = (value: unknown) =>
+    typeof value === "string" ? [value] : isStringList(value) ? value : undefined;
+  return { level: readLevel(level), roles: list(roles), sharedThreads: list(sharedThreads) };
+}
+
+/** Returns the claims to mint. Where Sayso would ignore one, it throws. */
+export function claimsOf(user: UserClaims) {
+  const standing = readStanding(user);
+  for (const [claim, value] of Object.entries(standing)) {
+    if (value === undefined && user[claim as keyof Standing] != null) {
+      throw new Error(
+        `The user's ${claim} must be ${claim === "level" ? levelRule : "an array of strings"}.`,
+      );
+    }
+  }
+  return { ...readUser(user), ...standing };
 }
 
 function checkAudience(claims: JsonObject, config: Config, { audiences }: Layout) {
@@ -75,13 +106,7 @@ function checkAudience(claims: JsonObject, config: Config, { audiences }: Layout
 }
 
 /** Reads the claims that describe the user, in each form that issuers write them. */
-export function readUser({
-  sub,
-  org,
-  name,
-  permissions,
-  context,
-}: Partial<Record<keyof UserClaims, unknown>>) {
+function readUser({ sub, org, name, permissions, context }: Partial<Record<keyof UserClaims, unknown>>) {
   const id = readId(sub);
   if (!id) throw badToken("claims", "The token has no sub. Set it to the user's id.");
   if (name != null && typeof name !== "string")

@@ -1,3 +1,5 @@
+import type { Assistant, Level, Speakers } from "./assistant.ts";
+import type { RoutineUser } from "./routine.ts";
 import type { AnswerStore } from "./store.ts";
 
 export type Logger = Pick<Console, "warn" | "error">;
@@ -12,6 +14,14 @@ export interface Config {
   publishKey?: string;
   /** Tells the model about the app. It is published with the actions. */
   instructions?: string;
+  /** Turn levels on. The first is the default. */
+  assistants?: readonly Assistant[];
+  /** Give users levels, as a token's `level` does. The highest counts. */
+  speakers?: Partial<Record<Level, Speakers>>;
+  /** Lets assistants remember things for each user. */
+  memory?: boolean;
+  /** Turns routines on. Before each run it finds the user, and the app mints their token. If it throws, Sayso asks again. */
+  routineUser?: RoutineUser;
 
   /** Verify that a call comes from Sayso. Any one will do, so that they can be rotated. */
   signingSecrets: string[];

@@ -1,6 +1,7 @@
 import type { ActionSettings, Declaration } from "./action.ts";
 import { CheckFailed } from "./answer.ts";
 import { jsonSchemaOf } from "./arguments.ts";
+import { levelRule, readLevel } from "./assistant.ts";
 import { isStringList, type JsonObject } from "./json.ts";
 import type { VerifiedCall } from "./verify.ts";
 
@@ -31,6 +32,9 @@ const rules: Record<keyof Declaration, Rule> = {
   requireUiConfirmation: flag,
   idempotent: flag,
   locked: flag,
+  level: [levelRule, (value) => readLevel(value) !== undefined],
+  delegable: flag,
+  brief: flag,
   preview: ofType("function"),
   run: ofType("function"),
   kind: checkedElsewhere,
@@ -96,15 +100,22 @@ export function admit(action: Declared | undefined, { call, previewing }: Verifi
     const message = "The action is locked, and the call lacks the confirmation that the backend requires.";
     throw new CheckFailed(403, "confirmation_required", message);
   }
-  if (methods && action.preview && !call.preview) {
+  // A delegated call had no card.
+  if (methods && action.preview && !call.preview && call.confirmation.method !== "grant") {
     throw outOfDate(403, "preview_required", "The action is locked, and its card had no preview.");
   }
   return { action, handler: action.run };
 }
 
 /** The ways in which an action may be confirmed, or undefined if it runs unasked. */
-function confirmingMethods({ risk = "high", requireUiConfirmation, requireConfirmation }: ActionSettings) {
+function confirmingMethods({
+  risk = "high",
+  requireUiConfirmation,
+  requireConfirmation,
+  delegable,
+}: ActionSettings) {
   if (risk === "high" || requireUiConfirmation) return ["tap"];
+  if (delegable) return ["tap", "typed", "spoken", "grant"];
   return requireConfirmation ? ["tap", "typed", "spoken"] : undefined;
 }
 

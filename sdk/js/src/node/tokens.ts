@@ -1,6 +1,6 @@
 import { createPublicKey } from "node:crypto";
 import { compactVerify, SignJWT } from "jose";
-import { badToken, checkClaims, readUser, type User, type UserClaims } from "./claims.ts";
+import { badToken, checkClaims, claimsOf, type User, type UserClaims } from "./claims.ts";
 import { type Config, isAsymmetric } from "./config.ts";
 import { readObject } from "./json.ts";
 import { remoteKeys } from "./jwks.ts";
@@ -69,7 +69,7 @@ export function tokenMinter(config: Config): ((user: UserClaims) => Promise<stri
   if (!key) return undefined;
   return async (user) => {
     try {
-      const token = await new SignJWT({ ...readUser(user), iss: config.issuer || undefined })
+      const token = await new SignJWT({ ...claimsOf(user), iss: config.issuer || undefined })
         .setProtectedHeader({ alg: key.algorithms[0] as string })
         .setAudience(config.audience || config.app)
         .setIssuedAt()

@@ -3,6 +3,7 @@ import type { Call } from "./action.ts";
 import { CheckFailed } from "./answer.ts";
 import type { Config } from "./config.ts";
 import { isObject, type JsonObject, readAtMost, readObject } from "./json.ts";
+import type { TokenRequest } from "./routine.ts";
 import { tokenVerifier } from "./tokens.ts";
 
 const maxCallBytes = 4 << 20;
@@ -16,6 +17,7 @@ const idSuffixes = new Map<unknown, string>([
   ["action.call", ""],
   ["action.preview", "_preview"],
   ["ping", ""],
+  ["token.request", ""],
 ]);
 
 /** A fresh call from Sayso, or the request for its preview, for this app and a real user. */
@@ -26,7 +28,9 @@ export interface VerifiedCall {
 }
 
 /** Returns a function that checks a request's signature, its age, its app and the user's token. */
-export function requestVerifier(config: Config): (request: Request) => Promise<VerifiedCall | "ping"> {
+export function requestVerifier(
+  config: Config,
+): (request: Request) => Promise<VerifiedCall | TokenRequest | "ping"> {
   if (!config.app) throw new Error("Sayso: there is no app id. Set SAYSO_APP, or app.");
   const signers = signersOf(config.signingSecrets);
   const verifyToken = tokenVerifier(config);
@@ -38,6 +42,10 @@ export function requestVerifier(config: Config): (request: Request) => Promise<V
       throw new CheckFailed(403, "wrong_app", "The call is for another app than this backend's.");
     }
     if (sent.type === "ping") return "ping";
+    if (sent.type === "token.request") {
+      if (!sent.sub) throw malformed();
+      return { sub: sent.sub, org: sent.org || undefined, routine: sent.routine };
+    }
     const acceptedAt = new Date(sent.acceptedAt);
     const age = Date.now() - acceptedAt.getTime();
     if (!(age <= maxCallAgeMs && age >= -maxCallLeadMs)) throw stale();
@@ -110,6 +118,9 @@ function readMessage(body: Uint8Array, webhookId: string | null) {
     action: text("action"),
     userToken: text("userToken"),
     acceptedAt: text("acceptedAt"),
+    sub: text("sub"),
+    org: text("org"),
+    routine: text("routine"),
     arguments: sent.arguments,
     confirmation: (sent.confirmation ?? { method: "none" }) as Call["confirmation"],
     preview: isObject(sent.preview) ? sent.preview : undefined,
@@ -123,5 +134,5 @@ const malformed = () =>
   new CheckFailed(
     400,
     "bad_call",
-    "The request is not a call, a preview or a ping whose id fits its webhook-id.",
+    "The request is not a call, a preview, a ping or a token request whose id fits its webhook-id.",
   );

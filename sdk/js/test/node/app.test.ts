@@ -48,10 +48,32 @@ test("the manifest has each schema as JSON Schema, and no handler", () => {
   });
 });
 
+test("the manifest has the setup, and routines once there is a way to find their users", () => {
+  const setup = {
+    assistants: [{ name: "helper", level: "member" }],
+    speakers: { admin: { roles: ["lead"] }, 45: { everyone: true } },
+    memory: true,
+  } as const;
+  const settings = { name: "send", risk: "low", level: 45, delegable: true } as const;
+  const { manifest } = createApp({ ...config(), ...setup, routineUser: () => null }, [
+    clientAction(settings),
+  ]);
+  expect(manifest).toMatchObject({ ...setup, routines: true, actions: [settings] });
+});
+
+test("a level, roles and shared threads reach the handler, and a bad one is never minted", async () => {
+  const app = createApp(config(), [backendAction({ name: "act", parameters, run: (_, { user }) => user })]);
+  const lists = { roles: ["lead"], sharedThreads: ["team"] };
+  const userToken = await app.token({ sub: "ada", level: "none", ...lists });
+  expect((await deliver(app, { userToken })).result).toMatchObject({ level: 0, ...lists });
+  await expect(app.token({ sub: "ada", level: 101 })).rejects.toThrow("level must be a whole number");
+});
+
 test.for<[string, object]>([
   ["permisions is an unknown key", { permisions: ["orders.refund"] }],
   ["permissions must be an array", { permissions: undefined }],
   ["risk must be", { risk: "lo" }],
+  ["level must be a whole number", { level: "boss" }],
   ["locked must be a boolean", { locked: "yes" }],
   ["not starting with sayso_", { name: "sayso_act" }],
   ["name is taken", { name: "first" }],
@@ -75,6 +97,7 @@ test.for<[string, Partial<Config>]>([
   ["cannot be read", { ...claims, publicKey: "key.pem" }],
   ["weak", keyPair(generateKeyPairSync("rsa", { modulusLength: 1024 }))],
   ["public half", { ...keyPair(), publicKey: keyPair().publicKey }],
+  ["key to mint with", { ...claims, publicKey: keyPair().publicKey, routineUser: () => null }],
   ["write jwksUrl like", { ...claims, jwksUrl: "keys.test" }],
 ])("a bad key fails at start-up: %s", ([fix, fault]) => {
   expect(() => appThat(() => {}, fault)).toThrow(fix);

@@ -14,12 +14,15 @@ interface Vectors {
     name: string;
     keys: keyof Vectors["keys"];
     runs: number;
+    routines?: boolean;
     requests: {
       headers: Record<string, string>;
       body: string;
       status: number;
       code?: string;
       result?: unknown;
+      undo?: object;
+      claims?: object;
     }[];
   }[];
 }
@@ -45,8 +48,8 @@ export const appThat = (run: () => unknown, changes?: Partial<Config>) =>
 
 export async function post(app: App, init: RequestInit) {
   const response = await app.handle(new Request("http://backend.test/", { method: "POST", ...init }));
-  const { result, error } = await response.json();
-  return { status: response.status, result, code: error?.code };
+  const { result, undo, error } = await response.json();
+  return { status: response.status, result, undo, code: error?.code };
 }
 
 /** Sends a good call to `act`, with some changes. */

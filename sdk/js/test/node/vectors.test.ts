@@ -1,5 +1,14 @@
+import { decodeJwt } from "jose";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { backendAction, type Call, clientAction, createApp, Refusal } from "../../src/node/index.ts";
+import {
+  backendAction,
+  type Call,
+  clientAction,
+  createApp,
+  Refusal,
+  type RoutineUser,
+  withUndo,
+} from "../../src/node/index.ts";
 import { config, parameters, post, vectors } from "./support.ts";
 
 beforeEach(() => {
@@ -13,12 +22,33 @@ function failFor(orderId: string) {
   if (orderId === "broken") throw new Error("broken");
 }
 
-test.for(vectors.cases)("$name", async ({ keys, requests, runs }) => {
+function preview({ orderId }: { orderId: string }) {
+  failFor(orderId);
+  return { summary: `Quote ${orderId}`, data: 42 };
+}
+
+const findUser: RoutineUser = ({ sub, org, routine }) => {
+  failFor(sub);
+  if (sub !== "mistaken" && `${org}/${sub} ${routine}` !== "acme/ada routine_1") return undefined;
+  return {
+    sub: "ada",
+    org: "acme",
+    permissions: ["orders.read"],
+    level: "admin",
+    roles: ["lead"],
+    sharedThreads: ["team"],
+  };
+};
+
+test.for(vectors.cases)("$name", async ({ keys, requests, runs, routines }) => {
   const run = vi.fn(({ orderId }: { orderId: string }, { user, preview }: Call) => {
     failFor(orderId);
-    return [user.sub, orderId, preview?.data].filter(Boolean).join(" ");
+    const result = [user.sub, orderId, preview?.data].filter(Boolean).join(" ");
+    const action = { undoable: "hold_order", misnamed: "" }[orderId];
+    return action === undefined ? result : withUndo(result, { action, arguments: { orderId }, seconds: 60 });
   });
-  const app = createApp(config(vectors.keys[keys]), [
+  const find = vi.fn(findUser);
+  const app = createApp(config({ ...vectors.keys[keys], routineUser: routines ? find : undefined }), [
     backendAction({ name: "refund_order", permissions: ["orders.read", "orders.refund"], parameters, run }),
     backendAction({ name: "delete_order", locked: true, parameters, run }),
     backendAction({
@@ -35,13 +65,32 @@ test.for(vectors.cases)("$name", async ({ keys, requests, runs }) => {
       permissions: ["orders.read"],
       locked: true,
       parameters,
-      preview({ orderId }) {
-        failFor(orderId);
-        return { summary: `Quote ${orderId}`, data: 42 };
-      },
+      preview,
       run,
     }),
+    backendAction({
+      name: "email_order",
+      risk: "medium",
+      delegable: true,
+      locked: true,
+      parameters,
+      preview,
+      run,
+    }),
+    backendAction({
+      name: "purge_order",
+      risk: "low",
+      requireUiConfirmation: true,
+      delegable: true,
+      locked: true,
+      parameters,
+      run,
+    }),
+    backendAction({ name: "note_order", risk: "low", locked: true, parameters, run }),
   ]);
-  for (const { headers, body, ...want } of requests) expect(await post(app, { headers, body })).toEqual(want);
-  expect(run).toHaveBeenCalledTimes(runs);
+  for (const { headers, body, ...want } of requests) {
+    const { result, ...got } = await post(app, { headers, body });
+    expect(result?.token ? { ...got, claims: decodeJwt(result.token) } : { ...got, result }).toEqual(want);
+  }
+  expect(run.mock.calls.length + find.mock.calls.length).toBe(runs);
 });

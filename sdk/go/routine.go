@@ -1,0 +1,34 @@
+package sayso
+
+import (
+	"context"
+	"errors"
+	"net/http"
+)
+
+// TokenRequest is Sayso asking for a fresh token of the user whose routine is due.
+type TokenRequest struct {
+	Sub, Org string
+	// Routine is the routine's id.
+	Routine string
+}
+
+var errNoRoutines = refuse(http.StatusNotFound, "no_routines", "The backend gives no tokens for routines. Its registry may need publishing again.")
+
+// routineToken looks the user up anew each time, so its answer is never stored.
+func (a *App) routineToken(ctx context.Context, request TokenRequest) (any, error) {
+	if a.config.RoutineUser == nil {
+		return nil, errNoRoutines
+	}
+	user, err := a.config.RoutineUser(ctx, request)
+	switch {
+	case err != nil:
+		return nil, err
+	case user == nil:
+		return nil, refuse(http.StatusForbidden, "user_gone", "The user has left, or may not have routines.")
+	case user.Sub != request.Sub || user.Org != request.Org:
+		return nil, errors.New("Config.RoutineUser returned another Sub or Org than it was asked for")
+	}
+	token, err := a.Token(*user)
+	return map[string]string{"token": token}, err
+}
