@@ -7,14 +7,15 @@ FROM (SELECT '' AS org, '' AS sub, @shard::integer AS shard
 ON CONFLICT (app_id, day, org, sub, shard) DO UPDATE SET tokens = spend.tokens + excluded.tokens;
 
 -- name: SpendRequireBudget :exec
--- Fails if a budget is spent, provided that the thread has this stamp. A budget of 0 is no limit.
+-- Fails if a budget is spent, provided, if a stamp is given, that the thread has it. A budget of 0 is no limit.
 SELECT require(payer.budget > (SELECT coalesce(sum(spend.tokens), 0) FROM spend
                                WHERE spend.app_id = @app_id AND spend.day = @day AND spend.org = payer.org AND spend.sub = payer.sub),
                'over_budget')
 FROM (SELECT '' AS org, '' AS sub, @app_budget::bigint AS budget
       UNION ALL SELECT @org::text, '', @org_budget::bigint WHERE @org::text <> ''
       UNION ALL SELECT @org::text, @sub::text, @user_budget::bigint) AS payer
-WHERE payer.budget > 0 AND EXISTS (SELECT FROM threads WHERE threads.id = @thread_id AND threads.stamp = @stamp);
+WHERE payer.budget > 0
+  AND (@stamp::bigint = 0 OR EXISTS (SELECT FROM threads WHERE threads.id = @thread_id AND threads.stamp = @stamp));
 
 -- name: SpendListTop :many
 -- The app's own row, and the orgs and users that have spent the most.

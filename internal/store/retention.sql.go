@@ -109,6 +109,25 @@ func (q *Queries) RetentionRates(ctx context.Context, arg RetentionRatesParams) 
 	return result.RowsAffected(), nil
 }
 
+const retentionRoutines = `-- name: RetentionRoutines :execrows
+DELETE FROM routines WHERE id = ANY(ARRAY(
+    SELECT r.id FROM routines r WHERE r.app_id = $1 AND r.expires_at < $2 LIMIT $3::integer FOR UPDATE SKIP LOCKED))
+`
+
+type RetentionRoutinesParams struct {
+	AppID  string
+	Before time.Time
+	Most   int32
+}
+
+func (q *Queries) RetentionRoutines(ctx context.Context, arg RetentionRoutinesParams) (int64, error) {
+	result, err := q.db.Exec(ctx, retentionRoutines, arg.AppID, arg.Before, arg.Most)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const retentionSpend = `-- name: RetentionSpend :execrows
 DELETE FROM spend WHERE ctid = ANY(ARRAY(
     SELECT ctid FROM spend s WHERE s.app_id = $1 AND s.day < $2 LIMIT $3::integer FOR UPDATE SKIP LOCKED))

@@ -89,7 +89,8 @@ SELECT require(payer.budget > (SELECT coalesce(sum(spend.tokens), 0) FROM spend
 FROM (SELECT '' AS org, '' AS sub, $3::bigint AS budget
       UNION ALL SELECT $4::text, '', $5::bigint WHERE $4::text <> ''
       UNION ALL SELECT $4::text, $6::text, $7::bigint) AS payer
-WHERE payer.budget > 0 AND EXISTS (SELECT FROM threads WHERE threads.id = $8 AND threads.stamp = $9)
+WHERE payer.budget > 0
+  AND ($8::bigint = 0 OR EXISTS (SELECT FROM threads WHERE threads.id = $9 AND threads.stamp = $8))
 `
 
 type SpendRequireBudgetParams struct {
@@ -100,11 +101,11 @@ type SpendRequireBudgetParams struct {
 	OrgBudget  int64
 	Sub        string
 	UserBudget int64
-	ThreadID   uuid.UUID
 	Stamp      int64
+	ThreadID   uuid.UUID
 }
 
-// Fails if a budget is spent, provided that the thread has this stamp. A budget of 0 is no limit.
+// Fails if a budget is spent, provided, if a stamp is given, that the thread has it. A budget of 0 is no limit.
 func (q *Queries) SpendRequireBudget(ctx context.Context, arg SpendRequireBudgetParams) error {
 	_, err := q.db.Exec(ctx, spendRequireBudget,
 		arg.AppID,
@@ -114,8 +115,8 @@ func (q *Queries) SpendRequireBudget(ctx context.Context, arg SpendRequireBudget
 		arg.OrgBudget,
 		arg.Sub,
 		arg.UserBudget,
-		arg.ThreadID,
 		arg.Stamp,
+		arg.ThreadID,
 	)
 	return err
 }
