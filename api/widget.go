@@ -31,7 +31,7 @@ func serveScript(name string) http.HandlerFunc {
 	compressed := sync.OnceValue(func() []byte { return gzipped(script) })
 	// A chunk's name holds the hash of its content.
 	caching := "public, max-age=31536000, immutable"
-	if name == "widget.js" {
+	if name == "widget.js" || name == "voice-worklet.js" {
 		caching = "public, max-age=300, stale-while-revalidate=86400"
 	}
 	return func(w http.ResponseWriter, r *http.Request) {

@@ -64,7 +64,7 @@ func voiceSuite(ctx context.Context, o options) error {
 	printRow("95th percentile", tails.format(1))
 	printHead("measure", "target", "measured", "verdict")
 	printTarget("ms to the first audio, 95th percentile", tails, voiceTargetMS)
-	return nil
+	return voiceInBrowser(ctx, o)
 }
 
 func speechRoutes() http.Handler {

@@ -3,13 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strconv"
-
-	"github.com/go-json-experiment/json"
 )
 
 const (
@@ -31,19 +25,8 @@ type widgetResult struct {
 
 // widgetSuite streams long replies into a long thread in Chromium, and reports the page's longest task.
 func widgetSuite(ctx context.Context, o options) error {
-	binary, err := filepath.Abs(o.binary)
-	if err != nil {
-		return err
-	}
-	cmd := exec.CommandContext(ctx, "node", "--import", "tsx", "scripts/bench.ts",
-		strconv.Itoa(o.rounds), strconv.Itoa(widgetMessages), strconv.Itoa(widgetWords))
-	cmd.Dir, cmd.Env, cmd.Stderr = "sdk/js", append(os.Environ(), "SAYSO_BIN="+binary), os.Stderr
-	output, err := cmd.Output()
-	if err != nil {
-		return fmt.Errorf("%w; it needs Chromium, and `npm ci` in sdk/js", err)
-	}
 	var result widgetResult
-	if err := json.Unmarshal(output, &result); err != nil {
+	if err := runScript(ctx, o, &result, "scripts/bench.ts", o.rounds, widgetMessages, widgetWords); err != nil {
 		return err
 	}
 
@@ -56,7 +39,7 @@ func widgetSuite(ctx context.Context, o options) error {
 		printRow(reply.Name, reply.Longest.format(1), reply.Total.format(0))
 		longest = append(longest, reply.Longest...)
 	}
-	printHead("measure", "target", "measured", "verdict")
+	printTargetHead()
 	printTarget("longest task of any round, ms", samples{slices.Max(longest)}, mostTaskMillis)
 	return nil
 }

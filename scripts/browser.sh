@@ -1,6 +1,18 @@
 #!/usr/bin/env bash
 # Makes sure that the browser tests have a Chromium: the one in CHROMIUM or on PATH, Debian's, or Playwright's.
+# The voice tests also need espeak-ng, which makes their recordings.
 set -euo pipefail
+
+if ! command -v espeak-ng >/dev/null; then
+  if command -v apt-get >/dev/null && { [ "$(id -u)" = 0 ] || sudo -n true 2>/dev/null; }; then
+    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+    $as_root apt-get update -qq
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq espeak-ng
+  else
+    echo "browser.sh: install espeak-ng, which the voice tests need" >&2
+    exit 1
+  fi
+fi
 
 if [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null; then
   exit 0

@@ -42,6 +42,10 @@ const { outputFiles } = await build({
 const script = outputFiles[0].text.replace(/import\("chunk:([^"]+)"\)/g, 'import(new URL("$1",saysoScript))');
 files.set("widget.js", `(saysoScript=>{${script}})(document.currentScript?.src);\n`);
 
+// The npm package loads this from the server too, so its name is fixed.
+const worklet = await build({ ...common, entryPoints: ["src/voice/worklet.ts"], format: "esm" });
+files.set("voice-worklet.js", worklet.outputFiles[0].text);
+
 for (const [name, text] of files) await writeFile(`bundle/${name}`, text);
 for (const name of await readdir("bundle")) {
   if (name.endsWith(".js") && !files.has(name)) await rm(`bundle/${name}`);

@@ -17,6 +17,7 @@ export function linkVoice(connection: Connection, page: Page, queue: Queue) {
     connection,
     page,
     thread: () => queue.thread,
+    fail: (thrown: unknown) => queue.fail(thrown),
     /** Makes the answer to an utterance the thread's next run. */
     follow: (response: Response) =>
       queue.add((thread, remember) => {

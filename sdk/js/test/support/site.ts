@@ -28,8 +28,12 @@ export interface PageOptions extends BrowserContextOptions {
 }
 
 /** Starts Sayso with a mock model and backend, a site whose pages embed the widget, and a browser. */
-export async function startSite() {
-  const [model, backend, browser] = await Promise.all([startModel(), startBackend(), launchBrowser()]);
+export async function startSite(...browserFlags: string[]) {
+  const [model, backend, browser] = await Promise.all([
+    startModel(),
+    startBackend(),
+    launchBrowser(...browserFlags),
+  ]);
   const sayso = await startSayso(
     "serve",
     ...["--model", "mock", "--model-url", `${model.url}/v1`, "--allow-private", "127.0.0.0/8"],

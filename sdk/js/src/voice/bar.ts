@@ -1,0 +1,121 @@
+import { button, h, icon, iconButton } from "../widget/dom.ts";
+import type { View } from "../widget/view.ts";
+import { onHold } from "./hold.ts";
+import { type Phrase, phrasesOf } from "./strings.ts";
+import css from "./voice.css";
+import type { Offer } from "./voice.ts";
+
+export type Phase = "starting" | "listening" | "hearing" | "thinking" | "speaking" | "muted";
+export type Bar = ReturnType<typeof createBar>;
+
+/** The meter runs from this many decibels under full scale to `loudest`. */
+const quietest = -55;
+const loudest = -15;
+
+/** The strip above the composer that shows what voice mode is doing. `toggle` is the microphone button. */
+export function createBar({ client, host, strings }: View, toggle: HTMLElement, end: () => void) {
+  const phrases = phrasesOf(client.locale);
+  const meter = h("span", { class: "meter", "aria-hidden": "true" }, h("i"), h("i"), h("i"), h("i"), h("i"));
+  // Not a live region: a screen reader that announced it would be heard by the microphone.
+  const state = h("strong", { class: "phase" });
+  const caption = h("p", { class: "caption", part: "caption", dir: "auto" });
+  const controls = h("div", { class: "controls" });
+  const disclosure = h("p", { class: "disclosure" });
+  const messageText = h("p", { role: "alert" });
+  const message = h("div", { class: "message" }, icon("warning"), messageText);
+  const element = h(
+    "div",
+    { class: "voice", part: "voice", role: "group", "aria-label": strings.voice },
+    h("div", { class: "state" }, meter, state, controls),
+    ...[caption, disclosure, message],
+    iconButton("cross", phrases.end, end, "icon-button leave"),
+  );
+  let agreed = false;
+  let shownLevel = 0;
+
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  host.shadowRoot?.adoptedStyleSheets.push(sheet);
+  element.hidden = true;
+  toggle.closest(".composer")?.before(element);
+
+  function write(node: HTMLElement, text: string): void {
+    if (node.textContent !== text) node.textContent = text;
+  }
+
+  function show(phase: Phase, text = "", level = 0): void {
+    if (element.dataset.phase !== phase) element.dataset.phase = phase;
+    write(state, phrases[phase]);
+    write(caption, phase === "listening" || phase === "muted" ? phrases[`${phase}Hint`] : text);
+    const share = Math.min(1, (20 * Math.log10(level) - quietest) / (loudest - quietest));
+    shownLevel = Math.max(share, shownLevel * 0.85);
+    meter.style.setProperty("--_level", shownLevel.toFixed(2));
+  }
+
+  /** Says what went wrong, or takes that away. */
+  function tell(phrase: Phrase | undefined): void {
+    write(messageText, phrase ? phrases[phrase] : "");
+  }
+
+  /** Focus on a button that goes away would fall to the page. */
+  function keepFocus(within: HTMLElement): void {
+    if (within.matches(":focus-within")) toggle.focus();
+  }
+
+  return {
+    show,
+    tell,
+    /** Shows the bar. Where audio would go to the browser's maker, it says so and waits for the person to agree. */
+    async open({ listen, speak }: Offer, signal: AbortSignal): Promise<void> {
+      tell(undefined);
+      const notes = [
+        listen === "browser" && phrases.browserHears,
+        speak === "browser" && phrases.browserSpeaks,
+      ];
+      disclosure.textContent = notes.filter(Boolean).join(" ");
+      element.hidden = false;
+      if (listen === "browser" && !agreed) {
+        element.dataset.phase = "asking";
+        state.textContent = strings.voice;
+        await new Promise((resolve) => {
+          signal.addEventListener("abort", resolve);
+          const start = button(
+            { class: "primary small", "aria-description": disclosure.textContent },
+            phrases.start,
+            resolve,
+          );
+          controls.replaceChildren(start);
+          start.focus();
+        });
+        signal.throwIfAborted();
+        agreed = true;
+      }
+      keepFocus(controls);
+      controls.replaceChildren();
+      show("starting");
+    },
+    /** Offers the buttons of an open microphone. */
+    control(ears: { muted: boolean; pushed: boolean }, interrupt: () => void): void {
+      const skip = iconButton("stop", phrases.skip, interrupt, "icon-button skip");
+      const hold = h("button", { type: "button", class: "secondary small hold" }, phrases.hold);
+      const mute = button({ class: "secondary small", "aria-pressed": "false" }, phrases.mute, () => {
+        ears.muted = !ears.muted;
+        mute.ariaPressed = String(ears.muted);
+      });
+      skip.addEventListener("click", () => toggle.focus());
+      onHold(hold, (held) => {
+        ears.pushed = held;
+      });
+      controls.replaceChildren(hold, mute, skip);
+    },
+    /** Hides the bar, or leaves in it only the reason why voice is off. */
+    close(why?: Phrase): void {
+      keepFocus(element);
+      controls.replaceChildren();
+      disclosure.textContent = caption.textContent = "";
+      element.dataset.phase = "off";
+      element.hidden = !why;
+      tell(why);
+    },
+  };
+}

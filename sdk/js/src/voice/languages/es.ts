@@ -1,0 +1,28 @@
+export default {
+  starting: "Iniciando",
+  listening: "Escuchando",
+  hearing: "Te oigo",
+  thinking: "Pensando",
+  speaking: "Hablando",
+  muted: "Silenciado",
+  listeningHint: "Habla sin más. Puedes interrumpir cuando quieras.",
+  mutedHint: "Solo se te oye mientras mantienes pulsado el botón.",
+  hold: "Mantén y habla",
+  mute: "Silenciar",
+  skip: "Dejar de hablar",
+  end: "Desactivar la voz",
+  start: "Empezar",
+  browserHears: "Tu navegador reconoce tu voz y puede enviar el audio a su fabricante.",
+  browserSpeaks: "Tu navegador lee las respuestas y puede enviar su texto a su fabricante.",
+  again: "Eso coincidió con la voz del asistente. Repítelo, por favor.",
+  notHeard: "No se pudo transcribir. Repítelo o escríbelo.",
+  noSound: "No se pudo leer la respuesta en voz alta. Está en la conversación.",
+  denied:
+    "El micrófono está bloqueado. Permítelo para este sitio, junto a la barra de direcciones, y vuelve a intentarlo.",
+  missing: "No se encontró ningún micrófono. Conecta uno y vuelve a intentarlo.",
+  taken: "No se pudo abrir el micrófono. Cierra otras aplicaciones que lo usen y vuelve a intentarlo.",
+  insecure: "La voz necesita una página segura. Abre esta con https:// o escribe.",
+  noRecognition:
+    "El reconocimiento de voz de este navegador no está disponible. Prueba otro navegador o escribe.",
+  broken: "No se pudo iniciar la voz. Vuelve a intentarlo o escribe.",
+};

@@ -1,0 +1,28 @@
+export default {
+  starting: "Avvio",
+  listening: "In ascolto",
+  hearing: "Ti sento",
+  thinking: "Sto pensando",
+  speaking: "Sto parlando",
+  muted: "Muto",
+  listeningHint: "Parla pure. Puoi interrompere in ogni momento.",
+  mutedHint: "Ti si sente solo finché tieni premuto il pulsante.",
+  hold: "Tieni e parla",
+  mute: "Muto",
+  skip: "Interrompi la lettura",
+  end: "Disattiva la voce",
+  start: "Avvia",
+  browserHears: "Il browser riconosce la tua voce e può inviare l’audio al suo produttore.",
+  browserSpeaks: "Il browser legge le risposte e può inviarne il testo al suo produttore.",
+  again: "Hai parlato insieme all’assistente. Ripeti, per favore.",
+  notHeard: "Trascrizione non riuscita. Ripeti o scrivi.",
+  noSound: "Non è stato possibile leggere la risposta ad alta voce. È nella conversazione.",
+  denied:
+    "Il microfono è bloccato. Consentilo per questo sito, accanto alla barra degli indirizzi, poi riprova.",
+  missing: "Nessun microfono trovato. Collegane uno, poi riprova.",
+  taken: "Impossibile aprire il microfono. Chiudi le altre app che lo usano, poi riprova.",
+  insecure: "La voce richiede una pagina sicura. Apri questa con https:// oppure scrivi.",
+  noRecognition:
+    "Il riconoscimento vocale di questo browser non è disponibile. Prova un altro browser oppure scrivi.",
+  broken: "Impossibile avviare la voce. Riprova oppure scrivi.",
+};

@@ -1,0 +1,28 @@
+export default {
+  starting: "Starten",
+  listening: "Luistert",
+  hearing: "Hoort je",
+  thinking: "Denkt na",
+  speaking: "Spreekt",
+  muted: "Gedempt",
+  listeningHint: "Begin maar te praten. Je kunt altijd onderbreken.",
+  mutedHint: "Je bent alleen te horen zolang je de spreekknop vasthoudt.",
+  hold: "Spreekknop",
+  mute: "Dempen",
+  skip: "Stoppen met voorlezen",
+  end: "Spraak uitzetten",
+  start: "Starten",
+  browserHears: "Je browser herkent je spraak en kan het geluid naar zijn maker sturen.",
+  browserSpeaks: "Je browser leest de antwoorden voor en kan de tekst naar zijn maker sturen.",
+  again: "Dat viel samen met de stem van de assistent. Zeg het nog een keer.",
+  notHeard: "Dat kon niet worden uitgeschreven. Zeg het nog eens of typ het.",
+  noSound: "Het antwoord kon niet worden voorgelezen. Het staat in het gesprek.",
+  denied:
+    "De microfoon is geblokkeerd. Sta hem naast de adresbalk toe voor deze site en probeer het opnieuw.",
+  missing: "Geen microfoon gevonden. Sluit er een aan en probeer het opnieuw.",
+  taken: "De microfoon kon niet worden geopend. Sluit andere apps die hem gebruiken en probeer het opnieuw.",
+  insecure: "Spraak vereist een beveiligde pagina. Open deze met https:// of typ.",
+  noRecognition:
+    "De spraakherkenning van deze browser is niet beschikbaar. Probeer een andere browser of typ.",
+  broken: "Spraak kon niet starten. Probeer het opnieuw of typ.",
+};

@@ -1,0 +1,28 @@
+export default {
+  starting: "Iniciando",
+  listening: "Escutando",
+  hearing: "Ouvindo você",
+  thinking: "Pensando",
+  speaking: "Falando",
+  muted: "Sem som",
+  listeningHint: "É só falar. Você pode interromper quando quiser.",
+  mutedHint: "Você só é ouvido enquanto segura o botão.",
+  hold: "Segure e fale",
+  mute: "Silenciar",
+  skip: "Parar de falar",
+  end: "Desativar a voz",
+  start: "Começar",
+  browserHears: "Seu navegador reconhece sua fala e pode enviar o áudio ao fabricante.",
+  browserSpeaks: "Seu navegador lê as respostas e pode enviar o texto ao fabricante.",
+  again: "Isso coincidiu com a voz do assistente. Repita, por favor.",
+  notHeard: "Não foi possível transcrever. Repita ou digite.",
+  noSound: "Não foi possível ler a resposta em voz alta. Ela está na conversa.",
+  denied:
+    "O microfone está bloqueado. Permita-o para este site, ao lado da barra de endereço, e tente de novo.",
+  missing: "Nenhum microfone encontrado. Conecte um e tente de novo.",
+  taken: "Não foi possível abrir o microfone. Feche outros apps que o usam e tente de novo.",
+  insecure: "A voz precisa de uma página segura. Abra esta com https:// ou digite.",
+  noRecognition:
+    "O reconhecimento de fala deste navegador não está disponível. Tente outro navegador ou digite.",
+  broken: "Não foi possível iniciar a voz. Tente de novo ou digite.",
+};

@@ -1,0 +1,64 @@
+// A page's script that puts a room around the widget: a microphone to play recordings into, and an ear at the speakers.
+const room = { tracks: [], constraints: undefined, echo: 0, changes: [], sounding: false };
+globalThis.room = room;
+let air;
+let microphone;
+
+const openDevice = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+navigator.mediaDevices.getUserMedia = async (constraints) => {
+  air ??= new AudioContext();
+  microphone = air.createMediaStreamDestination();
+  // A stream with no source stalls.
+  const silence = new ConstantSourceNode(air, { offset: 0 });
+  silence.connect(microphone);
+  silence.start();
+  const stream = room.realDevice ? await openDevice(constraints) : microphone.stream;
+  room.tracks.push(...stream.getTracks());
+  room.constraints = constraints;
+  return stream;
+};
+
+/** Plays samples into the microphone, and resolves with when they began and ended. */
+room.say = (base64, sampleRate) => {
+  const samples = new Int16Array(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)).buffer);
+  const buffer = new AudioBuffer({ length: samples.length, sampleRate });
+  buffer.getChannelData(0).set(Float32Array.from(samples, (sample) => sample / 0x8000));
+  const source = new AudioBufferSourceNode(air, { buffer });
+  source.connect(microphone);
+  source.start();
+  const began = performance.now();
+  return new Promise((resolve) => {
+    source.onended = () => resolve({ began, ended: began + buffer.duration * 1000 });
+  });
+};
+
+const ears = new WeakMap();
+
+/** Listens to what a context plays, and lets as much of it into the microphone as `room.echo` says. */
+function earAt(context) {
+  const ear = new AnalyserNode(context, { fftSize: 256 });
+  const samples = new Float32Array(ear.fftSize);
+  setInterval(() => {
+    ear.getFloatTimeDomainData(samples);
+    const sounding = context.state === "running" && samples.some((sample) => sample !== 0);
+    if (sounding !== room.sounding)
+      room.changes.push({ sounding, at: performance.now() + context.outputLatency * 1000 });
+    room.sounding = sounding;
+  }, 4);
+  if (room.echo) {
+    const { stream } = ear.connect(context.createMediaStreamDestination());
+    air
+      .createMediaStreamSource(stream)
+      .connect(new GainNode(air, { gain: room.echo }))
+      .connect(microphone);
+  }
+  ears.set(context, ear);
+  return ear;
+}
+
+const { connect } = AudioNode.prototype;
+AudioNode.prototype.connect = function (target) {
+  if (target instanceof AudioDestinationNode)
+    connect.call(this, ears.get(this.context) ?? earAt(this.context));
+  return connect.call(this, target);
+};
