@@ -1,6 +1,6 @@
 import type { SaysoError } from "../client/index.ts";
 import type { Listener } from "../client/voice.ts";
-import { cardTools, type RunEvent } from "../client/wire.ts";
+import { cardTool, type RunEvent } from "../client/wire.ts";
 import type { View } from "../widget/view.ts";
 import type { Bar, Phase } from "./bar.ts";
 import type { Ears } from "./ears.ts";
@@ -74,7 +74,7 @@ export class Conversation implements Listener {
   hear(event: RunEvent): void {
     const { bar, player } = this.#parts;
     if (event.type === "RUN_STARTED") this.#hushed = false;
-    const opensCard = event.type === "TOOL_CALL_START" && cardTools.includes(event.toolCallName);
+    const opensCard = event.type === "TOOL_CALL_START" && event.toolCallName === cardTool;
     if (opensCard) player.drop(({ messageId }) => !!messageId);
     if (event.type !== "CUSTOM" || event.name !== "sayso.speech" || this.#hushed) return;
     if (event.value.failed) bar.tell("noSound");

@@ -110,6 +110,7 @@ test("a yes that began before the card does not answer it", async () => {
   await app.page.keyboard.up("Space");
   await app.quiet();
   expect([site.provider.heard, delivered()]).toEqual([["yes"], []]);
+  expect(await app.openCard.isVisible()).toBe(true);
   expect(app.requests.filter((url) => url.includes("/voice?"))).toEqual([
     expect.not.stringContaining("card="),
   ]);
