@@ -41,3 +41,7 @@ DELETE FROM grants WHERE id = ANY(ARRAY(
 -- name: RetentionEvents :execrows
 DELETE FROM events WHERE id = ANY(ARRAY(
     SELECT e.id FROM events e WHERE e.app_id = @app_id AND e.at < @before AND e.status <> 'pending' LIMIT @most::integer FOR UPDATE SKIP LOCKED));
+
+-- name: RetentionRoutines :execrows
+DELETE FROM routines WHERE id = ANY(ARRAY(
+    SELECT r.id FROM routines r WHERE r.app_id = @app_id AND r.expires_at < @before LIMIT @most::integer FOR UPDATE SKIP LOCKED));

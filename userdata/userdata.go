@@ -15,7 +15,7 @@ import (
 
 // Tables are those, besides threads, whose rows each belong to the user in their app_id, org and sub.
 // They are exported and erased whole.
-var Tables = []string{"grants", "activity", "spend", "rates", "events"}
+var Tables = []string{"grants", "routines", "briefs", "memories", "activity", "spend", "rates", "events"}
 
 // User is whom a request is about.
 type User struct {

@@ -34,7 +34,11 @@ type Dashboard struct {
 // New starts an install as [apitest.New] does, with a dashboard and no accounts.
 func New(t testing.TB, options ...func(*session.Config)) *Dashboard {
 	t.Helper()
-	in := apitest.New(t, options...)
+	return Over(t, apitest.New(t, options...))
+}
+
+// Over gives an install a dashboard.
+func Over(t testing.TB, in *apitest.Install) *Dashboard {
 	router := dashboard.New(ui.Config{
 		DB: in.DB, Apps: in.Apps, Sessions: in.Sessions, Accounts: in.Accounts, Now: in.Now, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	})

@@ -56,6 +56,7 @@ func rulesOf(db *store.DB, app string, settings apps.Settings) []rule {
 		newRule(app, rateDays, rowBatch, db.RetentionRates),
 		newRule(app, spendDays, rowBatch, db.RetentionSpend),
 		newRule(app, grantDays, rowBatch, db.RetentionGrants),
+		newRule(app, grantDays, rowBatch, db.RetentionRoutines),
 		newRule(app, eventDays, rowBatch, db.RetentionEvents),
 	}
 }

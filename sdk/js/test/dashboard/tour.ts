@@ -61,6 +61,8 @@ export async function tourNewInstall(browser: Browser, sayso: Sayso, look: Look)
     "settings/model",
     "settings/budgets",
     "settings/voice",
+    "settings/webhook",
+    "settings/data",
     "registry/import",
   ]);
   await page.goto("/apps/shop/registry/import");

@@ -1,0 +1,58 @@
+package apitest
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sayso-dev/sayso/internal/model/modeltest"
+	"github.com/sayso-dev/sayso/session"
+)
+
+// FullManifest is Manifest with all that Fill needs.
+const FullManifest = "memory: true\nroutines: true" + Manifest +
+	"  - {name: email, risk: medium, delegable: true, parameters: {properties: {to: {type: string}}}}\n"
+
+// CountTurns is an option that makes an install keep rates, under a limit that no test reaches.
+func CountTurns(config *session.Config) { config.TurnsPerMinute = 1000 }
+
+// Fill has a user leave every kind of trace that a user can, with mark in all that they say and do.
+// It needs FullManifest, and leaves the card that it returns open.
+func (c *Chat) Fill(mark string) *Card {
+	in := c.install
+	in.t.Helper()
+	propose := func(action, arguments string) *Run {
+		in.Model.Script(modeltest.Use(action, strings.ReplaceAll(arguments, "MARK", mark)))
+		return c.Say(mark + " wants " + action + " \x00 \\N\t\"é\"\n")
+	}
+	propose("sayso_memory_add", `{"text":"likes MARK"}`)
+	c.Send(Tap(propose("sayso_delegate", `{"action":"email","scope":{"to":{"const":"MARK"}},"limit":3}`).MustCard(), true))
+	// The second reply is the judgement that the person's own words asked for the call.
+	in.Model.Script(modeltest.Use("email", `{"to":"`+mark+`"}`), modeltest.Say(`{"1":1}`))
+	c.Say("email " + mark)
+	c.Send(Tap(propose("sayso_schedule", `{"schedule":"0 16 * * *","instruction":"Find MARK","actions":["find_orders"]}`).MustCard(), true))
+	c.Do("PUT", "/brief", `{"enabled":true}`).Want(http.StatusNoContent)
+	in.Backend.Script(Answer(http.StatusBadGateway, `{"error":{"message":"lost `+mark+`"}}`))
+	propose("add_note", `{"text":"MARK"}`)
+
+	in.Model.Script(modeltest.Say("Hello, " + mark + "."))
+	c.Say("hello")
+	snapshot := c.Send().Snapshot
+	c.Do("PUT", "/threads/"+c.Thread+"/messages/"+snapshot[len(snapshot)-1].ID+"/feedback", Input{"rating": "up", "comment": "thanks from " + mark}).
+		Want(http.StatusNoContent)
+	return propose("refund_order", `{"orderId":"MARK","amount":42.1}`).MustCard()
+}
+
+// Rows returns each of Sayso's tables as sorted lines of text, with none for an empty one.
+func (n *Node) Rows() map[string]string {
+	t := n.t
+	t.Helper()
+	names := must(n.DB.Pool.Query(t.Context(), `SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema() AND tablename !~ '^(goose|river)_'`))(t)
+	tables := map[string]string{}
+	for _, name := range must(pgx.CollectRows(names, pgx.RowTo[string]))(t) {
+		rows := must(n.DB.Pool.Query(t.Context(), "SELECT t::text FROM "+pgx.Identifier{name}.Sanitize()+" t ORDER BY 1"))(t)
+		tables[name] = strings.Join(must(pgx.CollectRows(rows, pgx.RowTo[string]))(t), "\n")
+	}
+	return tables
+}

@@ -1,0 +1,130 @@
+package backup_test
+
+import (
+	"flag"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/api/apitest"
+	"github.com/sayso-dev/sayso/dashboard/dashboardtest"
+	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/usage"
+)
+
+var fixtureName = flag.String("fixture", "", "write a new fixture of this name to testdata")
+
+// notes are what was known outside a fixture's database when it was made. Their secrets open nothing else.
+type notes struct {
+	At          time.Time        `json:"at"`
+	Credentials apps.Credentials `json:"credentials"`
+	Card        string           `json:"card"`
+	Invitation  string           `json:"invitation"`
+	Calls       []string         `json:"calls"`
+}
+
+func ada(in *apitest.Install) *apitest.Chat {
+	chat := in.Chat("ada")
+	chat.User.Org, chat.Thread = "acme", "kept"
+	return chat
+}
+
+// fill uses the product until every table has rows.
+func fill(t *testing.T) (*dashboardtest.Dashboard, notes) {
+	d := dashboardtest.New(t, apitest.CountTurns)
+	d.Publish(apitest.FullManifest)
+	d.Override("expedite", `{"enabled":false,"reason":"The courier is on strike."}`)
+	d.Admin("PATCH", apitest.App, `{"orgBudget":5000000,"auditDays":400}`).Want(200)
+	d.Operator()
+	d.As(accounts.Product)
+	d.Stranger().Post("/sign-in", "name", "nobody", "password", dashboardtest.Password)
+	invitation := must(d.Accounts.Invite(t.Context(), "shop", accounts.Membership{Role: accounts.Viewer}, accounts.Actor{Name: "operator", Operator: true}))(t)
+	card := ada(d.Install).Fill("walnut")
+	must(0, usage.Fold(t.Context(), d.DB))(t)
+	d.Chat("bob").Say("hello")
+	for table, rows := range d.Rows() {
+		if rows == "" {
+			t.Errorf("%s is empty; have fill use the feature that it stores", table)
+		}
+	}
+	return d, notes{At: d.Now(), Credentials: d.Credentials, Card: card.ID, Invitation: invitation.Token, Calls: d.CallLog()}
+}
+
+func TestANewFixtureOpensWhole(t *testing.T) {
+	t.Parallel()
+	d, made := fill(t)
+	data := backUp(t, d.DatabaseURL)
+	opensWhole(t, data, made)
+	if *fixtureName != "" && !t.Failed() {
+		path := filepath.Join("testdata", *fixtureName)
+		must(0, os.WriteFile(path+".zip", data, 0o644))(t)
+		must(0, os.WriteFile(path+".json", append(must(json.Marshal(made, jsontext.WithIndent("  ")))(t), '\n'), 0o644))(t)
+	}
+}
+
+func TestEveryStoredFixtureOpensWhole(t *testing.T) {
+	t.Parallel()
+	paths := must(filepath.Glob("testdata/*.zip"))(t)
+	if len(paths) == 0 {
+		t.Fatal("there is no fixture")
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			var made notes
+			must(0, json.Unmarshal(must(os.ReadFile(strings.TrimSuffix(path, "zip")+"json"))(t), &made))(t)
+			opensWhole(t, must(os.ReadFile(path))(t), made)
+		})
+	}
+}
+
+// opensWhole restores a backup of what fill made, sets the clock back to then, and uses all of it.
+func opensWhole(t *testing.T, data []byte, made notes) {
+	d := dashboardtest.Over(t, apitest.Reopen(t, restored(t, data), made.Credentials, made.At))
+	chat := ada(d.Install)
+	chat.Do("GET", "/threads/kept", nil).Want(200, `walnut wants add_note \u0000 \\N\t\"é\"\n`, "Hello, walnut.")
+	chat.Do("GET", "/actions", nil).Want(200, "refund_order").Lacks("expedite")
+	for path, text := range map[string]string{"/grants": "walnut", "/routines": "Find walnut", "/memories": "likes walnut", "/activity": "email", "/inbox": `"enabled":true`} {
+		chat.Do("GET", path, nil).Want(200, text)
+	}
+	for path, text := range map[string]string{
+		"": `"auditDays":400`, "/overrides": "on strike", "/audit?q=walnut": "refund_order", "/audit?unresolved=true": "add_note",
+		"/usage": "add_note", "/spend": `"sub":"ada"`, "/events": "call.unknown", "/members": "product", "/conversations?rating=up": `"thread":"kept"`,
+	} {
+		d.Admin("GET", apitest.App+path, nil).Want(200, text)
+	}
+	if calls := d.CallLog(); !slices.Equal(calls, made.Calls) {
+		t.Errorf("the audit has %q, want %q", calls, made.Calls)
+	}
+
+	operator := d.Stranger()
+	operator.Post("/sign-in", "name", "operator", "password", dashboardtest.Password).Want(http.StatusSeeOther)
+	signingSecret := made.Credentials.SigningSecret
+	for page, text := range map[string]string{
+		"": "add_note", "registry": "expedite", "audit": "on strike", "settings/members": "product", "settings/keys": signingSecret[len(signingSecret)-4:],
+		"conversations/" + d.Audit(audit.Call)[0].Conversation.String(): "thanks from walnut",
+	} {
+		operator.Get(dashboardtest.App+page).Want(200, text)
+	}
+	d.Stranger().Post("/link/redeem", "token", made.Invitation, "name", "invited", "password", dashboardtest.Password).Want(http.StatusSeeOther)
+
+	card := chat.Send().MustCard()
+	if run := chat.Send(apitest.Tap(card, true)); card.ID != made.Card || run.Text != "OK." ||
+		!slices.Equal(d.Backend.Log(), []string{`refund_order {"amount":42.1,"orderId":"walnut"} tap`}) {
+		t.Errorf("the open card gave %q:\n%s", d.Backend.Log(), run.Raw)
+	}
+	if app := must(d.Apps.Get(t.Context(), "shop"))(t); app.Backend(d.Now()).SigningSecrets[0] != signingSecret {
+		t.Error("the signing secret has changed")
+	}
+	d.Publish(apitest.FullManifest + "  - {name: added_later, risk: low}\n")
+	chat.Do("GET", "/actions", nil).Want(200, "added_later").Lacks("expedite")
+}
