@@ -3,7 +3,7 @@
 GENERATED := internal/store dashboard sdk/js/bundle
 NPM := npm --prefix sdk/js
 
-.PHONY: build test test-go test-js test-clients test-live lint lint-go lint-js generate check-generated bench
+.PHONY: build test test-go test-js test-clients test-live lint lint-go lint-js generate check-generated bench dist test-dist fixture
 
 build:
 	go build -o bin/sayso ./cmd/server
@@ -48,6 +48,21 @@ check-generated:
 
 bench: build bench/peers/node_modules sdk/js/node_modules
 	go run ./bench $(BENCH)
+
+# One for each system that has an embedded Postgres.
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+VERSION ?= $(shell git describe --tags --always --dirty)
+
+dist: sdk/js/node_modules
+	scripts/dist.sh $(VERSION) $(PLATFORMS)
+
+# Tries what `make dist` built, and what is committed, as a stranger would.
+test-dist:
+	scripts/test-dist.sh
+
+# Stores a database that every later version must open. Make one for each release.
+fixture:
+	go test -count 1 -run NewFixture ./internal/backup -fixture $(or $(NAME),$(error name the fixture: make fixture NAME=v0.2))
 
 # Each tool is pinned in a module of its own, so that its dependencies do not become the SDK's.
 bin/%: tools/%/go.mod tools/%/go.sum
