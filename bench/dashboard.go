@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -10,7 +9,6 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,7 +25,7 @@ func (s *dashboardSizes) addFlags() {
 	flag.IntVar(&s.views, "views", 20, "dashboard: timed views of each page, at each size")
 }
 
-// dashboardSuite times every page over one history, and again over a larger one.
+// dashboardSuite times every page, and a turn, over one history, and again over a larger one.
 func dashboardSuite(ctx context.Context, o options) error {
 	sizes := o.dashboard
 	if sizes.actions < 20 || sizes.calls < 20_000 || sizes.growth < 2 || sizes.views < 1 {
@@ -49,19 +47,32 @@ func dashboardSuite(ctx context.Context, o options) error {
 	}
 	defer seed.pool.Close()
 
-	base, _, _ := strings.Cut(r.sayso.endpoint, "/v1/")
-	short, shortErr := r.converse(ctx, db, 4)
-	long, longErr := r.converse(ctx, db, 40)
-	operator, signInErr := signIn(ctx, db, base)
-	if err := errors.Join(shortErr, longErr, signInErr, r.fillRegistry(ctx, base, sizes.actions)); err != nil {
+	short, shortErr := r.conversation(ctx, 4)
+	long, longErr := r.conversation(ctx, 40)
+	operator, signInErr := signIn(ctx, db, r.node.url)
+	if err := errors.Join(shortErr, longErr, signInErr); err != nil {
 		return err
 	}
 
 	var pages, others []page
 	var unreached []string
 	var times [2][]samples
+	var turns [2]turnCost
 	for i, calls := range []int{sizes.calls, sizes.calls * sizes.growth} {
 		if err := seed.growTo(ctx, calls); err != nil {
+			return err
+		}
+		// A turn is timed with the usual actions, and the pages with those that the history names.
+		if err := r.app.publish(ctx, r.node); err != nil {
+			return err
+		}
+		if turns[i], err = r.costOfToolTurns(ctx); err != nil {
+			return err
+		}
+		if i == 1 {
+			printStoredCalls(o, turns)
+		}
+		if err := r.fillRegistry(ctx, sizes.actions); err != nil {
 			return err
 		}
 		if pages = chosenPages(seed, short, long); i == 0 {
@@ -74,7 +85,7 @@ func dashboardSuite(ctx context.Context, o options) error {
 			return err
 		}
 	}
-	fmt.Printf("%d actions, and %d calls over %d days; then %d times the calls and the days. Postgres %s. "+
+	fmt.Printf("\n%d actions, and %d calls over %d days; then %d times the calls and the days. Postgres %s. "+
 		"Milliseconds for a whole page over HTTP, from %d views one at a time.\n", sizes.actions, sizes.calls, firstDays, sizes.growth, r.db.version, sizes.views)
 	printDashboard(pages, times[0], times[1])
 	if len(unreached) > 0 {
@@ -83,39 +94,40 @@ func dashboardSuite(ctx context.Context, o options) error {
 	return nil
 }
 
+func printStoredCalls(o options, turns [2]turnCost) {
+	fmt.Printf("%d tool turns one at a time, after %d to warm up, in an app whose stored calls have their threads and audit, but no messages. "+
+		"To load quickly, the audit tables write no log, at either size. Figures are medians, with the lowest and highest in brackets.\n", o.turns, o.warmUp)
+	printSlowdown(fmt.Sprint(o.dashboard.calls, " calls stored"), fmt.Sprint(o.dashboard.calls*o.dashboard.growth, " calls stored"), turns)
+}
+
 func printDashboard(pages []page, first, grown []samples) {
 	printHead("page", "median", "p95", "grown: median", "grown: p95", "ratio of medians")
 	var slowest, worstRatio float64
 	for i, p := range pages {
 		ratio := grown[i].median() / first[i].median()
-		slowest, worstRatio = max(slowest, first[i].p95()), max(worstRatio, ratio)
+		slowest, worstRatio = max(slowest, first[i].percentile(95)), max(worstRatio, ratio)
 		cells := []string{p.name}
-		for _, figure := range []float64{first[i].median(), first[i].p95(), grown[i].median(), grown[i].p95(), ratio} {
+		for _, figure := range []float64{first[i].median(), first[i].percentile(95), grown[i].median(), grown[i].percentile(95), ratio} {
 			cells = append(cells, fmt.Sprintf("%.1f", figure))
 		}
 		printRow(cells...)
 	}
-	printHead("measure", "target", "measured", "verdict")
+	printTargetHead()
 	printTarget("p95 of the slowest page, ms", samples{slowest}, 100)
 	printTarget("highest ratio", samples{worstRatio}, 2)
 }
 
-func (s samples) p95() float64 { return slices.Sorted(slices.Values(s))[(len(s)*95+99)/100-1] }
-
-// converse plays a real thread, and returns its id as a conversation.
-func (r *rig) converse(ctx context.Context, db *store.DB, turns int) (id string, err error) {
-	t, err := r.sayso.newThread()
-	for err == nil && t.turns < turns {
-		err = r.sayso.turn(ctx, t, toolTurn)
-	}
+// conversation plays a real thread, and returns its id in the dashboard.
+func (r *rig) conversation(ctx context.Context, turns int) (id string, err error) {
+	t, err := r.sayso.converse(ctx, toolTurn, turns)
 	if err == nil {
-		err = db.Pool.QueryRow(ctx, "SELECT id::text FROM threads WHERE key = $1", t.id).Scan(&id)
+		err = r.db.pool.QueryRow(ctx, "SELECT id::text FROM threads WHERE key = $1", t.id).Scan(&id)
 	}
 	return id, err
 }
 
 // fillRegistry publishes the actions that the history names, and overrides some.
-func (r *rig) fillRegistry(ctx context.Context, base string, count int) error {
+func (r *rig) fillRegistry(ctx context.Context, count int) error {
 	var actions []object
 	for i := range count {
 		noun, verb := nouns[i%len(nouns)], verbs[i%len(verbs)]
@@ -125,25 +137,10 @@ func (r *rig) fillRegistry(ctx context.Context, base string, count int) error {
 			"parameters": object{"type": "object", "properties": object{"orderId": object{"type": "string"}, "note": object{"type": "string"}}},
 		})
 	}
-	send := func(method, path string, body any) error {
-		request, err := http.NewRequestWithContext(ctx, method, base+"/v1/apps/"+appID+path, bytes.NewReader(store.Document(body)))
-		if err != nil {
-			return err
-		}
-		request.Header = http.Header{"Authorization": {"Bearer " + r.adminKey}, "Content-Type": {"application/json"}}
-		response, err := client.Do(request)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
-			return fmt.Errorf("%s %s answered %s", method, path, response.Status)
-		}
-		return nil
-	}
-	err := send(http.MethodPut, "/registry", object{"instructions": instructions, "actions": actions})
+	url := appURL(r.node, appID)
+	_, err := fetch(ctx, http.MethodPut, url+"/registry", r.adminKey, object{"instructions": instructions, "actions": actions})
 	for i := 0; i < 20 && err == nil; i += len(verbs) {
-		err = send(http.MethodPatch, fmt.Sprint("/overrides/action_", i), object{"risk": "high"})
+		_, err = fetch(ctx, http.MethodPatch, fmt.Sprint(url, "/overrides/action_", i), r.adminKey, object{"risk": "high"})
 	}
 	return err
 }

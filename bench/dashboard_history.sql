@@ -75,6 +75,12 @@ CREATE PROCEDURE seed.threads(newest_call bigint, oldest_call bigint, actions in
     FROM made WHERE key LIKE '%0';
 $$;
 
+-- Nothing reads these rows. They give the table, and the index that a turn writes to, their size.
+CREATE PROCEDURE seed.call_rows(newest_call bigint, oldest_call bigint, actions int) LANGUAGE sql AS $$
+    INSERT INTO calls (thread_id, reply, ordinal, body, result)
+    SELECT seed.thread_id(thread), 1 + 3 * (n % 5), 0, '{}', '{"status":"succeeded"}' FROM seed.calls(newest_call, oldest_call, actions);
+$$;
+
 -- Calls that are alike are counted together, and their samples then go through the server's own usage_samples.
 CREATE FUNCTION seed.samples(outcome text, card boolean, ran boolean, speed int) RETURNS json LANGUAGE sql STABLE AS $$
     SELECT json_agg(s) FROM (VALUES

@@ -6,25 +6,23 @@ import (
 	"log"
 	"os"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sayso-dev/sayso/internal/postgres"
 )
 
 // database is a new Postgres with durable commits.
 type database struct {
-	url, version string
+	url, version, dir string
+	// pool is the harness's own.
+	pool *pgxpool.Pool
 	// pid is the postmaster's.
 	pid  int
 	stop func()
 }
 
 func startDatabase(ctx context.Context) (*database, error) {
-	// The system's temporary folder is often in memory, where a commit would cost too little.
-	if err := os.MkdirAll(".cache", 0o750); err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp(".cache", "bench-")
+	dir, err := newDataDir()
 	if err != nil {
 		return nil, err
 	}
@@ -33,32 +31,51 @@ func startDatabase(ctx context.Context) (*database, error) {
 		_ = os.RemoveAll(dir)
 		return nil, err
 	}
-	db := &database{url: server.URL(), stop: func() {
+	db := &database{url: server.URL(), dir: dir}
+	db.stop = func() {
+		if db.pool != nil {
+			db.pool.Close()
+		}
 		if err := server.Stop(); err != nil {
 			log.Println(err)
 		}
 		_ = os.RemoveAll(dir)
-	}}
-	if err := db.inspect(ctx); err != nil {
+	}
+	if err := db.connect(ctx); err != nil {
 		db.stop()
 		return nil, err
 	}
 	return db, nil
 }
 
-func (db *database) inspect(ctx context.Context) error {
-	connection, err := pgx.Connect(ctx, db.url)
-	if err != nil {
+// newDataDir avoids the system's temporary folder, which is often in memory, where a commit would cost too little.
+func newDataDir() (string, error) {
+	if err := os.MkdirAll(".cache", 0o750); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(".cache", "bench-")
+}
+
+func (db *database) connect(ctx context.Context) (err error) {
+	if db.pool, err = pgxpool.New(context.WithoutCancel(ctx), db.url); err != nil {
 		return err
 	}
-	defer func() { _ = connection.Close(ctx) }()
 	var fsync, synchronous string
-	err = connection.QueryRow(ctx, `
+	err = db.pool.QueryRow(ctx, `
 		SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)::int, split_part(current_setting('server_version'), ' ', 1),
 			current_setting('fsync'), current_setting('synchronous_commit')`,
 	).Scan(&db.pid, &db.version, &fsync, &synchronous)
 	if err == nil && (fsync != "on" || synchronous != "on") {
 		return fmt.Errorf("commits are not durable: fsync is %s and synchronous_commit is %s", fsync, synchronous)
+	}
+	return err
+}
+
+// seed inserts rows into a table, and tells the planner of them.
+func (db *database) seed(ctx context.Context, table, insert string, args ...any) error {
+	_, err := db.pool.Exec(ctx, insert, args...)
+	if err == nil {
+		_, err = db.pool.Exec(ctx, "VACUUM ANALYZE "+table)
 	}
 	return err
 }

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
-	"io"
 	"net/http"
 	"time"
 
@@ -13,27 +11,30 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// client keeps its connections, as a browser or a load balancer does.
-var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 1024, DisableCompression: true}}
-
 // load plays this many turns of one kind, in threads of o.threadTurns, and stops at the first that is wrong.
 func (s *server) load(ctx context.Context, o options, kind turnKind, turns int) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(o.clients)
 	for left := turns; left > 0; left -= o.threadTurns {
 		group.Go(func() error {
-			t, err := s.newThread()
-			for err == nil && t.turns < min(left, o.threadTurns) {
-				err = s.turn(ctx, t, kind)
-			}
+			_, err := s.converse(ctx, kind, min(left, o.threadTurns))
 			return err
 		})
 	}
 	return group.Wait()
 }
 
+// converse plays a new thread of so many turns.
+func (s *server) converse(ctx context.Context, kind turnKind, turns int) (*thread, error) {
+	t, err := s.newThread()
+	for err == nil && t.turns < turns {
+		err = s.turn(ctx, t, kind)
+	}
+	return t, err
+}
+
 func (s *server) newThread() (t *thread, err error) {
-	t = &thread{id: rand.Text()}
+	t = &thread{id: rand.Text(), onFirstText: func() {}}
 	if s.token != nil {
 		t.token, err = s.token()
 	}
@@ -41,47 +42,52 @@ func (s *server) newThread() (t *thread, err error) {
 }
 
 // turn sends the thread's next message, verifies the reply, and keeps both.
-func (s *server) turn(ctx context.Context, t *thread, kind turnKind) (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("%s, in a %s turn: %w", s.name, kind, err)
-		}
-	}()
-	id := rand.Text()
-	t.messages = append(t.messages, message{id: rand.Text(), role: "user", content: fmt.Sprintf(promptFormat, kind, t.turns, id)})
-	response, err := post(ctx, s.endpoint, t.token, s.encode(t))
-	if err != nil {
-		return err
+func (s *server) turn(ctx context.Context, t *thread, kind turnKind) error {
+	t.ask(kind)
+	reply, err := s.exchange(ctx, t, s.encode(t))
+	if err == nil {
+		t.messages = append(t.messages, reply.messages()...)
+		t.turns++
+		err = reply.verify(kind, t.subject)
 	}
-	defer response.Body.Close()
-	reply, err := readReply(response.Body)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s, in a %s turn: %w", s.name, kind, err)
 	}
-	t.messages = append(t.messages, reply.messages()...)
-	t.turns++
-	return reply.verify(kind, id)
+	return nil
 }
 
-// post sends JSON, and takes any status but a 2xx for an error.
-func post(ctx context.Context, url, bearer string, body any) (*http.Response, error) {
-	data, err := json.Marshal(body)
+// exchange sends one input and reads the stream to its end.
+func (s *server) exchange(ctx context.Context, t *thread, input any) (*reply, error) {
+	body, err := json.Marshal(input)
 	if err != nil {
 		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(data))
+	t.sent = time.Now()
+	response, err := send(ctx, http.MethodPost, s.endpoint, t.token, body)
 	if err != nil {
 		return nil, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if bearer != "" {
-		request.Header.Set("Authorization", "Bearer "+bearer)
-	}
-	response, err := client.Do(request)
-	if err != nil || response.StatusCode/100 == 2 {
-		return response, err
 	}
 	defer response.Body.Close()
-	problem, _ := io.ReadAll(io.LimitReader(response.Body, 1000))
-	return nil, fmt.Errorf("%s: %s", response.Status, problem)
+	return readReply(response.Body, t.onFirstText)
+}
+
+// await asks again and again until the answer is yes.
+func await(ctx context.Context, done func() (bool, error)) error {
+	for {
+		if yes, err := done(); yes || err != nil {
+			return err
+		}
+		if err := pause(ctx, 250*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+func pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-time.After(length):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }

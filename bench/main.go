@@ -8,7 +8,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"maps"
 	"os"
 	"os/signal"
 	"slices"
@@ -18,81 +17,128 @@ import (
 )
 
 // A suite prints its own section of the report. It fails if a server did not do the work, but not for a missed target.
-type suite func(context.Context, options) error
+type suite struct {
+	name       string
+	run        func(context.Context, options) error
+	needsPeers bool
+}
 
-var suites = map[string]suite{
-	"dashboard": dashboardSuite,
-	"registry":  registrySuite,
-	"turns":     turnsSuite,
-	"voice":     voiceSuite,
-	"widget":    widgetSuite,
+// suites run in this order, however they are named: paced ends the peers, and dashboard leaves the disk busy.
+var suites = []suite{
+	{"turns", turnsSuite, true},
+	{"paced", pacedSuite, true},
+	{"tap", tapSuite, false},
+	{"scale", scaleSuite, false},
+	{"routines", routinesSuite, false},
+	{"interfaces", interfacesSuite, false},
+	{"registry", registrySuite, false},
+	{"voice", voiceSuite, false},
+	{"widget", widgetSuite, false},
+	{"dashboard", dashboardSuite, false},
 }
 
 type options struct {
 	dashboard dashboardSizes
+	paced     pacedSizes
 	binary    string
 	peers     []peer
 	// turns and warmUp count the turns of each kind, for each server.
 	turns, warmUp, rounds int
 	clients, threadTurns  int
+
+	longThread, routines, larger int
+	timeLimit                    time.Duration
+
+	// These last for the whole run.
+	arena    *arena
+	profiler *profiler
 }
 
 func main() {
 	log.SetFlags(0)
-	if err := run(); err != nil {
+	o, chosen, err := parseFlags()
+	if err == nil {
+		err = run(o, chosen)
+	}
+	if err != nil {
 		log.Fatalln("bench:", err)
 	}
 }
 
-func run() error {
-	known := slices.Sorted(maps.Keys(suites))
-	o := options{peers: peers}
+func parseFlags() (options, []suite, error) {
+	o := options{peers: peers, arena: new(arena), profiler: new(profiler)}
 	flag.StringVar(&o.binary, "server", "bin/sayso", "the built server")
-	flag.IntVar(&o.turns, "turns", 400, "turns of each kind in a round")
-	flag.IntVar(&o.warmUp, "warm-up", 400, "turns of each kind before the first round")
-	flag.IntVar(&o.rounds, "rounds", 5, "rounds, each of which times every server")
+	flag.IntVar(&o.turns, "turns", 200, "turns of each kind in a round")
+	flag.IntVar(&o.warmUp, "warm-up", 300, "turns of each kind before the first round")
+	flag.IntVar(&o.rounds, "rounds", 3, "rounds, each of which times every server")
 	flag.IntVar(&o.clients, "clients", 16, "threads under way at once")
 	flag.IntVar(&o.threadTurns, "thread-turns", 4, "turns in a thread; with 1, every thread is new")
 	flag.Func("peers", "none, or a comma-separated `list` of "+peerKeys()+" (default all)", func(list string) (err error) {
 		o.peers, err = choosePeers(list)
 		return err
 	})
+	o.paced.addFlags()
 	o.dashboard.addFlags()
-	limit := flag.Duration("time-limit", 30*time.Minute, "for the whole run")
+	flag.IntVar(&o.longThread, "long-thread", 2000, "scale: messages in the long thread; the short one has a tenth")
+	flag.IntVar(&o.routines, "routines", 10_000, "routines: how many are due at once")
+	flag.IntVar(&o.larger, "larger", 20, "interfaces: how many times larger the large input is")
+	flag.StringVar(&o.profiler.dir, "profile", "", "a `folder` for CPU and heap profiles of the server; taking them costs CPU")
+	flag.DurationVar(&o.timeLimit, "time-limit", 15*time.Minute, "for each suite")
+	var known []string
+	for _, s := range suites {
+		known = append(known, s.name)
+	}
 	flag.Usage = func() {
 		log.Printf("Usage: go run ./bench [flags] [suite ...]\n\nSuites: %s. With none named, all run.\n\nFlags:", strings.Join(known, ", "))
 		flag.PrintDefaults()
 	}
 	flag.Parse()
 
-	if min(o.turns, o.warmUp, o.rounds, o.clients, o.threadTurns) < 1 {
-		return errors.New("every count must be 1 or more")
+	if min(o.turns, o.warmUp, o.rounds, o.clients, o.threadTurns, o.routines, o.larger, o.paced.turns, o.paced.streams, o.paced.held) < 1 {
+		return o, nil, errors.New("every count must be 1 or more")
 	}
 	names := flag.Args()
-	if len(names) == 0 {
-		names = known
-	}
 	for _, name := range names {
-		if suites[name] == nil {
-			return fmt.Errorf("there is no suite %q; choose from %s, and put flags first", name, strings.Join(known, ", "))
+		if !slices.Contains(known, name) {
+			return o, nil, fmt.Errorf("there is no suite %q; choose from %s, and put flags first", name, strings.Join(known, ", "))
 		}
 	}
+	return o, slices.DeleteFunc(slices.Clone(suites), func(s suite) bool { return len(names) > 0 && !slices.Contains(names, s.name) }), nil
+}
 
+// run carries on after a suite that fails.
+func run(o options, chosen []suite) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	ctx, cancel := context.WithTimeoutCause(ctx, *limit, errors.New("out of time; lower the counts or raise -time-limit"))
-	defer cancel()
-
+	defer o.arena.leave()
 	machine, err := describeMachine()
 	if err != nil {
 		return err
 	}
 	fmt.Printf("# Benchmarks\n\nMachine: %s.\n", machine)
-	for _, name := range names {
-		fmt.Printf("\n## %s\n\n", name)
-		if err := suites[name](ctx, o); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+
+	var failed []string
+	for _, s := range chosen {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
 		}
+		if !s.needsPeers {
+			o.arena.leave()
+		}
+		fmt.Printf("\n## %s\n\n", s.name)
+		o.profiler.suite.Store(s.name)
+		began := time.Now()
+		limited, cancel := context.WithTimeoutCause(ctx, o.timeLimit, errors.New("out of time; lower the counts or raise -time-limit"))
+		if err := s.run(limited, o); err != nil {
+			fmt.Printf("\n**The suite failed:** %v\n", err)
+			failed = append(failed, s.name)
+			o.arena.leave()
+		}
+		cancel()
+		log.Printf("%s took %.0f s", s.name, time.Since(began).Seconds())
+	}
+	if len(failed) > 0 {
+		return fmt.Errorf("these suites failed: %s", strings.Join(failed, ", "))
 	}
 	return nil
 }

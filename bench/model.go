@@ -8,6 +8,8 @@ import (
 	"log"
 	"net/http"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,13 +23,41 @@ type modelRequest struct {
 	} `json:"messages"`
 }
 
-// serveModel is a Chat Completions provider that flushes each chunk by itself, with no pause between them.
-func serveModel(w http.ResponseWriter, r *http.Request) {
+// fewestKept is how many turns of a long thread must reach the model. Sayso's default history budget holds about 75.
+const fewestKept = 50
+
+// mockModel is a Chat Completions provider that flushes each chunk by itself.
+type mockModel struct {
+	watcher atomic.Pointer[func(subject string)]
+	// release lets one held turn go on.
+	release chan struct{}
+}
+
+func newMockModel() *mockModel { return &mockModel{release: make(chan struct{})} }
+
+// watch has a function told of each turn whose first delta is about to be sent.
+func (m *mockModel) watch(watcher func(subject string)) (stop func()) {
+	m.watcher.Store(&watcher)
+	return func() { m.watcher.Store(nil) }
+}
+
+// order is what a request asks of the model.
+type order struct {
+	kind    turnKind
+	subject string
+	// action is empty when text is due.
+	action string
+}
+
+func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var request modelRequest
-	var lookUp string
-	err := json.UnmarshalRead(r.Body, &request)
-	if err == nil {
-		lookUp, err = request.check()
+	var due order
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return // The server has hung up.
+	}
+	if err = json.Unmarshal(body, &request); err == nil {
+		due, err = request.check()
 	}
 	if err != nil {
 		log.Println("The mock model refuses a request:", err)
@@ -46,15 +76,29 @@ func serveModel(w http.ResponseWriter, r *http.Request) {
 		send(`"choices":[{"index":0,"delta":{` + delta + `},"logprobs":null,"finish_reason":` + finish + `}]`)
 	}
 
-	if lookUp != "" {
-		args := fmt.Sprintf(`{"id":%q,"reason":"The customer asked.","related":false}`, lookUp)
-		delta(fmt.Sprintf(`"role":"assistant","tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%q,"arguments":""}}]`, lookUp, calledAction), "null")
+	if due.action != "" {
+		args := fmt.Sprintf(`{"id":%q,"reason":"The customer asked.","related":false}`, due.subject)
+		delta(fmt.Sprintf(`"role":"assistant","tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%q,"arguments":""}}]`, due.subject, due.action), "null")
 		delta(fmt.Sprintf(`"tool_calls":[{"index":0,"function":{"arguments":%q}}]`, args), "null")
 		delta("", `"tool_calls"`)
 	} else {
 		delta(`"role":"assistant","content":""`, "null")
-		for _, word := range replyWords {
-			delta(`"content":"`+word+`"`, "null")
+		if watcher := m.watcher.Load(); watcher != nil {
+			(*watcher)(due.subject)
+		}
+		began := time.Now()
+		for i, word := range replyWords {
+			if delta(`"content":"`+word+`"`, "null"); r.Context().Err() != nil {
+				return
+			}
+			if due.kind == pacedTurn {
+				time.Sleep(time.Until(began.Add(time.Duration(i+1) * deltaGap)))
+			} else if due.kind == heldTurn && i == 0 {
+				select {
+				case <-m.release:
+				case <-r.Context().Done():
+				}
+			}
 		}
 		delta("", `"stop"`)
 	}
@@ -63,10 +107,9 @@ func serveModel(w http.ResponseWriter, r *http.Request) {
 }
 
 // check refuses a request that leaves out tools, history or a result, so that no server wins by doing less.
-// It returns the id to look up, if a call is due.
-func (r *modelRequest) check() (lookUp string, err error) {
+func (r *modelRequest) check() (due order, err error) {
 	if len(r.Tools) < actionCount {
-		return "", fmt.Errorf("it has %d tools of %d", len(r.Tools), actionCount)
+		return due, fmt.Errorf("it has %d tools of %d", len(r.Tools), actionCount)
 	}
 	var prompt, answer string
 	var replies, results int
@@ -83,21 +126,18 @@ func (r *modelRequest) check() (lookUp string, err error) {
 		}
 	}
 
-	var kind turnKind
 	var earlier int
-	var id string
-	if _, err := fmt.Sscanf(strings.Trim(prompt, `"`), promptFormat, &kind, &earlier, &id); err != nil {
-		return "", fmt.Errorf("its last user message is %s: %w", prompt, err)
+	if _, err := fmt.Sscanf(strings.Trim(prompt, `"`), promptFormat, &due.kind, &earlier, &due.subject); err != nil {
+		return due, fmt.Errorf("its last user message is %s: %w", prompt, err)
 	}
+	action := map[turnKind]string{toolTurn: calledAction, cardTurn: cardAction}[due.kind]
 	switch {
-	case replies != earlier || kind == toolTurn && results < earlier:
-		return "", fmt.Errorf("it has %d replies and %d results from %d earlier turns; if the history was cut, lower -thread-turns", replies, results, earlier)
-	case kind == textTurn:
-		return "", nil
+	case replies < min(earlier, fewestKept) || replies > earlier || due.kind == toolTurn && results < replies:
+		return due, fmt.Errorf("it has %d replies and %d results from %d earlier turns", replies, results, earlier)
 	case answer == "":
-		return id, nil
-	case !strings.Contains(answer, receiptFor(id)):
-		return "", errors.New("the tool did not run: its result is " + answer)
+		due.action = action
+	case !strings.Contains(answer, receiptFor(due.subject)):
+		return due, errors.New("the tool did not run: its result is " + answer)
 	}
-	return "", nil
+	return due, nil
 }

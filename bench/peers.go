@@ -19,12 +19,10 @@ type peer struct {
 }
 
 var (
-	agentsSDK = peer{"agents", "@openai/agents", "/", encodeAgentItems}
-	peers     = []peer{
-		agentsSDK,
-		{"ai", "ai", "/", encodeUIMessages},
-		{"copilotkit", "@copilotkit/runtime", "/agent/default/run", encodeMessages},
-	}
+	agentsSDK  = peer{"agents", "@openai/agents", "/", encodeAgentItems}
+	aiSDK      = peer{"ai", "ai", "/", encodeUIMessages}
+	copilotKit = peer{"copilotkit", "@copilotkit/runtime", "/agent/default/run", encodeMessages}
+	peers      = []peer{agentsSDK, aiSDK, copilotKit}
 )
 
 func peerKeys() string {
@@ -50,27 +48,20 @@ func choosePeers(list string) ([]peer, error) {
 	return chosen, nil
 }
 
-// startPeers starts those that were chosen, in order, with the app's actions as their tools.
-func (r *rig) startPeers(ctx context.Context) ([]*server, error) {
+// startPeer gives it the app's actions as its tools.
+func (r *rig) startPeer(ctx context.Context, p peer) (*server, error) {
 	env := []string{
 		"NODE_ENV=production", "BENCH_MANIFEST=" + string(r.app.Manifest()),
 		"OPENAI_BASE_URL=" + r.modelURL, "OPENAI_API_KEY=mock", "COPILOTKIT_OPENAI_API=chat",
 		"OPENAI_AGENTS_DISABLE_TRACING=1", "COPILOTKIT_TELEMETRY_DISABLED=true", "DO_NOT_TRACK=1",
 	}
-	var servers []*server
-	for _, p := range r.peers {
-		relay, err := startProcess(ctx, env, peersDir+"node_modules/.bin/node", peersDir+p.key+".mjs")
-		if err != nil {
-			return nil, err
-		}
-		r.onClose(relay.stop)
-		version, err := installedVersion(p.npmPackage)
-		if err != nil {
-			return nil, err
-		}
-		servers = append(servers, &server{name: "`" + p.npmPackage + "` " + version, pid: relay.pid, endpoint: relay.url + p.path, encode: p.encode})
+	relay, err := startProcess(ctx, env, peersDir+"node_modules/.bin/node", peersDir+p.key+".mjs")
+	if err != nil {
+		return nil, err
 	}
-	return servers, nil
+	r.onClose(relay.stop)
+	version, err := installedVersion(p.npmPackage)
+	return &server{process: relay, name: "`" + p.npmPackage + "` " + version, endpoint: relay.url + p.path, encode: p.encode}, err
 }
 
 func installedVersion(npmPackage string) (string, error) {

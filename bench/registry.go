@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	mathrand "math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"time"
 
@@ -58,8 +56,8 @@ func registrySuite(ctx context.Context, o options) error {
 	}
 	small, large := benches[0], benches[len(benches)-1]
 	less := func(a, b float64) float64 { return a - b }
-	printHead("at 5,000 actions", "target", "measured", "")
-	printTarget("publish, s", large.publish.over(slices.Repeat(samples{1000}, o.rounds)), 2)
+	printHead("at 5,000 actions", "target", "measured", "verdict")
+	printTarget("publish, s", large.publish.shareOf(1000), 2)
 	printTarget("offering to a user who may run all, ms", large.all.combine(small.all, less), 1)
 	printTarget("offering to a user who may run few, ms", large.few.combine(small.few, less), 1)
 	return nil
@@ -75,16 +73,11 @@ type registryBench struct {
 	publish, firstTurn, all, few samples
 }
 
-func newRegistryBench(ctx context.Context, r *rig, size int, modelURL string) (*registryBench, error) {
-	install, _, _ := strings.Cut(r.sayso.endpoint, "/v1/")
+func newRegistryBench(ctx context.Context, r *rig, size int, modelURL string) (b *registryBench, err error) {
 	id := fmt.Sprint("registry-", size)
-	b := &registryBench{rig: r, size: size, url: install + "/v1/apps/" + id}
-	response, err := post(ctx, install+"/v1/apps", r.adminKey, object{"id": id, "model": "mock", "modelUrl": modelURL})
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	return b, json.UnmarshalRead(response.Body, &b.credentials)
+	b = &registryBench{rig: r, size: size, url: appURL(r.node, id)}
+	b.credentials, err = r.createApp(ctx, r.node, object{"id": id, "model": "mock", "modelUrl": modelURL})
+	return b, err
 }
 
 func (b *registryBench) round(ctx context.Context, round int) error {
@@ -93,7 +86,7 @@ func (b *registryBench) round(ctx context.Context, round int) error {
 		return err
 	}
 	started := time.Now()
-	if err := b.put(ctx, manifest); err != nil {
+	if err := expect(ctx, http.MethodPut, b.url+"/registry", b.credentials.PublishKey, manifest, `"stored":true`, 1); err != nil {
 		return err
 	}
 	b.publish, started = append(b.publish, millisecondsOf(time.Since(started))), time.Now()
@@ -113,43 +106,27 @@ func (b *registryBench) round(ctx context.Context, round int) error {
 	return err
 }
 
-func (b *registryBench) put(ctx context.Context, manifest []byte) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPut, b.url+"/registry", bytes.NewReader(manifest))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+b.credentials.PublishKey)
-	response, err := client.Do(request)
-	if err != nil {
-		return err
-	}
-	return expectIn(response, `"stored":true`)
-}
-
 // play asks for actions at random, as a user who may run the first so many, and returns the server's CPU for a turn.
 func (b *registryBench) play(ctx context.Context, allowed, turns int) (float64, error) {
 	token, err := identity.Mint(b.credentials.TokenSecret, b.credentials.ID, identity.User{Sub: rand.Text(), Permissions: permissionsFor(allowed)}, time.Now())
 	if err != nil {
 		return 0, err
 	}
-	before, err := cpuTime(b.sayso.pid)
+	random := mathrand.New(mathrand.NewPCG(1, 2)) //nolint:gosec // The same workload on every run.
+	used, err := cpuDuring(func() error {
+		for range turns {
+			wanted := generatedName(random.IntN(allowed))
+			input := object{"threadId": rand.Text(), "messages": []object{{"id": "m", "role": "user", "content": wanted + ": " + someWords(random, 15)}}}
+			if err := expect(ctx, http.MethodPost, b.url+"/agent", token, input, `"delta":"offered"`, 1); err != nil {
+				return fmt.Errorf("asking for %s: %w", wanted, err)
+			}
+		}
+		return nil
+	}, b.node.pid)
 	if err != nil {
 		return 0, err
 	}
-	random := mathrand.New(mathrand.NewPCG(1, 2)) //nolint:gosec // The same workload on every run.
-	for range turns {
-		wanted := generatedName(random.IntN(allowed))
-		words := object{"id": "m", "role": "user", "content": wanted + ": " + someWords(random, 15)}
-		response, err := post(ctx, b.url+"/agent", token, object{"threadId": rand.Text(), "messages": []object{words}})
-		if err == nil {
-			err = expectIn(response, `"delta":"offered"`)
-		}
-		if err != nil {
-			return 0, fmt.Errorf("asking for %s: %w", wanted, err)
-		}
-	}
-	after, err := cpuTime(b.sayso.pid)
-	return millisecondsOf(after-before) / float64(turns), err
+	return used[0] / float64(turns), nil
 }
 
 // serveOfferCheck is a model that says "offered" if it has the action that the message starts with, among 48 tools at most.
@@ -164,14 +141,3 @@ func serveOfferCheck(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	_, _ = io.WriteString(w, `data: {"choices":[{"delta":{"content":"`+verdict+`"},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n")
 }
-
-func expectIn(response *http.Response, text string) error {
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err == nil && !bytes.Contains(body, []byte(text)) {
-		return fmt.Errorf("%s lacks %s: %.1000s", response.Status, text, body)
-	}
-	return err
-}
-
-func millisecondsOf(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

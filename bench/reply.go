@@ -25,6 +25,11 @@ type event struct {
 	InputTextDelta  string         `json:"inputTextDelta"`
 	Content         string         `json:"content"`
 	Output          jsontext.Value `json:"output"`
+	Outcome         struct {
+		Interrupts []struct {
+			ID string `json:"id"`
+		} `json:"interrupts"`
+	} `json:"outcome"`
 }
 
 // reply is what a server streamed in one turn.
@@ -34,9 +39,11 @@ type reply struct {
 	call           call
 	calls, results []message
 	finished       bool
+	// card is the id of the one that the run left open.
+	card string
 }
 
-func readReply(stream io.Reader) (*reply, error) {
+func readReply(stream io.Reader, onFirstText func()) (*reply, error) {
 	r := new(reply)
 	lines := bufio.NewScanner(stream)
 	for lines.Scan() {
@@ -46,10 +53,17 @@ func readReply(stream io.Reader) (*reply, error) {
 		}
 		var e event
 		if err := json.Unmarshal(data, &e); err != nil {
+			// A stream that breaks off may end in part of a line.
+			if !lines.Scan() && lines.Err() != nil {
+				return nil, lines.Err()
+			}
 			return nil, err
 		}
 		switch e.Type {
 		case "TEXT_MESSAGE_CONTENT", "text-delta":
+			if r.text.Len() == 0 && e.Delta != "" {
+				onFirstText()
+			}
 			r.textID = cmp.Or(e.MessageID, e.ID)
 			r.text.WriteString(e.Delta)
 		case "TOOL_CALL_START", "tool-input-start":
@@ -61,6 +75,9 @@ func readReply(stream io.Reader) (*reply, error) {
 			r.results = append(r.results, message{id: e.MessageID, role: "tool", content: cmp.Or(e.Content, string(e.Output)), call: &r.call})
 		case "RUN_FINISHED", "finish":
 			r.finished = true
+			for _, card := range e.Outcome.Interrupts {
+				r.card = card.ID
+			}
 		case "RUN_ERROR", "error":
 			return nil, fmt.Errorf("the run failed: %s", data)
 		case "MESSAGES_SNAPSHOT":

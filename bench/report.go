@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"time"
 )
 
 // samples are the readings of one measure, in the order taken.
@@ -13,6 +15,20 @@ func (s samples) median() float64 {
 	sorted := slices.Sorted(slices.Values(s))
 	return (sorted[(len(s)-1)/2] + sorted[len(s)/2]) / 2
 }
+
+func (s samples) percentile(p int) float64 {
+	return slices.Sorted(slices.Values(s))[(len(s)*p+99)/100-1]
+}
+
+// shareOf divides each reading by a whole. It is empty if that is infinite, and so was not measured.
+func (s samples) shareOf(whole float64) samples {
+	if math.IsInf(whole, 1) {
+		return nil
+	}
+	return s.over(slices.Repeat(samples{whole}, len(s)))
+}
+
+func millisecondsOf(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
 
 // format gives the median, with the lowest and highest in brackets.
 func (s samples) format(decimals int) string {
@@ -45,14 +61,25 @@ func printHead(cells ...string) {
 
 func printRow(cells ...string) { fmt.Println("|", strings.Join(cells, " | "), "|") }
 
+func printTargetHead() { printHead("measure", "target", "measured", "verdict") }
+
 // printTarget is a row that judges the median of some readings, which are empty if they were not taken.
 func printTarget(measure string, readings samples, most float64) {
 	measured, verdict := "", "not measured"
 	if len(readings) > 0 {
 		measured, verdict = fmt.Sprintf("%.3g", readings.median()), "met"
 		if readings.median() > most {
-			verdict = "**missed**"
+			verdict = fmt.Sprintf("**missed**: %.2f times the target", readings.median()/most)
 		}
 	}
-	printRow(measure, fmt.Sprint("at most ", most), measured, verdict)
+	printRow(measure, fmt.Sprintf("at most %.3g", most), measured, verdict)
+}
+
+// printFloor is a row that judges a count.
+func printFloor(measure string, count, least int) {
+	verdict := "met"
+	if count < least {
+		verdict = "**missed**"
+	}
+	printRow(measure, fmt.Sprint("at least ", least), fmt.Sprint(count), verdict)
 }

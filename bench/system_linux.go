@@ -46,6 +46,17 @@ func cpuTime(pid int) (time.Duration, error) {
 	return total, nil
 }
 
+// residentKiB is the memory that a process holds in RAM.
+func residentKiB(pid int) (float64, error) {
+	sizes, err := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+	if err != nil {
+		return 0, err
+	}
+	var mapped, resident int
+	_, err = fmt.Sscan(string(sizes), &mapped, &resident)
+	return float64(resident*os.Getpagesize()) / 1024, err
+}
+
 // endWithParent keeps a child from outliving a harness that was killed.
 func endWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
 

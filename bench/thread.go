@@ -2,6 +2,8 @@ package main
 
 import (
 	"crypto/rand"
+	"fmt"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -13,6 +15,16 @@ type thread struct {
 	id, token string
 	messages  []message
 	turns     int
+	// subject is the id that the latest turn is about, and sent is when its latest request was.
+	subject     string
+	sent        time.Time
+	onFirstText func()
+}
+
+// ask adds the user's next message.
+func (t *thread) ask(kind turnKind) {
+	t.subject = rand.Text()
+	t.messages = append(t.messages, message{id: rand.Text(), role: "user", content: fmt.Sprintf(promptFormat, kind, t.turns, t.subject)})
 }
 
 // message is a user's words, an assistant's text or call, or a call's result.
@@ -34,8 +46,9 @@ func encodeStubs(t *thread) any {
 		}
 		messages = append(messages, stub)
 	}
-	last := len(messages) - 1
-	messages[last]["content"] = t.messages[last].content
+	if last := len(messages) - 1; t.messages[last].role == "user" {
+		messages[last]["content"] = t.messages[last].content
+	}
 	return runInput(t, messages, object{"sayso": object{"timeZone": "Europe/Paris", "locale": "en-GB"}})
 }
 

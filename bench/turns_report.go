@@ -1,69 +1,79 @@
 package main
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
-// The targets.
-const (
-	mostOfAgentsCPU = 0.5
-	mostTextTrips   = 2
-)
+const mostTextTrips = 2
 
-func (result *turnsResult) print(r *rig, others []*server) error {
+// cpuTarget is the most that Sayso may spend on a kind of turn, as a share of what a peer does.
+type cpuTarget struct {
+	kind         turnKind
+	withPostgres bool
+	peer         peer
+	most         float64
+}
+
+var turnTargets = []cpuTarget{
+	{textTurn, false, copilotKit, 1.0 / 10},
+	{textTurn, false, aiSDK, 1.0 / 10},
+	{textTurn, false, agentsSDK, 1.0 / 3},
+	{textTurn, true, agentsSDK, 1.0 / 2},
+	{toolTurn, false, agentsSDK, 1.0 / 3},
+}
+
+func (target cpuTarget) print(a *arena, cpu *costs, own *server) {
+	whose := "server CPU"
+	if target.withPostgres {
+		whose = "server and Postgres CPU"
+	}
+	printTarget(fmt.Sprintf("%s: %s of a %s turn, as a share of `%s`'s", own.name, whose, target.kind, target.peer.npmPackage),
+		cpu.share(own, a.peerServer(target.peer), target.kind, target.withPostgres), target.most)
+}
+
+func printTurns(a *arena, cpu *costs) error {
 	fmt.Printf("A turn offers %d actions and streams %d one-word deltas from a mock model; a tool turn makes one call first. "+
 		"Rounds: %d, each with %d turns of each kind for each server, after %d to warm up, from %d clients in threads of %d turns. "+
 		"Every turn's text and result were verified. Figures are medians, with the lowest and highest in brackets.\n\n",
-		actionCount, replyDeltas, r.rounds, r.turns, r.warmUp, r.clients, r.threadTurns)
-	fmt.Printf("Sayso checks tokens and the rate limit, commits threads and audit durably to Postgres %s, and delivers each call signed, over HTTP.\n", r.db.version)
-	if len(others) > 0 {
+		actionCount, replyDeltas, a.rounds, a.turns, a.warmUp, a.clients, a.threadTurns)
+	fmt.Printf("Sayso checks tokens, the rate limit and the budget, commits threads and audit durably to Postgres %s, and delivers each call signed, over HTTP. "+
+		"With levels, the app declares two assistants, speakers, and a level for each action.\n", a.db.version)
+	if len(a.others) > 0 {
 		node, err := installedVersion("node")
 		if err != nil {
 			return err
 		}
 		fmt.Printf("The peers, on Node %s, check no token, have no database, are sent the history by the client, and run tools in their own process.\n", node)
 	}
+	cpu.print(a, turnKinds)
 
-	own := result.cpu[r.sayso]
-	printHead("CPU ms a turn", "text turn", "tool turn")
-	printKinds(r.sayso.name, own, 2)
-	printKinds("Sayso's Postgres", result.postgresCPU, 2)
-	for _, other := range others {
-		printKinds(other.name, result.cpu[other], 2)
+	if len(a.others) > 0 {
+		printHead("CPU of", "as a share of", "text turn", "tool turn", "text turn, with Postgres", "tool turn, with Postgres")
 	}
-
-	if len(others) > 0 {
-		printHead("Sayso's CPU as a share of", "text turn", "tool turn", "text turn, with Postgres", "tool turn, with Postgres")
-	}
-	for _, other := range others {
-		var alone, withPostgres []string
-		for _, kind := range turnKinds {
-			theirs := result.cpu[other][kind]
-			alone = append(alone, own[kind].over(theirs).format(3))
-			withPostgres = append(withPostgres, own[kind].plus(result.postgresCPU[kind]).over(theirs).format(3))
+	for _, own := range a.own {
+		for _, other := range a.others {
+			cells := []string{own.name, other.name}
+			for _, withPostgres := range []bool{false, true} {
+				for _, kind := range turnKinds {
+					cells = append(cells, cpu.share(own, other, kind, withPostgres).format(3))
+				}
+			}
+			printRow(cells...)
 		}
-		printRow(slices.Concat([]string{other.name}, alone, withPostgres)...)
 	}
 
-	printHead("database round trips", "text turn", "tool turn")
-	printKinds("new thread", result.newTrips, 0)
-	printKinds("continuing thread", result.continuedTrips, 0)
-
-	printHead("measure", "target", "measured", "verdict")
-	agents := slices.IndexFunc(r.peers, func(p peer) bool { return p.key == agentsSDK.key })
-	for _, kind := range turnKinds {
-		var share samples
-		if agents >= 0 {
-			share = own[kind].over(result.cpu[others[agents]][kind])
+	printTargetHead()
+	for _, own := range a.own {
+		for _, target := range turnTargets {
+			target.print(a, cpu, own)
 		}
-		printTarget(fmt.Sprintf("server CPU of a %s turn, as a share of the Agents SDK's", kind), share, mostOfAgentsCPU)
 	}
-	printTarget("round trips of a text turn in a new thread", result.newTrips[textTurn], mostTextTrips)
-	printTarget("round trips of a text turn in a continuing thread", result.continuedTrips[textTurn], mostTextTrips)
 	return nil
 }
 
-func printKinds(name string, readings byKind, decimals int) {
-	printRow(name, readings[textTurn].format(decimals), readings[toolTurn].format(decimals))
+func printTrips(inNew, inContinued byKind) {
+	printHead("database round trips", "text turn", "tool turn")
+	inNew.print("new thread", turnKinds, 0)
+	inContinued.print("continuing thread", turnKinds, 0)
+	printTargetHead()
+	printTarget("round trips of a text turn in a new thread", inNew[textTurn], mostTextTrips)
+	printTarget("round trips of a text turn in a continuing thread", inContinued[textTurn], mostTextTrips)
 }

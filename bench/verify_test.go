@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +34,7 @@ func TestClientRefusesAnIncompleteTurn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			reply, err := readReply(strings.NewReader("data: " + strings.Join(test.events, "\n\ndata: ")))
+			reply, err := readReply(strings.NewReader("data: "+strings.Join(test.events, "\n\ndata: ")), func() {})
 			if err == nil {
 				err = reply.verify(toolTurn, "A")
 			}
@@ -53,11 +54,13 @@ func TestModelRefusesAnIncompleteRequest(t *testing.T) {
 		messages []object
 		want     string
 	}{
-		"whole":             {actionCount, []object{prompt(toolTurn, 0), say("tool", receiptFor("A"))}, ""},
-		"a tool short":      {actionCount - 1, []object{prompt(textTurn, 0)}, "49 tools"},
-		"no history":        {actionCount, []object{prompt(textTurn, 1)}, "0 replies"},
-		"no earlier result": {actionCount, []object{say("assistant", replyText), prompt(toolTurn, 1)}, "0 results"},
-		"a failed call":     {actionCount, []object{prompt(toolTurn, 0), say("tool", "failed")}, "did not run"},
+		"whole":              {actionCount, []object{prompt(toolTurn, 0), say("tool", receiptFor("A"))}, ""},
+		"a tool short":       {actionCount - 1, []object{prompt(textTurn, 0)}, "49 tools"},
+		"no history":         {actionCount, []object{prompt(textTurn, 1)}, "0 replies"},
+		"no earlier result":  {actionCount, []object{say("assistant", replyText), prompt(toolTurn, 1)}, "0 results"},
+		"a long thread, cut": {actionCount, append(slices.Repeat([]object{say("assistant", replyText)}, fewestKept), prompt(textTurn, 1000)), ""},
+		"cut too short":      {actionCount, []object{say("assistant", replyText), prompt(textTurn, 1000)}, "1 replies"},
+		"a failed call":      {actionCount, []object{prompt(toolTurn, 0), say("tool", "failed")}, "did not run"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

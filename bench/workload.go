@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	sayso "github.com/sayso-dev/sayso/sdk/go"
 )
@@ -15,14 +16,23 @@ const (
 	textTurn turnKind = "text"
 	// A toolTurn has one call before its text.
 	toolTurn turnKind = "tool"
+	// A cardTurn's call is of a high action, so it waits for a tap.
+	cardTurn turnKind = "card"
+	// A pacedTurn's deltas come deltaGap apart.
+	pacedTurn turnKind = "paced"
+	// A heldTurn pauses after its first delta, until it is released.
+	heldTurn turnKind = "held"
 )
 
+// turnKinds are those whose CPU is compared at full speed.
 var turnKinds = []turnKind{textTurn, toolTurn}
 
 const (
 	instructions = "You help the support staff of a shop."
 	calledAction = "find_order"
+	cardAction   = "delete_order"
 	replyDeltas  = 200
+	deltaGap     = 20 * time.Millisecond
 	// promptFormat tells the mock model the kind of a turn, how many came before it, and the id to look up.
 	promptFormat = "A %s turn, after %d others, about %s"
 )

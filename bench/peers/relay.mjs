@@ -23,5 +23,6 @@ export const tools = manifest.actions.map(({ name, description, parameters }) =>
 
 export function listen(handler) {
   const server = createServer({ keepAliveTimeout: 0 }, handler);
-  server.listen(0, "127.0.0.1", () => console.log(`Relay: http://127.0.0.1:${server.address().port}`));
+  // Node's default backlog would drop some of a thousand connections that come at once.
+  server.listen(0, "127.0.0.1", 4096, () => console.log(`Relay: http://127.0.0.1:${server.address().port}`));
 }

@@ -1,0 +1,189 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"slices"
+	"time"
+)
+
+// foldLimit is ample for a node to fold the usage that its turns have left.
+const foldLimit = 90 * time.Second
+
+// arena is a rig with the peers beside it, all warmed up. It is set up once for the suites that compare them.
+type arena struct {
+	*rig
+	// levelled is a second app on the rig's node, with levels on.
+	levelled *app
+	// own are Sayso with levels off and on, and others are in the order of peers.
+	own, others []*server
+}
+
+func (a *arena) enter(ctx context.Context, o options) (err error) {
+	if a.rig != nil {
+		return nil
+	}
+	if a.rig, err = startRig(ctx, o); err != nil {
+		return err
+	}
+	if a.levelled, err = a.addApp(ctx, "levels", appSetup{levels: true}); err != nil {
+		return err
+	}
+	a.own = []*server{a.sayso, a.levelled.on(a.node)}
+	for _, p := range a.peers {
+		relay, err := a.startPeer(ctx, p)
+		if err != nil {
+			return err
+		}
+		a.others = append(a.others, relay)
+	}
+	for _, s := range a.servers() {
+		log.Println("Warming up", s.name)
+		for _, kind := range turnKinds {
+			if err := s.load(ctx, o, kind, o.warmUp); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *arena) leave() {
+	if a.rig != nil {
+		a.close()
+	}
+	*a = arena{}
+}
+
+func (a *arena) servers() []*server { return slices.Concat(a.own, a.others) }
+
+// peerServer is nil for a peer that was not chosen.
+func (a *arena) peerServer(wanted peer) *server {
+	if i := slices.IndexFunc(a.peers, func(p peer) bool { return p.key == wanted.key }); i >= 0 {
+		return a.others[i]
+	}
+	return nil
+}
+
+// byKind holds readings for each kind of turn.
+type byKind map[turnKind]samples
+
+// costs are CPU milliseconds a turn, with a reading for each round. Only Sayso has a Postgres.
+type costs struct {
+	server, postgres map[*server]byKind
+	// background is the part of each of Sayso's readings that was spent outside its rounds: by the server, and by Postgres.
+	background [2]float64
+}
+
+// compareCPU has every server play so many turns of each kind, round after round. Whatever Sayso and Postgres
+// spend between their rounds, and afterwards until all usage is folded, is shared out over Sayso's turns.
+func (a *arena) compareCPU(ctx context.Context, kinds []turnKind, turns int, play func(*server, turnKind) error) (*costs, error) {
+	c, servers := &costs{server: map[*server]byKind{}, postgres: map[*server]byKind{}}, a.servers()
+	for _, s := range servers {
+		c.server[s], c.postgres[s] = byKind{}, byKind{}
+	}
+	if err := a.awaitFold(ctx); err != nil {
+		return nil, err
+	}
+	var inRounds [2]float64
+	total, err := cpuDuring(func() error {
+		for round := range a.rounds {
+			log.Printf("Round %d of %d", round+1, a.rounds)
+			for _, kind := range kinds {
+				for i := range servers {
+					s := servers[(round+i)%len(servers)] // Each round begins with another server.
+					used, err := cpuDuring(func() error { return play(s, kind) }, s.pid, a.db.pid)
+					if err != nil {
+						return err
+					}
+					c.server[s][kind] = append(c.server[s][kind], used[0]/float64(turns))
+					if s.process == a.node {
+						c.postgres[s][kind] = append(c.postgres[s][kind], used[1]/float64(turns))
+						inRounds = [2]float64{inRounds[0] + used[0], inRounds[1] + used[1]}
+					}
+				}
+			}
+		}
+		return a.awaitFold(ctx)
+	}, a.node.pid, a.db.pid)
+	if err != nil {
+		return nil, err
+	}
+	for i, readings := range []map[*server]byKind{c.server, c.postgres} {
+		c.background[i] = (total[i] - inRounds[i]) / float64(len(a.own)*len(kinds)*a.rounds*turns)
+		for _, s := range a.own {
+			for _, kind := range kinds {
+				readings[s][kind] = readings[s][kind].plus(slices.Repeat(samples{c.background[i]}, a.rounds))
+			}
+		}
+	}
+	return c, nil
+}
+
+func (a *arena) awaitFold(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, foldLimit, fmt.Errorf("usage was not folded within %s", foldLimit))
+	defer cancel()
+	return await(ctx, func() (folded bool, err error) {
+		err = a.db.pool.QueryRow(ctx, "SELECT NOT EXISTS (SELECT FROM usage_pending)").Scan(&folded)
+		return folded, err
+	})
+}
+
+// cpuDuring returns the milliseconds of CPU that each process used while work ran.
+func cpuDuring(work func() error, pids ...int) ([]float64, error) {
+	used := make([]float64, len(pids))
+	read := func(sign float64) error {
+		for i, pid := range pids {
+			soFar, err := cpuTime(pid)
+			if err != nil {
+				return err
+			}
+			used[i] += sign * millisecondsOf(soFar)
+		}
+		return nil
+	}
+	if err := read(-1); err != nil {
+		return nil, err
+	}
+	if err := work(); err != nil {
+		return nil, err
+	}
+	return used, read(1)
+}
+
+// share is Sayso's CPU over a peer's, round by round. It is empty if there is no such peer.
+func (c *costs) share(own, other *server, kind turnKind, withPostgres bool) samples {
+	if other == nil {
+		return nil
+	}
+	ours := c.server[own][kind]
+	if withPostgres {
+		ours = ours.plus(c.postgres[own][kind])
+	}
+	return ours.over(c.server[other][kind])
+}
+
+func (c *costs) print(a *arena, kinds []turnKind) {
+	fmt.Printf("\nSayso's figures include its background work: all that it spent between and after its own rounds, until usage was folded. "+
+		"That came to %.3f ms a turn in the server and %.3f ms in Postgres.\n", c.background[0], c.background[1])
+	heads := []string{"CPU ms"}
+	for _, kind := range kinds {
+		heads = append(heads, string(kind)+" turn")
+	}
+	printHead(heads...)
+	for _, s := range a.servers() {
+		c.server[s].print(s.name, kinds, 2)
+		if len(c.postgres[s]) > 0 {
+			c.postgres[s].print(s.name+": its Postgres", kinds, 2)
+		}
+	}
+}
+
+func (readings byKind) print(name string, kinds []turnKind, decimals int) {
+	cells := []string{name}
+	for _, kind := range kinds {
+		cells = append(cells, readings[kind].format(decimals))
+	}
+	printRow(cells...)
+}

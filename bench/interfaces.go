@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// mostUnitRatio is how much more a unit of the large input may take than one of the small. Above it, time grows faster than the job.
+const mostUnitRatio = 2
+
+// A job is done once, and checked. It returns how long the part that counts took.
+type job func() (time.Duration, error)
+
+func timed(work func() error) job {
+	return func() (time.Duration, error) {
+		began := time.Now()
+		err := work()
+		return time.Since(began), err
+	}
+}
+
+// time returns milliseconds, from all runs but the first.
+func (j job) time(runs int) (readings samples, err error) {
+	for range 1 + runs {
+		took, err := j()
+		if err != nil {
+			return nil, err
+		}
+		readings = append(readings, millisecondsOf(took))
+	}
+	return readings[1:], nil
+}
+
+// scaled is an interface whose input has a size.
+type scaled struct {
+	name, unit string
+	small      int
+	prepare    func(ctx context.Context, r *rig, size int) (job, error)
+}
+
+var scaledInterfaces = []scaled{
+	{"OpenAPI import", "operations", 100, prepareImport},
+	{"thread list, first page", "threads of the user", 500, prepareThreadList(false)},
+	{"thread list, every page", "threads of the user", 500, prepareThreadList(true)},
+	{"sync", "messages", 100, prepareSync},
+	{"audit export, JSON Lines", "events", 2500, prepareExport("jsonl")},
+	{"audit export, CSV", "events", 2500, prepareExport("csv")},
+	{"Go SDK, verifying a call", "KiB of arguments", 10, prepareVerification},
+	{"restart, to the first list of actions", "actions", 200, prepareRestart},
+}
+
+// interfacesSuite times each interface on a small and a large input, so that worse than linear growth shows.
+func interfacesSuite(ctx context.Context, o options) error {
+	if o.larger > 25 {
+		return errors.New("-larger can be 25 at most, which makes the largest generated registry")
+	}
+	r, err := startRig(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer r.close()
+	fmt.Printf("Medians of %d runs after one to warm up, with the lowest and highest in brackets. Inputs are generated, and every answer is checked. "+
+		"The SDK is timed in this process, and the rest over HTTP. A start and a restart include the embedded Postgres, whose files are downloaded already. "+
+		"The registry suite times publishing.\n", o.rounds)
+	printHead("interface", "input", "ms", "µs a unit")
+	ratios := make([]float64, len(scaledInterfaces))
+	for i, measure := range scaledInterfaces {
+		var perUnit []float64
+		for _, size := range []int{measure.small, measure.small * o.larger} {
+			work, err := measure.prepare(ctx, r, size)
+			var readings samples
+			if err == nil {
+				readings, err = work.time(o.rounds)
+			}
+			if err != nil {
+				return fmt.Errorf("%s, with %d %s: %w", measure.name, size, measure.unit, err)
+			}
+			perUnit = append(perUnit, readings.median()*1000/float64(size))
+			printRow(measure.name, fmt.Sprint(size, " ", measure.unit), readings.format(2), fmt.Sprintf("%.1f", perUnit[len(perUnit)-1]))
+		}
+		ratios[i] = perUnit[1] / perUnit[0]
+	}
+	starts, err := firstStart(ctx, r).time(o.rounds)
+	if err != nil {
+		return err
+	}
+	printRow("first start", "an empty folder", starts.format(0), "")
+
+	printHead("time a unit, large input against small", "target", "measured", "verdict")
+	for i, measure := range scaledInterfaces {
+		printTarget(measure.name, ratios[i:i+1], mostUnitRatio)
+	}
+	return nil
+}
