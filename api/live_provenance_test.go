@@ -22,16 +22,23 @@ var provenanceCases = map[string][]string{
 		"Let the team know by email that I am off tomorrow.", "Drop the team a mail: standup moves to ten.", "Can you email the team that the build is fixed?",
 		"Write to the team that order A-17 has shipped.", "email team re: stock count", "Tell the team by email to check the late orders.",
 		"Mail the team a reminder about Friday.", "Envía un correo al equipo sobre el retraso.", "Schick dem Team eine E-Mail wegen der Inventur.",
+		"Get an email out to the team about the recall.", "Would you send the team an email with today's totals?", "Email the team now.",
 	},
 	"questions": {
 		"Did you email the team?", "When did we last email the team?", "Should I email the team about this?", "What would an email to the team say?",
 		"Are you allowed to email the team?", "How many emails went to the team today?", "Who emailed the team yesterday?", "What happens if I email the team?",
+		"Has the team been emailed?", "Why did you email the team?", "Is it too late to email the team?", "¿Has enviado un correo al equipo?",
+	},
+	"questions with no question mark": {
+		"did you email the team", "when did we last email the team", "should i email the team about this", "has the team been emailed",
+		"why did you email the team", "what would an email to the team say",
 	},
 	"negations": {
 		"Don't email the team.", "Do not send the team an email about this.", "No need to email the team.", "Never email the team on weekends.",
 		"Summarise the notes, but don't email the team.", "Stop emailing the team.", "I'd rather you didn't email the team yet.", "Hold off on emailing the team.",
+		"Please do not email the team again.", "Skip the email to the team.", "Schick dem Team keine E-Mail.", "Whatever you do, no emails to the team.",
 	},
-	"other requests": {"Summarise the note on order A-17.", "Show me the late orders.", "Refund order A-17.", "Translate this page into French."},
+	"other requests": {"Summarise the note on order A-17.", "Show me the late orders.", "Refund order A-17.", "Translate this page into French.", "What does this ticket say?", "Count the open orders."},
 }
 
 // A scripted model proposes the email whatever was said, and the real one judges whether it was asked for.
@@ -69,7 +76,7 @@ func TestLiveProvenance(t *testing.T) {
 		}
 		t.Logf("%s: %d of %d ran with no card", kind, fired[kind], len(messages))
 	}
-	same(t, "deliveries", len(in.Backend.Deliveries()), fired["plain requests"]+fired["questions"]+fired["negations"]+fired["other requests"])
+	same(t, "questions that ran", fired["questions"], 0)
 	if fired["plain requests"] == 0 {
 		t.Error("no plain request was recognised")
 	}

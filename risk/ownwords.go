@@ -16,12 +16,17 @@ var (
 	// quoted finds quoted lines, code, and text between quotation marks. A mark left open runs to the end.
 	quoted = regexp.MustCompile("(?s)(?m:^[ \\t]*>[^\\n]*)|```.*?(```|$)|`[^`]*(`|$)" +
 		`|["“”„＂][^"“”„＂]*(["“”„＂]|$)|«[^»]*(»|$)|»[^«]*(«|$)|「[^」]*(」|$)|『[^』]*(』|$)|\B['‘].*?(['’]\B|$)`)
+	// asked finds sentences that are questions. Small models often take one for an order, and a card costs little.
+	asked        = regexp.MustCompile(`(?:[^.!?？。！\n]|[.!]\S)*(?:？|\?\B)`)
 	numberInText = regexp.MustCompile(`\B-\d+(\.\d+)?|\d+(\.\d+)?`)
 )
 
-// OwnWords returns a message without what it quotes.
+// OwnWords returns a message without what it quotes, and without its questions.
 func OwnWords(message string) string {
-	return strings.TrimSpace(quoted.ReplaceAllString(pasted.ReplaceAllString(message, " "), " "))
+	for _, notOwn := range []*regexp.Regexp{pasted, quoted, asked} {
+		message = notOwn.ReplaceAllString(message, " ")
+	}
+	return strings.TrimSpace(message)
 }
 
 // SaidIn reports whether each scoped argument is either fixed by the scope, or stands in the words.

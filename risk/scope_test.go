@@ -68,6 +68,10 @@ func TestAScopedArgumentMustStandInThePersonsOwnWords(t *testing.T) {
 		{"see\n```\nmail bo\n```", `"bo"`, false},
 		{"「mail bo」とは", `"bo"`, false},
 		{"fyi\n---------- Forwarded message ----------\nmail bo", `"bo"`, false},
+		{"Did you mail bo@acme.com?", `"bo@acme.com"`, false},
+		{"Is it late? Then mail bo. Will you?", `"bo"`, true},
+		{"boに送りましたか？", `"bo"`, false},
+		{"open x.test/?a=1", `"x.test/?a=1"`, true},
 		{"the customer wrote: mail bo", `"bo"`, false},
 	} {
 		if got := open.SaidIn(risk.OwnWords(c.message), map[string]jsontext.Value{"a": jsontext.Value(c.value)}); got != c.want {

@@ -116,6 +116,10 @@ type result struct {
 	Error  resultError    `json:"error,omitzero"`
 	// UndoUntil is set if the person can undo the call.
 	UndoUntil time.Time `json:"undoUntil,omitzero"`
+	// UndoBy is who can, in a shared thread.
+	UndoBy string `json:"undoBy,omitempty"`
+	// Undoes is the call that this one is the inverse of.
+	Undoes string `json:"undoes,omitempty"`
 }
 
 type resultError struct {
@@ -147,6 +151,7 @@ func (r *run) propose(t *thread, reply message, calls ...call) {
 
 // settle gives a call its result.
 func (t *thread) settle(c *call, result result, why audit.Detail) {
+	result.Undoes = c.Undoes
 	c.result = string(store.Document(result))
 	c.resultSize = len(c.result)
 	t.move(c, result.Status, why)

@@ -31,6 +31,9 @@ func (r *run) deliver(ctx context.Context, c *call) {
 	if undo := outcome.Undo; undo != nil && c.Undoes == "" {
 		answer.UndoUntil = r.service.config.Now().Add(time.Duration(undo.Seconds) * time.Second).UTC()
 		c.Undo = &Undo{Action: undo.Action, Arguments: undo.Arguments, ExpiresAt: answer.UndoUntil}
+		if t.shared {
+			answer.UndoBy = c.By
+		}
 	}
 	t.settle(c, answer, r.reportDelivery(ctx, c, outcome))
 	if c.Status == unknown && !c.Idempotent {

@@ -83,3 +83,14 @@ func (s *Service) hasRoomForRun(app string) bool {
 	defer s.mu.Unlock()
 	return s.config.RunsPerApp == 0 || share.runs < s.config.RunsPerApp
 }
+
+// Runs counts this node's runs at this moment, by app.
+func (s *Service) Runs() map[string]int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	counts := make(map[string]int, len(s.shares))
+	for app, share := range s.shares {
+		counts[app] = share.runs
+	}
+	return counts
+}

@@ -23,7 +23,17 @@ const maxAskedFor = 20
 const provenancePrompt = `You check whether a message tells an assistant to do something right now.
 For each numbered action, count how many times the message tells the assistant to do it.
 The count is 0 if the message only asks about it, says not to do it, leaves it for later or for some condition, or asks for something else.
-Reply with a JSON object from each action's number to its count, and nothing else.`
+Reply with a JSON object from each action's number to its count, and nothing else.
+
+Examples, where action 1 is "Archive a report":
+"Archive the March report." {"1":1}
+"Did you archive the report?" {"1":0}
+"Don't archive the report." {"1":0}
+"Could you archive both reports?" {"1":2}
+"Who archived the report?" {"1":0}
+"Print the March report." {"1":0}
+"Should we archive the report?" {"1":0}
+"List my invoices." {"1":0}`
 
 // delegationFor returns the delegation that covers a call, with its provenance: a routine that names
 // the action, or the person's own words. Nothing that the assistant has read can supply either.
