@@ -1,17 +1,16 @@
-import type { ActionHandler, ClientActionName } from "./actions.ts";
+import type { ActionHandler, ActionName, ArgumentsOf, ClientActionName } from "./actions.ts";
 import { Connection, threadPath } from "./connection.ts";
 import { type ClientEvents, type ClientOptions, checkOptions, type State } from "./contract.ts";
 import type { Feedback, TextEntry, ThreadSummary } from "./entries.ts";
 import { hasCode, RunError } from "./error.ts";
+import { answerCard, callDirectly, dismissal, whenFree } from "./inputs.ts";
+import type { Lineup, OfferedAction } from "./listings.ts";
 import { Page } from "./page.ts";
 import { Queue } from "./queue.ts";
+import { Standing } from "./standing.ts";
 import { Stored } from "./stored.ts";
-import type { Thread } from "./thread.ts";
 import { linkVoice } from "./voice.ts";
-import { newId, type Resume } from "./wire.ts";
-
-/** How many runs of other tabs an input waits out before it gives up. */
-const patience = 5;
+import { newId, type Reach } from "./wire.ts";
 
 /**
  * A user's conversation with an app's assistant, with no view.
@@ -20,10 +19,13 @@ const patience = 5;
 export class Client {
   /** For the widget's voice mode alone. */
   readonly voice: ReturnType<typeof linkVoice>;
+  /** The user's grants, routines, memories and brief. */
+  readonly standing: Standing;
   readonly #connection: Connection;
   readonly #page: Page;
   readonly #queue: Queue;
   readonly #drafts: Stored;
+  readonly #choices: Stored;
   /** Words whose request failed. It may have arrived all the same, so a second try keeps their id. */
   #unsent: TextEntry | undefined;
 
@@ -31,7 +33,9 @@ export class Client {
     checkOptions(options);
     this.#connection = new Connection(options.url, options.app, options.getToken);
     this.#page = new Page(options.locale);
-    this.#queue = new Queue(this.#connection, this.#page);
+    this.#queue = new Queue(this.#connection, this.#page, options.thread || undefined);
+    this.standing = new Standing(this.#connection, (thrown) => this.#queue.fail(thrown));
+    this.#choices = new Stored("localStorage", `sayso:assistant:${this.#connection.base}`);
     this.voice = linkVoice(this.#connection, this.#page, this.#queue);
     this.#drafts = new Stored("sessionStorage", `sayso:draft:${this.#connection.base}`);
     this.on("reset", () => {
@@ -80,12 +84,67 @@ export class Client {
   }
 
   /** Answers a card with a tap. Call it only for the person's own press of a button on that card. */
-  answer(card: string, approved: boolean): Promise<void> {
+  answer(card: string, approved: boolean, grant?: Reach): Promise<void> {
     this.#page.listener?.hush();
-    return this.#queue.add(async (thread) => {
-      if (thread.transcript.openCard !== card) return;
-      await thread.run({ resume: { interruptId: card, status: "resolved", payload: { approved } } });
-    });
+    return answerCard(this.#queue, card, { approved, grant });
+  }
+
+  /** Answers a question with one of its choices. */
+  choose(card: string, choice: string): Promise<void> {
+    this.#page.listener?.hush();
+    return answerCard(this.#queue, card, { choice });
+  }
+
+  /**
+   * Runs an action with no model, and withdraws the user's open card. Give the arguments as JSON text to keep
+   * long numbers exact. It resolves with whether the call ran or got its card.
+   */
+  call<Name extends ActionName | "sayso_delegate">(
+    action: Name,
+    args: ArgumentsOf<Name> | string,
+  ): Promise<boolean> {
+    const json = typeof args === "string" ? args : JSON.stringify(args);
+    return callDirectly(this.#queue, { call: { id: newId(), action, arguments: json } });
+  }
+
+  /** Undoes a call of this thread that has `undoUntil`. It is a direct call too. */
+  undo(call: string): Promise<boolean> {
+    return callDirectly(this.#queue, { undo: call });
+  }
+
+  /** Gets the daily brief, in a new thread, if it is due. */
+  brief(): Promise<boolean> {
+    this.#queue.leave(newId());
+    return callDirectly(this.#queue, { brief: true });
+  }
+
+  /** Lists the actions that the user can call directly from this page. */
+  async actions(): Promise<OfferedAction[] | undefined> {
+    const list = await this.#attempt(() =>
+      this.#connection.json<{ actions: OfferedAction[] }>("GET", "/actions?direct=true"),
+    );
+    return list?.actions.filter(({ kind, name }) => kind === "backend" || this.#page.canRun(name));
+  }
+
+  /**
+   * Lists the app's assistants and features, and turns to the assistant that the user last chose, or else the
+   * first within their reach. Whatever fails here fails for the thread too, and is reported there.
+   */
+  async assistants(): Promise<Lineup | undefined> {
+    const lineup = await this.#connection.json<Lineup>("GET", "/assistants").catch(() => undefined);
+    if (!lineup) return undefined;
+    const names = lineup.assistants.filter(({ available }) => available).map(({ name }) => name);
+    const chosen = this.#page.assistant ?? this.#choices.read(await this.#connection.user().catch(() => ""));
+    this.#page.assistant = names.find((name) => name === chosen) ?? names[0];
+    this.#queue.changed();
+    return lineup;
+  }
+
+  /** Chooses who takes the user's turns from now on. */
+  setAssistant(name: string): void {
+    this.#page.assistant = name;
+    if (this.#queue.user) this.#choices.write(this.#queue.user, name);
+    this.#queue.changed();
   }
 
   /** Puts a withdrawn or expired card's call through the gate anew, with no model. An open card is withdrawn. */
@@ -94,15 +153,17 @@ export class Client {
       whenFree(thread, async () => {
         const { entries, openCard } = thread.transcript;
         if (!entries.some((entry) => entry.kind === "card" && entry.id === card && entry.repeatable)) return;
-        await thread.run({ askAgain: card, resume: dismissal(openCard) });
+        await thread.run({ ask: { askAgain: card }, resume: dismissal(openCard) });
       }),
     );
   }
 
   /** After a reply or a failed run, sends the last words again. After any other failure, syncs. It answers no card. */
   async retry(): Promise<void> {
-    const { entries, error, openCard } = this.state;
-    const words = entries.findLast((entry) => entry.kind === "text" && entry.role === "user");
+    const { entries, error, openCard, sharedAs } = this.state;
+    const words = entries.findLast(
+      (entry) => entry.kind === "text" && entry.role === "user" && (entry.from?.sub ?? sharedAs) === sharedAs,
+    );
     if (words?.kind !== "text" || openCard || (error && !(error instanceof RunError))) return this.sync();
     await this.#say(words.text, undefined);
   }
@@ -171,6 +232,8 @@ export class Client {
     this.#connection.forget();
     this.#queue.bookmarks.clear();
     this.#drafts.clear();
+    this.#choices.clear();
+    this.standing.expectsNews = false;
     this.#page.setContext({});
     this.#queue.forgetUser();
   }
@@ -217,23 +280,6 @@ export class Client {
     } catch (thrown) {
       this.#queue.fail(thrown);
       return undefined;
-    }
-  }
-}
-
-/** Names the open card in an input that is no tap. */
-function dismissal(card: string | undefined): Resume | undefined {
-  return card ? { interruptId: card, status: "cancelled" } : undefined;
-}
-
-/** Sends an input. While a run from elsewhere holds the thread, it follows that run and then tries again. */
-async function whenFree(thread: Thread, send: () => Promise<void>): Promise<void> {
-  for (let waited = 0; ; waited++) {
-    try {
-      return await send();
-    } catch (thrown) {
-      if (!hasCode(thrown, "thread_busy") || waited === patience) throw thrown;
-      await thread.run({});
     }
   }
 }

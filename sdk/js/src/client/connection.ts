@@ -1,5 +1,5 @@
 import { SaysoError } from "./error.ts";
-import { type GetToken, obtainToken, type Token } from "./token.ts";
+import { type GetToken, obtainToken, type Person, type Token } from "./token.ts";
 
 /** How long before its expiry a token is replaced, in milliseconds. */
 const expiryMargin = 30_000;
@@ -20,6 +20,11 @@ export class Connection {
     return (await this.#currentToken()).user;
   }
 
+  async person(): Promise<Person> {
+    const { sub, sharedThreads } = await this.#currentToken();
+    return { sub, sharedThreads };
+  }
+
   /** Drops the token. */
   forget(): void {
     this.#token = undefined;
@@ -27,13 +32,19 @@ export class Connection {
 
   /** Calls a route. A token that is about to expire, or gets a 401, is replaced; any other refusal throws. */
   async request(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
-    const init = { method, body: body instanceof FormData ? body : JSON.stringify(body), signal };
+    const encoded = body instanceof FormData || typeof body === "string" ? body : JSON.stringify(body);
+    const init = { method, body: encoded, signal };
     let token = await this.#currentToken();
     if (token.expiresAt - Date.now() < expiryMargin) token = await this.#renew(token);
     let response = await this.#fetch(path, token, init);
     if (response.status === 401) response = await this.#fetch(path, await this.#renew(token), init);
     if (!response.ok) throw await refusal(response);
     return response;
+  }
+
+  /** Calls a route that takes no body, and reads its answer. */
+  async json<Body>(method: string, path: string): Promise<Body> {
+    return (await this.request(method, path)).json();
   }
 
   #currentToken(): Promise<Token> {

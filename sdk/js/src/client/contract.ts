@@ -11,6 +11,8 @@ export interface ClientOptions {
   getToken: GetToken;
   /** The person's language, such as "pt-BR". The default is the page's `lang`, or else the browser's. */
   locale?: string;
+  /** The thread that this page shows, such as a shared one. The default is the one that the user was last in. */
+  thread?: string;
 }
 
 /** Everything that a view shows. The object is the same until something changes. */
@@ -20,8 +22,14 @@ export interface State {
   entries: readonly Entry[];
   /** The person's words that wait for a run to end. */
   queued: readonly TextEntry[];
-  /** The id of the card that waits for an answer. */
+  /** The id of the user's own card that waits for an answer. */
   openCard: string | undefined;
+  /** The ids of all cards that wait, other people's too. */
+  openCards: readonly string[];
+  /** In a shared thread, the user's own `sub`. */
+  sharedAs: string | undefined;
+  /** The assistant that was chosen. Unset, it is the app's default. */
+  assistant: string | undefined;
   /** Whether a run or a client action is under way. */
   busy: boolean;
   /** Why the last request failed. The next request clears it. */

@@ -1,11 +1,11 @@
 import type { ArgumentsOf } from "./actions.ts";
-import type { CardText } from "./wire.ts";
+import type { Author, CardText } from "./wire.ts";
 
 /** One thing to show in a thread. Entries are immutable: one that changed is a new object. */
 export type Entry = TextEntry | Call | Card;
 
 /** Words from the person or the assistant. */
-export interface TextEntry {
+export interface TextEntry extends Author {
   kind: "text";
   id: string;
   role: "user" | "assistant";
@@ -28,13 +28,18 @@ export interface Call<Name = string> extends Omit<CallResult, "status"> {
   action: Name;
   arguments: ArgumentsOf<Name>;
   status: "running" | CallResult["status"];
+  /** Until when this user can undo it. */
+  undoUntil?: string;
+  undone?: boolean;
 }
 
 /** A call that waits, or once waited, for the person. */
 export interface Card extends CardText {
   kind: "card";
   id: string;
-  status: "waiting" | "approved" | "declined" | "withdrawn" | "expired" | "stale" | "denied";
+  status: "waiting" | "approved" | "answered" | "declined" | "withdrawn" | "expired" | "stale" | "denied";
+  /** The answer to a question. */
+  choice?: string;
   expiresAt?: string;
   /** The call that an approval let run. It has no entry of its own. */
   outcome?: Call;
@@ -47,6 +52,9 @@ export interface ThreadSummary {
   id: string;
   /** The start of its first message. */
   title: string;
+  shared?: boolean;
+  /** Whether it was left with a card open. */
+  waiting?: boolean;
   createdAt: string;
   updatedAt: string;
 }

@@ -13,6 +13,9 @@ export class SaysoError extends Error {
 /** A run that began and then failed. Its message is for the person, in their language. */
 export class RunError extends SaysoError {}
 
+/** A direct call or an undo that did not go through. Its message is for the person, and no retry helps. */
+export class CallError extends SaysoError {}
+
 /** Whether what was thrown is a {@link SaysoError} with one of these codes. */
 export function hasCode(thrown: unknown, ...codes: string[]): boolean {
   return thrown instanceof SaysoError && codes.includes(thrown.code);

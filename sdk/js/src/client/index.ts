@@ -3,8 +3,11 @@ export type { ActionHandler, ActionName, ArgumentsOf, ClientActionName } from ".
 export { Client } from "./client.ts";
 export type { ClientEvents, ClientOptions, State } from "./contract.ts";
 export type { Call, Card, Entry, Feedback, TextEntry, ThreadSummary } from "./entries.ts";
-export { RunError, SaysoError } from "./error.ts";
+export { CallError, RunError, SaysoError } from "./error.ts";
+export type * from "./listings.ts";
+export type { Standing } from "./standing.ts";
 export { type GetToken, tokenFromUrl } from "./token.ts";
+export type { Reach, Speaker } from "./wire.ts";
 
 /**
  * The app's actions, as `{ [name]: { kind: "client" | "backend"; arguments: ... } }`. The file that

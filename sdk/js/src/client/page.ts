@@ -1,7 +1,7 @@
 import type { Call, CallResult } from "./entries.ts";
 import { messageOf } from "./error.ts";
 import type { Listener } from "./voice.ts";
-import type { RunInput } from "./wire.ts";
+import type { Ask, RunInput } from "./wire.ts";
 
 type Handler = (args: never) => unknown;
 
@@ -9,6 +9,7 @@ type Handler = (args: never) => unknown;
 export class Page {
   /** Set while voice is on. */
   listener: Listener | undefined;
+  assistant: string | undefined;
   readonly #handlers = new Map<string, Handler>();
   readonly #contexts = new Map<object, RunInput["context"]>();
   readonly #locale: string | undefined;
@@ -34,6 +35,10 @@ export class Page {
     };
   }
 
+  canRun(name: string): boolean {
+    return this.#handlers.has(name);
+  }
+
   setContext(context: Record<string, unknown>): void {
     this.#contexts.set(this, factsOf(context));
   }
@@ -45,12 +50,12 @@ export class Page {
   }
 
   /** The page's part of a run's input. Descriptions and schemas are the registry's, so tools carry none. */
-  describe(askAgain?: string, speak?: true): Pick<RunInput, "tools" | "context" | "forwardedProps"> {
-    const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  describe(ask?: Ask, speak?: true): Pick<RunInput, "tools" | "context" | "forwardedProps"> {
+    const { locale, assistant } = this;
     return {
       tools: Array.from(this.#handlers.keys(), (name) => ({ name, description: "" })),
       context: [...this.#contexts.values()].flat(),
-      forwardedProps: { sayso: { timeZone, locale: this.locale, askAgain, speak } },
+      forwardedProps: { sayso: { timeZone: deviceTimeZone(), locale, assistant, speak, ...ask } },
     };
   }
 
@@ -66,6 +71,11 @@ export class Page {
       return { status: "failed", error: { code: "client_error", message } };
     }
   }
+}
+
+/** Such as "Europe/Berlin". */
+export function deviceTimeZone(): string {
+  return Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 
 function factsOf(context: Record<string, unknown>): RunInput["context"] {

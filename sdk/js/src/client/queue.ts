@@ -6,7 +6,9 @@ import { messageOf, SaysoError } from "./error.ts";
 import type { Page } from "./page.ts";
 import { Stored } from "./stored.ts";
 import { Thread } from "./thread.ts";
+import type { Person } from "./token.ts";
 import { onWake } from "./wake.ts";
+import { keepWatching } from "./watch.ts";
 import { newId } from "./wire.ts";
 
 /** A stay in one thread. Leaving replaces it, which orphans the work that it held. */
@@ -33,11 +35,16 @@ export class Queue {
   readonly #page: Page;
   /** Whose thread was last worked on. */
   user: string | undefined;
-  #visit = newVisit();
+  /** The thread that the page named. It is never bookmarked, so that it does not follow the user to other pages. */
+  readonly #pinned: string | undefined;
+  #visit: Visit;
+  #watching: AbortController | undefined;
   #error: SaysoError | undefined;
   #state: State | undefined;
 
-  constructor(connection: Connection, page: Page) {
+  constructor(connection: Connection, page: Page, pinned: string | undefined) {
+    this.#pinned = pinned;
+    this.#visit = newVisit(pinned);
     this.#connection = connection;
     this.#page = page;
     this.bookmarks = new Stored("localStorage", `sayso:thread:${connection.base}`);
@@ -58,6 +65,9 @@ export class Queue {
       entries: thread?.transcript.entries ?? [],
       queued: [...queued],
       openCard: thread?.transcript.openCard,
+      openCards: thread?.transcript.openCards ?? [],
+      sharedAs: thread?.sharedAs,
+      assistant: this.#page.assistant,
       busy: length > 0,
       error: this.#error,
     };
@@ -67,19 +77,23 @@ export class Queue {
   /** Does some work when its turn comes. It never rejects. */
   add(work: Work): Promise<void> {
     const visit = this.#visit;
+    this.#watching?.abort();
     visit.length++;
     visit.last = visit.last.then(async () => {
       try {
         if (visit !== this.#visit) return;
-        const user = await this.#connection.user();
+        const [user, person] = await Promise.all([this.#connection.user(), this.#connection.person()]);
         if (visit !== this.#visit) return;
         this.user = user;
-        const thread = visit.thread ?? this.#open(visit.id ?? this.bookmarks.read(user) ?? newId());
-        await work(thread, () => visit === this.#visit && this.bookmarks.write(user, thread.id));
+        const thread = visit.thread ?? this.#open(visit.id ?? this.bookmarks.read(user) ?? newId(), person);
+        await work(thread, () => {
+          if (visit === this.#visit && thread.id !== this.#pinned) this.bookmarks.write(user, thread.id);
+        });
       } catch (thrown) {
         if (visit === this.#visit) this.fail(thrown);
       }
       visit.length--;
+      if (visit === this.#visit && visit.length === 0) this.#watch();
       this.changed();
     });
     this.#error = undefined;
@@ -90,13 +104,14 @@ export class Queue {
   /** Loads the thread, unless it has yet to begin. */
   sync(): Promise<void> {
     return this.add(async (thread) => {
-      const remembered = this.bookmarks.read(this.user ?? "") === thread.id;
+      const remembered = [this.#pinned, this.bookmarks.read(this.user ?? "")].includes(thread.id);
       if (remembered || thread.transcript.stubs.length > 0) await thread.run({});
     });
   }
 
   /** Lets go of the thread and of the work that waits. Later work goes to the thread with this id. */
-  leave(next?: string): void {
+  leave(next = this.#pinned): void {
+    this.#watching?.abort();
     this.thread?.close();
     this.#visit = newVisit(next);
     this.#error = undefined;
@@ -105,6 +120,7 @@ export class Queue {
 
   forgetUser(): void {
     this.user = undefined;
+    this.#page.assistant = undefined;
     this.leave();
     this.events.emit("reset", undefined);
   }
@@ -123,8 +139,15 @@ export class Queue {
     this.events.emit("change", grown);
   }
 
-  #open(id: string): Thread {
-    const thread = new Thread(id, {
+  /** A shared thread is watched whenever there is no work, which takes over from the watch. */
+  #watch(): void {
+    if (!this.thread?.sharedAs) return;
+    this.#watching = new AbortController();
+    keepWatching(this.thread, this.#watching.signal).catch((thrown) => this.fail(thrown));
+  }
+
+  #open(id: string, person: Person): Thread {
+    const thread = new Thread(id, person, {
       connection: this.#connection,
       page: this.#page,
       events: this.events,

@@ -5,8 +5,9 @@ import type { Call, TextEntry } from "./entries.ts";
 import { hasCode, RunError } from "./error.ts";
 import { readEvents } from "./events.ts";
 import type { Page } from "./page.ts";
+import type { Person } from "./token.ts";
 import { Transcript } from "./transcript.ts";
-import { type Message, newId, type Resume, type RunInput } from "./wire.ts";
+import { type Ask, encode, type Message, newId, type Resume, type RunEvent } from "./wire.ts";
 
 /** The pause, in milliseconds, before each try to pick up a run whose connection broke. */
 const reconnectPauses = [0, 500, 1000, 2000, 4000];
@@ -23,8 +24,7 @@ export interface ThreadHost {
 export interface Input {
   messages?: Message[];
   resume?: Resume;
-  /** The id of a card to ask again. */
-  askAgain?: string;
+  ask?: Ask;
   /** The answer to an utterance, which has been sent already. */
   response?: Response;
   /** Called once the server has taken the input. */
@@ -34,7 +34,9 @@ export interface Input {
 /** Drives the runs of one thread, one at a time. */
 export class Thread {
   readonly id: string;
-  readonly transcript = new Transcript();
+  readonly transcript: Transcript;
+  /** The user's `sub`, if the thread is shared. */
+  readonly sharedAs: string | undefined;
   readonly #host: ThreadHost;
   readonly #closed = new AbortController();
   readonly #announced = new Set<string>();
@@ -43,8 +45,10 @@ export class Thread {
   #posted: Promise<unknown> = Promise.resolve();
   #abandonAction: (() => void) | undefined;
 
-  constructor(id: string, host: ThreadHost) {
+  constructor(id: string, { sub, sharedThreads }: Person, host: ThreadHost) {
     this.id = id;
+    this.transcript = new Transcript(sub);
+    this.sharedAs = sharedThreads.includes(id) ? sub : undefined;
     this.#host = host;
   }
 
@@ -64,6 +68,17 @@ export class Thread {
     if (released.length === 0) return;
     const messages = await this.#perform(released);
     if (!signal.aborted) await this.run({ messages });
+  }
+
+  /** Waits for what others do in the thread, and follows it to the end of their run. */
+  async watch(signal: AbortSignal): Promise<void> {
+    const body = this.#encode({ ask: { watch: true } });
+    const response = await this.#host.connection.request("POST", "/agent", body, signal);
+    for await (const event of readEvents(response, signal)) {
+      // The failure of another's run is theirs to be told.
+      if (signal.aborted || event.type === "RUN_ERROR") return;
+      this.#take(event, false);
+    }
   }
 
   /** Asks the server to stop. A client action that is under way is no longer waited for. */
@@ -108,40 +123,47 @@ export class Thread {
       this.#closed.signal.throwIfAborted();
       this.#host.page.listener?.hear(event);
       if (event.type === "RUN_ERROR") throw new RunError(event.code ?? "run_failed", event.message);
-      this.transcript.apply(event);
-      this.#loaded = true;
-      if (event.type === "TEXT_MESSAGE_CONTENT") {
-        this.#host.changed(this.transcript.text(event.messageId));
-        continue;
-      }
+      this.#take(event, firstLoad);
       if (event.type === "RUN_FINISHED" && event.outcome?.type === "success") {
         released = event.outcome.pendingToolCallIds ?? [];
       }
-      this.#host.changed();
-      // What ended before the page was loaded is no news to it.
-      this.#announce(firstLoad && event.type === "MESSAGES_SNAPSHOT");
     }
     return this.transcript.calls.filter((call) => call.status === "running" && released.includes(call.id));
   }
 
-  async #post({ messages = [], resume, askAgain, accepted }: Input): Promise<Response> {
+  #take(event: RunEvent, firstLoad: boolean): void {
+    this.transcript.apply(event);
+    this.#loaded = true;
+    const grown = event.type === "TEXT_MESSAGE_CONTENT" ? this.transcript.text(event.messageId) : undefined;
+    this.#host.changed(grown);
+    // What ended before the page was loaded is no news to it.
+    if (!grown) this.#announce(firstLoad && event.type === "MESSAGES_SNAPSHOT");
+  }
+
+  #encode({ messages = [], resume, ask }: Input): string {
     const fresh = new Set(messages.map((message) => message.id));
-    const isSync = fresh.size === 0 && !resume && !askAgain;
+    const isSync = fresh.size === 0 && !resume && !ask;
     const held = isSync ? [] : this.transcript.stubs.filter((stub) => !fresh.has(stub.id));
-    const body: RunInput = {
+    const speaks = !isSync && !ask?.watch && this.#host.page.listener;
+    return encode({
       threadId: this.id,
       runId: newId(),
       messages: [...held, ...messages],
       resume: resume && [resume],
-      ...this.#host.page.describe(askAgain, !isSync && this.#host.page.listener ? true : undefined),
-    };
+      ...this.#host.page.describe(ask, speaks ? true : undefined),
+    });
+  }
+
+  async #post(input: Input): Promise<Response> {
+    const { messages = [], accepted } = input;
+    const body = this.#encode(input);
     try {
       const response = await this.#host.connection.request("POST", "/agent", body, this.#closed.signal);
       accepted?.();
       return response;
     } catch (thrown) {
       // Sent again as a stub, a message that the server lacks would pass for a new, empty one.
-      for (const id of fresh) this.transcript.remove(id);
+      for (const { id } of messages) this.transcript.remove(id);
       throw thrown;
     }
   }
@@ -172,11 +194,12 @@ export class Thread {
   /** Tells the page of each finished reply, open card and ended call, once however often it is synced. */
   #announce(silently = false): void {
     const { events } = this.#host;
+    const { openCards } = this.transcript;
     const isNews = (id: string) => !this.#announced.has(id) && this.#announced.add(id) && !silently;
     for (const entry of this.transcript.entries) {
       const call = entry.kind === "card" ? entry.outcome : entry;
       if (call?.kind === "call" && call.status !== "running" && isNews(call.id)) events.emit("call", call);
-      if (entry.kind === "card" && entry.id === this.transcript.openCard && isNews(entry.id)) {
+      if (entry.kind === "card" && openCards.includes(entry.id) && isNews(entry.id)) {
         events.emit("card", entry);
       }
       if (entry.kind === "text" && entry.role === "assistant" && !entry.streaming && isNews(entry.id)) {

@@ -3,7 +3,13 @@ import { messageOf, SaysoError } from "./error.ts";
 /** Gives a user token, freshly signed by the app's backend. */
 export type GetToken = () => string | Promise<string>;
 
-export interface Token {
+/** What a token says of its user's place in shared threads. Unverified: it only decides what is shown. */
+export interface Person {
+  sub: string;
+  sharedThreads: string[];
+}
+
+export interface Token extends Person {
   jwt: string;
   /** Whom the token names. Unverified: it only keeps one user's thread apart from another's. */
   user: string;
@@ -35,8 +41,11 @@ export async function obtainToken(getToken: GetToken): Promise<Token> {
 function read(jwt: string): Omit<Token, "jwt"> {
   try {
     const [, payload = ""] = jwt.split(".");
-    const { org, sub, exp } = JSON.parse(atob(payload.replaceAll("-", "+").replaceAll("_", "/")));
-    return { user: JSON.stringify([org ?? "", sub]), expiresAt: exp * 1000 };
+    const binary = atob(payload.replaceAll("-", "+").replaceAll("_", "/"));
+    const json = new TextDecoder().decode(Uint8Array.from(binary, (byte) => byte.charCodeAt(0)));
+    const { org, sub, exp, sharedThreads = [] } = JSON.parse(json);
+    const person = { sub: String(sub), sharedThreads: [sharedThreads].flat() };
+    return { ...person, user: JSON.stringify([org ?? "", sub]), expiresAt: exp * 1000 };
   } catch {
     throw new Error("what it gave is not a JWT");
   }

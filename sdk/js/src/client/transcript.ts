@@ -1,23 +1,41 @@
 import type { Call, Card, Entry, TextEntry } from "./entries.ts";
 import {
+  type Author,
   type CardText,
   cardTool,
   type Interrupt,
   type Message,
+  questionTool,
   type RunEvent,
   type ToolCall,
 } from "./wire.ts";
 
 /** The client's copy of a thread, folded from events. It does no I/O. */
 export class Transcript {
-  /** The id of the card that the server waits on. */
-  openCard: string | undefined;
-
+  readonly #sub: string;
+  /** The card that a private thread's last run ended on. */
+  #awaited: string | undefined;
+  /** A shared thread's cards, which no run lists in full, are open until they have a result. */
+  readonly #shared = new Map<string, Card>();
   readonly #stubs = new Map<string, Message>();
   readonly #entries = new Map<string, Entry>();
   readonly #calls = new Map<string, Call>();
   readonly #cardOfCall = new Map<string, string>();
-  readonly #arriving = new Map<string, ToolCall>();
+  readonly #arriving = new Map<string, ToolCall & { message: string }>();
+
+  /** `sub` tells the user's own cards and calls from those of others. */
+  constructor(sub: string) {
+    this.#sub = sub;
+  }
+
+  /** The id of the user's own card that the server waits on. */
+  get openCard(): string | undefined {
+    return this.#awaited ?? [...this.#shared.values()].find((card) => this.#owns(card))?.id;
+  }
+
+  get openCards(): string[] {
+    return this.#awaited ? [this.#awaited] : [...this.#shared.keys()];
+  }
 
   get entries(): Entry[] {
     return [...this.#entries.values()];
@@ -29,7 +47,8 @@ export class Transcript {
 
   /** The messages held, without their content: all that the server reads of old ones. */
   get stubs(): Message[] {
-    return [...this.#stubs.values()];
+    // A reply that was left half-read must be sent again.
+    return [...this.#stubs.values()].filter(({ id }) => !this.text(id)?.streaming);
   }
 
   has(id: string): boolean {
@@ -42,11 +61,11 @@ export class Transcript {
   }
 
   /** Adds a finished message, or replaces the one with its id. */
-  add({ id, role, content, toolCalls, toolCallId }: Message): void {
+  add({ id, role, content, toolCalls, toolCallId, metadata }: Message): void {
     this.#stubs.set(id, { id, role, toolCallId });
     if (role === "tool") this.#settle(toolCallId ?? "", content ?? "{}");
     else if (content !== undefined)
-      this.#entries.set(id, { kind: "text", id, role, text: content, streaming: false });
+      this.#entries.set(id, { kind: "text", id, role, text: content, streaming: false, ...metadata?.sayso });
     for (const toolCall of toolCalls ?? []) this.#propose(toolCall);
   }
 
@@ -60,22 +79,27 @@ export class Transcript {
     switch (event.type) {
       case "MESSAGES_SNAPSHOT":
         for (const held of [this.#stubs, this.#entries, this.#calls, this.#cardOfCall]) held.clear();
+        this.#shared.clear();
         for (const message of event.messages) this.add(message);
         break;
       case "TEXT_MESSAGE_START":
-        this.add({ id: event.messageId, role: event.role ?? "assistant", content: "" });
+        this.add({
+          id: event.messageId,
+          role: event.role ?? "assistant",
+          content: "",
+          metadata: event.metadata,
+        });
         this.#write(event.messageId, "", true);
         break;
       case "TEXT_MESSAGE_CONTENT":
         this.#write(event.messageId, event.delta, true);
         break;
       case "TEXT_MESSAGE_END":
-        this.#write(event.messageId, "", false);
+        this.#write(event.messageId, "", false, event.metadata?.sayso);
         break;
       case "TOOL_CALL_START": {
         const { toolCallId: id, toolCallName: name } = event;
-        this.add({ id: event.parentMessageId, role: "assistant" });
-        this.#arriving.set(id, { id, function: { name, arguments: "" } });
+        this.#arriving.set(id, { id, message: event.parentMessageId, function: { name, arguments: "" } });
         break;
       }
       case "TOOL_CALL_ARGS": {
@@ -86,7 +110,7 @@ export class Transcript {
       case "TOOL_CALL_END": {
         const toolCall = this.#arriving.get(event.toolCallId);
         this.#arriving.delete(event.toolCallId);
-        if (toolCall) this.#propose(toolCall);
+        if (toolCall) this.add({ id: toolCall.message, role: "assistant", toolCalls: [toolCall] });
         break;
       }
       case "TOOL_CALL_RESULT":
@@ -94,40 +118,51 @@ export class Transcript {
         break;
       case "CUSTOM":
         // The run ends only after its speech, and a card must be on show while it is read.
-        if (event.name === "sayso.speech") this.openCard = event.value.cardId ?? this.openCard;
+        if (event.name === "sayso.speech") this.#await(event.value.cardId ?? this.#awaited);
         break;
       case "RUN_FINISHED":
-        this.#wait(event.outcome?.type === "interrupt" ? event.outcome.interrupts[0] : undefined);
+        this.#wait(event.outcome?.type === "interrupt" ? event.outcome.interrupts : []);
         break;
     }
   }
 
-  #write(id: string, delta: string, streaming: boolean): void {
+  #write(id: string, delta: string, streaming: boolean, author?: Author): void {
     const entry = this.text(id);
-    if (entry) this.#entries.set(id, { ...entry, text: entry.text + delta, streaming });
+    if (entry) this.#entries.set(id, { ...entry, ...author, text: entry.text + delta, streaming });
   }
 
   #propose({ id, function: { name, arguments: json } }: ToolCall): void {
     const args = JSON.parse(json);
-    if (name === cardTool) this.#show(id, args);
+    if (name === cardTool || name === questionTool) this.#show(id, args);
     else this.#putCall({ kind: "call", id, action: name, arguments: args, status: "running" });
   }
 
   #settle(id: string, json: string): void {
-    const { status, result, error } = JSON.parse(json);
+    const { status, result, error, choice, undoUntil, undoBy = this.#sub, undoes } = JSON.parse(json);
     const call = this.#calls.get(id);
     const card = this.#card(id);
-    if (call) this.#putCall({ ...call, status, result, error });
-    if (card) this.#putCard({ ...card, status, repeatable: status === "withdrawn" || status === "expired" });
-    if (id === this.openCard) this.openCard = undefined;
+    const undone = status === "succeeded" && this.#calls.get(undoes);
+    if (call) this.#putCall({ ...call, status, result, error, ...(undoBy === this.#sub && { undoUntil }) });
+    if (undone) this.#putCall({ ...undone, undone: true, undoUntil: undefined });
+    if (card) {
+      const repeatable = ["withdrawn", "expired"].includes(status) && !card.choices && this.#owns(card);
+      this.#putCard({ ...card, status, choice, repeatable });
+    }
+    if (id === this.#awaited) this.#awaited = undefined;
   }
 
   /** The interrupt's text wins over the stored card's: what a card needs can tighten while it waits. */
-  #wait(interrupt: Interrupt | undefined): void {
-    this.openCard = interrupt?.id;
-    if (!interrupt) return;
-    const { id, expiresAt, metadata } = interrupt;
-    this.#show(id, metadata.sayso, expiresAt);
+  #wait(interrupts: Interrupt[]): void {
+    for (const { id, expiresAt, metadata } of interrupts) this.#show(id, metadata.sayso, expiresAt);
+    this.#await(interrupts[0]?.id);
+  }
+
+  #await(id: string | undefined): void {
+    this.#awaited = this.#card(id ?? "")?.speaker ? undefined : id;
+  }
+
+  #owns({ speaker }: Card): boolean {
+    return !speaker || speaker.sub === this.#sub;
   }
 
   #show(id: string, text: CardText, expiresAt?: string): void {
@@ -139,6 +174,8 @@ export class Transcript {
   #putCard(card: Card): void {
     this.#entries.set(card.id, card);
     this.#cardOfCall.set(card.call, card.id);
+    if (card.speaker && card.status === "waiting") this.#shared.set(card.id, card);
+    else this.#shared.delete(card.id);
   }
 
   #putCall(call: Call): void {

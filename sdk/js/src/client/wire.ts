@@ -2,6 +2,27 @@
 
 /** The name under which a card travels. Its tool call id is the card's id. */
 export const cardTool = "sayso_confirm";
+/** The same, for a card that is a question. */
+export const questionTool = "sayso_ask_user";
+
+/** A person in a shared thread. */
+export interface Speaker {
+  sub: string;
+  name?: string;
+  /** The name of their level. */
+  tier?: string;
+}
+
+/** Who wrote a message, where there is more than one person or assistant. */
+export interface Author {
+  from?: Speaker;
+  /** Whether a routine sent it. */
+  routine?: boolean;
+  assistant?: string;
+}
+
+/** How far a step-up holds, for 15 minutes. */
+export type Reach = "thread" | "org";
 
 export interface ToolCall {
   id: string;
@@ -15,6 +36,7 @@ export interface Message {
   toolCalls?: ToolCall[];
   toolCallId?: string;
   error?: string;
+  metadata?: { sayso: Author };
 }
 
 /** What the server wrote on a card. */
@@ -35,6 +57,18 @@ export interface CardText {
   repeats?: string;
   /** The id under which the call appears once it is approved. */
   call: string;
+  /** Whether the person could delegate the action. */
+  delegable?: boolean;
+  /** Where there are levels: who proposed the call, and the action's level. */
+  assistant?: string;
+  level?: number;
+  /** Set on a step-up. */
+  grants?: Reach[];
+  /** In a shared thread: whose card it is, and a sentence on who else can approve it. */
+  speaker?: Speaker;
+  approvers?: string;
+  /** These make it a question, which `summary` asks in the model's words. */
+  choices?: string[];
 }
 
 export interface Interrupt {
@@ -46,7 +80,7 @@ export interface Interrupt {
 export interface Resume {
   interruptId: string;
   status: "resolved" | "cancelled";
-  payload?: { approved: boolean };
+  payload?: { approved: boolean; grant?: Reach } | { choice: string };
 }
 
 export type Outcome =
@@ -78,13 +112,25 @@ export type RunEvent =
   | { type: "RUN_FINISHED"; outcome?: Outcome }
   | { type: "RUN_ERROR"; message: string; code?: string }
   | { type: "MESSAGES_SNAPSHOT"; messages: Message[] }
-  | { type: "TEXT_MESSAGE_START"; messageId: string; role?: "user" | "assistant" }
+  | ({ type: "TEXT_MESSAGE_START"; messageId: string } & Partial<Pick<Message, "role" | "metadata">>)
   | { type: "TEXT_MESSAGE_CONTENT"; messageId: string; delta: string }
-  | { type: "TEXT_MESSAGE_END"; messageId: string }
+  | { type: "TEXT_MESSAGE_END"; messageId: string; metadata?: Message["metadata"] }
   | { type: "TOOL_CALL_START"; toolCallId: string; toolCallName: string; parentMessageId: string }
   | { type: "TOOL_CALL_ARGS"; toolCallId: string; delta: string }
   | { type: "TOOL_CALL_END"; toolCallId: string }
   | { type: "TOOL_CALL_RESULT"; messageId: string; toolCallId: string; content: string };
+
+/** What an input can ask for in place of words. */
+export interface Ask {
+  /** The id of a card to ask again. */
+  askAgain?: string;
+  /** A direct call. Its arguments are JSON text, so that no number is rounded. */
+  call?: { id: string; action: string; arguments: string };
+  /** The id of a call to undo. */
+  undo?: string;
+  brief?: true;
+  watch?: true;
+}
 
 export interface RunInput {
   threadId: string;
@@ -92,8 +138,19 @@ export interface RunInput {
   messages: Message[];
   tools: { name: string; description: string }[];
   context: { description: string; value: string }[];
-  forwardedProps: { sayso: { timeZone: string; locale: string; askAgain?: string; speak?: true } };
+  forwardedProps: { sayso: Ask & { timeZone: string; locale: string; assistant?: string; speak?: true } };
   resume?: Resume[];
+}
+
+/** Writes an input as JSON, with a direct call's arguments just as they were given. */
+export function encode(input: RunInput): string {
+  const { call } = input.forwardedProps.sayso;
+  if (!call) return JSON.stringify(input);
+  // Text that is not one whole value could add to the input.
+  JSON.parse(call.arguments);
+  const place = newId();
+  const json = JSON.stringify(input, (_, value) => (value === call ? { ...call, arguments: place } : value));
+  return json.replace(`"${place}"`, () => call.arguments);
 }
 
 /** Makes an id for a thread, run or message. Unlike randomUUID, this works on plain HTTP pages too. */

@@ -32,6 +32,9 @@ const onServer: State = {
   entries: [],
   queued: [],
   openCard: undefined,
+  openCards: [],
+  sharedAs: undefined,
+  assistant: undefined,
   busy: false,
   error: undefined,
 };

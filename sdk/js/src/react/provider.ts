@@ -9,11 +9,12 @@ export interface SaysoProviderProps extends ClientOptions {
 }
 
 /** Gives its children one client. It makes no request until one of them asks. */
-export function SaysoProvider({ url, app, getToken, locale, children }: SaysoProviderProps): ReactNode {
+export function SaysoProvider(props: SaysoProviderProps): ReactNode {
+  const { url, app, getToken, locale, thread, children } = props;
   const latest = useLatest(getToken);
   const client = useMemo(
-    () => new Client({ url, app, locale, getToken: () => latest.current() }),
-    [url, app, locale, latest],
+    () => new Client({ url, app, locale, thread, getToken: () => latest.current() }),
+    [url, app, locale, thread, latest],
   );
   useEffect(() => () => client.close(), [client]);
   return createElement(ClientContext.Provider, { value: client }, children);

@@ -9,7 +9,8 @@ const spokenLength = 3000;
 const lifetime = 10_000;
 
 /** Tells a screen reader of each finished reply and each card, once. */
-export function createAnnouncer({ client, strings, signal }: View): HTMLElement {
+export function createAnnouncer(view: View): HTMLElement {
+  const { client, strings, signal } = view;
   const element = h("div", { class: "announcer", "aria-live": "polite" });
   const say = (text: string) => {
     const line = element.appendChild(h("p", {}, text));
@@ -24,7 +25,7 @@ export function createAnnouncer({ client, strings, signal }: View): HTMLElement 
       for (const block of built.querySelectorAll(".line, h3, th, td, .code-bar")) block.append(" ");
       say(built.textContent.trim());
     }),
-    client.on("card", (card) => say(describeCard(card, strings))),
+    client.on("card", (card) => say(describeCard(card, view))),
     client.on("reset", () => element.replaceChildren()),
   ];
   for (const remove of removers) signal.addEventListener("abort", remove);

@@ -14,6 +14,8 @@ export interface ViewOptions {
   suggestions?: readonly string[];
   /** A line under the header. */
   notice?: string;
+  /** Whether `/` offers the app's actions as forms. By default it does where the app has assistants. */
+  commands?: boolean;
   /** Words to use in place of the widget's own. */
   strings?: Partial<Strings>;
 }
@@ -29,7 +31,7 @@ export interface AssistantEvents extends ClientEvents {
 /** The `<sayso-assistant>` element, with what a page can ask of it. It has the attribute `open` while it is. */
 export interface Assistant
   extends HTMLElement,
-    Pick<Client, "send" | "stop" | "newThread" | "setContext" | "registerAction" | "reset"> {
+    Pick<Client, "send" | "stop" | "newThread" | "openThread" | "setContext" | "registerAction" | "reset"> {
   open(): void;
   close(): void;
   /** Listens to an event, and returns a function that stops listening. */

@@ -22,7 +22,9 @@ export function renderHistory({ client, strings }: View, done: () => void): HTML
     none.hidden = list.hasChildNodes();
   }
 
-  function renderThread({ id, title, updatedAt }: ThreadSummary): HTMLElement {
+  function renderThread(thread: ThreadSummary): HTMLElement {
+    const { id, updatedAt, shared, waiting } = thread;
+    const title = thread.title || strings.thread;
     const current = id === client.state.threadId;
     const open = button(
       { class: "thread-link", "aria-current": String(current) },
@@ -32,7 +34,8 @@ export function renderHistory({ client, strings }: View, done: () => void): HTML
         done();
       },
     );
-    open.append(h("time", {}, dates.format(new Date(updatedAt))));
+    const facts = [dates.format(new Date(updatedAt)), shared && strings.shared, waiting && strings.waiting];
+    open.append(h("time", {}, facts.filter(Boolean).join(" · ")));
     const ask = iconButton("trash", `${strings.delete}: ${title}`, () => show(keep, erase));
     const keep = button({ class: "secondary small" }, strings.keep, () => show(ask));
     const erase = button({ class: "secondary small danger" }, strings.delete, async ({ detail }) => {

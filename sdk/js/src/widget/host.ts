@@ -4,6 +4,7 @@ import composerCss from "./styles/composer.css";
 import entriesCss from "./styles/entries.css";
 import markdownCss from "./styles/markdown.css";
 import panelCss from "./styles/panel.css";
+import peopleCss from "./styles/people.css";
 import themeCss from "./styles/theme.css";
 
 const tag = "sayso-assistant";
@@ -19,7 +20,7 @@ export function createHost({ mode = "launcher", target }: ViewOptions, signal: A
 
   // A constructed stylesheet needs nothing from the page's content security policy.
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(themeCss + panelCss + composerCss + entriesCss + markdownCss + cardCss);
+  sheet.replaceSync(themeCss + panelCss + composerCss + entriesCss + markdownCss + cardCss + peopleCss);
   const shadow = host.attachShadow({ mode: "open" });
   shadow.adoptedStyleSheets = [sheet];
 

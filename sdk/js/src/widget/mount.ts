@@ -3,13 +3,14 @@ import { Client } from "../client/index.ts";
 import { createAnnouncer } from "./announcer.ts";
 import type { Assistant, AssistantEvents, MountOptions } from "./assistant.ts";
 import { h, iconButton } from "./dom.ts";
+import { offerExtras } from "./extras.ts";
 import { createHost } from "./host.ts";
 import { createPanel, type Panel } from "./panel.ts";
 import { isRightToLeft, loadStrings, type Strings } from "./strings.ts";
 import type { Renderer } from "./view.ts";
 import { fitAboveKeyboard } from "./viewport.ts";
 
-/** Adds the widget to the page. It asks for no token and no thread until it is first opened. */
+/** Adds the widget to the page. It asks for no thread until it is first opened. */
 export function mount(options: MountOptions): Assistant {
   const client = "client" in options ? options.client : new Client(options);
   const destroyed = new AbortController();
@@ -42,6 +43,7 @@ export function mount(options: MountOptions): Assistant {
     root.addEventListener("click", followLink);
     fitAboveKeyboard(root, signal);
     shadow.append(root);
+    offerExtras(panel, launcher, options.commands);
     return panel;
 
     function launch(): void {
@@ -90,6 +92,11 @@ export function mount(options: MountOptions): Assistant {
     },
     stop: client.stop.bind(client),
     newThread: client.newThread.bind(client),
+    openThread(id) {
+      const opened = client.openThread(id);
+      open();
+      return opened;
+    },
     setContext: client.setContext.bind(client),
     registerAction: client.registerAction.bind(client),
     reset: client.reset.bind(client),

@@ -1,4 +1,4 @@
-import type { TextEntry } from "../client/index.ts";
+import { CallError, type TextEntry } from "../client/index.ts";
 import { createComposer } from "./composer.ts";
 import { button, h, icon, iconButton } from "./dom.ts";
 import { renderHistory } from "./history.ts";
@@ -30,6 +30,7 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
   const scroller = createScroller(view, welcome, log.element, working);
   const composer = createComposer(view, scroller.follow);
   const notice = h("p", { class: "notice", part: "notice", dir: "auto" });
+  const sharing = h("p", { class: "notice", part: "notice" }, strings.sharedAbout);
   const suggestions = h("div", { class: "suggestions" });
   const errorText = h("p", { role: "alert" });
   const retry = button({ class: "link" }, strings.retry, () => {
@@ -40,13 +41,16 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
   const sheet = h("div", { class: "sheet" });
   const heading = h("h2", {}, strings.title);
   const back = iconButton("arrow", strings.back, hideSheet, "icon-button back");
+  const historyButton = iconButton("history", strings.history, () =>
+    showSheet(strings.history, renderHistory(view, hideSheet)),
+  );
   const header = h(
     "div",
     { class: "header", part: "header" },
     h("span", { class: "mark" }, icon("chat")),
     back,
     heading,
-    iconButton("history", strings.history, () => showSheet(strings.history, renderHistory(view, hideSheet))),
+    historyButton,
     iconButton("plus", strings.newThread, () => {
       client.newThread();
       hideSheet();
@@ -56,13 +60,14 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
   const element = h(
     "section",
     { class: "panel", part: "panel", "aria-label": strings.title },
-    ...[header, notice, scroller.element, sheet, errorBar, suggestions, composer.element],
+    ...[header, notice, sharing, scroller.element, sheet, errorBar, suggestions, composer.element],
   );
 
   /** Shows something in place of the thread, until the person goes back. */
   function showSheet(title: string, content: HTMLElement): void {
     heading.textContent = title;
     sheet.replaceChildren(content);
+    sheet.scrollTop = 0;
     back.focus();
   }
 
@@ -88,7 +93,9 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
     suggestions.hidden = state.openCard !== undefined;
     suggestions.inert = state.busy;
     working.hidden = !state.busy || !!state.openCard || (last?.kind === "text" && last.role === "assistant");
+    sharing.hidden = !state.sharedAs;
     errorBar.hidden = !state.error;
+    retry.hidden = state.error instanceof CallError;
     const error = state.error ? explain(state.error, strings) : "";
     if (errorText.textContent !== error) errorText.textContent = error;
   }
@@ -124,6 +131,10 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
   return {
     view,
     element,
+    heading,
+    historyButton,
+    showSheet,
+    hideSheet,
     focus: composer.focus,
     offerVoice: composer.offerVoice,
     restoreDraft: composer.restoreDraft,
@@ -133,7 +144,15 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
       scroller.follow();
     },
     redrawCalls(): void {
-      log.forgetCalls();
+      log.forget(({ entry, open }) => entry.kind !== "text" && !open);
+      draw();
+    },
+    /** Draws anew what depends on the app's assistants and the user's level. */
+    redrawLabels(): void {
+      log.forget(
+        ({ entry }) =>
+          entry.kind === "call" || !!entry.assistant || (entry.kind === "card" && !!entry.speaker),
+      );
       draw();
     },
     setNotice(text: string): void {

@@ -13,8 +13,10 @@ declare global {
   }
 }
 
+const flag = (attribute: string | undefined) => (attribute === undefined ? undefined : attribute !== "false");
+
 function mountFromTag(script: HTMLScriptElement): Assistant | undefined {
-  const { app, tokenUrl, open, mode, target, locale } = script.dataset;
+  const { app, tokenUrl, open, mode, target, locale, thread, commands } = script.dataset;
   // A bare tag only loads Sayso.mount.
   if (!app && !tokenUrl) return undefined;
   if (!app || !tokenUrl) {
@@ -28,9 +30,11 @@ function mountFromTag(script: HTMLScriptElement): Assistant | undefined {
     app,
     getToken: tokenFromUrl(tokenUrl),
     locale,
+    thread,
     mode: mode as ViewOptions["mode"],
     target,
-    open: open === undefined ? undefined : open !== "false",
+    open: flag(open),
+    commands: flag(commands),
   });
 }
 

@@ -1,4 +1,4 @@
-import { RunError, type SaysoError } from "../client/index.ts";
+import { CallError, RunError, type SaysoError } from "../client/index.ts";
 import english from "./languages/en.ts";
 
 /** Every word that the widget itself says. `{name}` marks a place that it fills in. */
@@ -32,10 +32,16 @@ export function isRightToLeft(locale: string): boolean {
   return /Arab|Hebr|Thaa|Syrc|Nkoo|Adlm/.test(new Intl.Locale(locale).maximize().script ?? "");
 }
 
-/** Fills in the places of a string. */
-export function fill(text: string, values: Record<string, string | number>): string {
-  return text.replace(/\{(\w+)\}/g, (place, name) => String(values[name] ?? place));
-}
+/** Refusals whose message the server writes for the person. */
+const forThePerson = [
+  "app_paused",
+  "budget_spent",
+  "no_level",
+  "level_too_low",
+  "not_your_run",
+  "thread_shared",
+  "undo_unavailable",
+];
 
 const explanations = new Map<string, keyof Strings>([
   ["app_not_found", "errorSetUp"],
@@ -53,7 +59,9 @@ const explanations = new Map<string, keyof Strings>([
 
 /** Words an error for the person. The error's own message is mostly for the developer. */
 export function explain(error: SaysoError, strings: Strings): string {
-  if (error instanceof RunError || ["app_paused", "budget_spent"].includes(error.code)) return error.message;
+  if (error instanceof RunError || error instanceof CallError || forThePerson.includes(error.code)) {
+    return error.message;
+  }
   return strings[
     error.code.startsWith("token_") ? "errorSignIn" : (explanations.get(error.code) ?? "errorOther")
   ];

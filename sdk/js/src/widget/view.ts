@@ -1,4 +1,4 @@
-import type { ActionName, Call, Client } from "../client/index.ts";
+import type { ActionName, Call, Card, Client, Lineup } from "../client/index.ts";
 import type { Strings } from "./strings.ts";
 
 /**
@@ -18,6 +18,10 @@ export interface View {
   signal: AbortSignal;
   /** Says that the person has acted, so that the thread scrolls to what comes of it and keeps the focus. */
   acted(): void;
+  /** The app's assistants and features, once they are known. */
+  lineup?: Lineup;
+  /** Shows the delegation form, filled in from a card's call. */
+  delegate?(card: Card): void;
 }
 
 /** The drawing of one entry. */

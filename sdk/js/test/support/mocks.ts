@@ -2,11 +2,14 @@ import { createHmac, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 
-async function serve<Body>(handle: (body: Body, response: ServerResponse) => unknown) {
-  const server = createServer(async (request, response) => handle((await json(request)) as Body, response));
+async function serve<Body>(handle: (body: Body, response: ServerResponse, raw: string) => unknown) {
+  const server = createServer(async (request, response) => {
+    const raw = await text(request);
+    handle(JSON.parse(raw), response, raw);
+  });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
@@ -26,10 +29,12 @@ interface ModelRequest {
  * A model that does as the last user message says. `call NAME JSON` proposes that call and then says
  * "Finished." (one such line for each call); `hold` pauses in mid-reply until released; `recite` streams
  * what was last given to `learn`; `fail` is refused the first time; other words are echoed.
+ * Asked whether a message calls for a delegated action, it says once.
  */
 export async function startModel() {
   const requests: ModelRequest[] = [];
   let release = () => {};
+  let down = false;
   let recital = { pieces: [""], pause: 0 };
   const server = await serve<ModelRequest>(async (request, response) => {
     requests.push(request);
@@ -43,7 +48,10 @@ export async function startModel() {
     };
     response.setHeader("content-type", "text/event-stream");
     const last = request.messages.at(-1);
+    // In a shared thread, words come in a label that names their speaker.
+    if (last?.content.startsWith('{"speaker":')) last.content = JSON.parse(last.content).says;
     const calls = last?.role === "user" ? [...last.content.matchAll(/^call (\S+) (.*)$/gm)] : [];
+    if (down) return response.writeHead(400).end();
     if (
       last?.content === "fail" &&
       request.messages.filter(({ content }) => content === "fail").length === 1
@@ -56,6 +64,8 @@ export async function startModel() {
           tool_calls: [{ index, id: randomUUID(), type: "function", function: { name, arguments: args } }],
         });
       }
+    } else if (last?.content.startsWith("Actions:\n1. ")) {
+      send({ content: '{"1":1}' });
     } else if (last?.content === "recite") {
       for (const content of recital.pieces) {
         send({ content });
@@ -76,7 +86,10 @@ export async function startModel() {
   const learn = (pieces: string[], pause = 0) => {
     recital = { pieces, pause };
   };
-  return { ...server, requests, learn, release: () => release() };
+  const setDown = (value: boolean) => {
+    down = value;
+  };
+  return { ...server, requests, learn, setDown, release: () => release() };
 }
 
 interface Delivery {
@@ -84,18 +97,23 @@ interface Delivery {
   thread: string;
   action: string;
   arguments: unknown;
-  confirmation: { method: string };
+  confirmation: { method: string; by?: string };
+  /** The body as it came, with no number rounded. */
+  raw: string;
 }
 
 /** An app's backend that records each delivery and lets it succeed, with its `result` argument if it has one. */
 export async function startBackend() {
   const deliveries: Delivery[] = [];
-  const server = await serve<Delivery>((delivery, response) => {
-    deliveries.push(delivery);
+  /** Answers to give in place of that, by action or by type of request. */
+  const answers = new Map<string, (request: Record<string, unknown>) => object>();
+  const server = await serve<Delivery & { type: string }>((delivery, response, raw) => {
+    deliveries.push({ ...delivery, raw });
+    const answer = answers.get(delivery.action ?? delivery.type)?.({ ...delivery });
     response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify({ result: Object(delivery.arguments).result ?? { ok: true } }));
+    response.end(JSON.stringify(answer ?? { result: Object(delivery.arguments).result ?? { ok: true } }));
   });
-  return { ...server, deliveries };
+  return { ...server, deliveries, answers };
 }
 
 /** Signs a user token with HS256. */

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmod, mkdtemp, rm } from "node:fs/promises";
+import { chmod, mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -14,6 +14,8 @@ export interface Sayso {
   shopUrl: string;
   /** The link that `demo` prints to sign in, or that `serve` prints to set up. */
   dashboardUrl: string;
+  /** Starts a second `serve` on the same database. */
+  addNode(): Promise<Sayso>;
   /** Runs another command on the same data folder, and returns its output. */
   run(...command: string[]): string;
   stop(): Promise<void>;
@@ -51,7 +53,13 @@ export async function startSayso(command: "demo" | "serve", ...flags: string[]):
       .toString()
       .trim();
 
-  const sayso = { url: "", shopUrl: "", dashboardUrl: "", run, stop };
+  async function addNode(): Promise<Sayso> {
+    const read = async (name: string) => JSON.parse(await readFile(join(folder, "data", name), "utf8"));
+    const [{ databaseUrl }, { secretKey }] = await Promise.all([read("server.json"), read("keys.json")]);
+    return startSayso("serve", ...flags, "--database-url", databaseUrl, "--secret-key", secretKey);
+  }
+
+  const sayso = { url: "", shopUrl: "", dashboardUrl: "", addNode, run, stop };
   for await (const line of createInterface({ input: child.stdout })) {
     sayso.url ||= line.match(/^Sayso: +(\S+)/)?.[1] ?? "";
     sayso.shopUrl ||= line.match(/^Shop: +(\S+)/)?.[1] ?? "";

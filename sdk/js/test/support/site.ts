@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import type { BrowserContextOptions } from "playwright-core";
 import { launchBrowser, widgetIn } from "./browser.ts";
 import { mintToken, startBackend, startModel } from "./mocks.ts";
-import { startSayso } from "./sayso.ts";
+import { type Sayso, startSayso } from "./sayso.ts";
 
 const adminKey = "an-admin-key-that-is-only-for-tests";
 const parameters = { type: "object", additionalProperties: true };
@@ -25,6 +25,10 @@ export interface PageOptions extends BrowserContextOptions {
   css?: string;
   /** A module that runs after the widget's script. */
   script?: string;
+  /** The claims of the user's token. Without a `sub`, the user is a new one. */
+  claims?: object;
+  /** Whether the page talks to a second node. */
+  secondNode?: boolean;
 }
 
 /** Starts Sayso with a mock model and backend, a site whose pages embed the widget, and a browser. */
@@ -40,12 +44,17 @@ export async function startSite(...browserFlags: string[]) {
     ...["--admin-key", adminKey, "--turns-per-minute", "0"],
   );
   // As strict as a policy gets: nothing inline, and no string may become markup.
-  const policy = `default-src 'none'; script-src 'self' ${sayso.url}; connect-src 'self' ${sayso.url}; style-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'`;
+  let second: Sayso | undefined;
+  const policy = (nodes = `${sayso.url} ${second?.url ?? ""}`) =>
+    `default-src 'none'; script-src 'self' ${nodes}; connect-src 'self' ${nodes}; style-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'`;
   const files = new Map<string, () => string>();
   const types: Record<string, string> = { html: "text/html", css: "text/css", js: "text/javascript" };
   const server = createServer(({ url = "" }, response) => {
     const type = types[url.split(".").at(-1) ?? ""] ?? "application/json";
-    response.writeHead(200, { "content-type": `${type}; charset=utf-8`, "content-security-policy": policy });
+    response.writeHead(200, {
+      "content-type": `${type}; charset=utf-8`,
+      "content-security-policy": policy(),
+    });
     response.end(files.get(url)?.());
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -71,12 +80,16 @@ export async function startSite(...browserFlags: string[]) {
     body = "",
     css = "",
     script = "",
+    claims,
+    secondNode,
     ...context
   }: PageOptions = {}) {
-    const user = { sub: randomUUID() };
-    const path = `/${user.sub}`;
+    if (secondNode) second ??= await sayso.addNode();
+    const node = (secondNode && second) || sayso;
+    const user = { sub: randomUUID(), ...claims };
+    const path = `/${randomUUID()}`;
     const token = () => mintToken(tokenSecret, user);
-    const widget = `<script defer src="${sayso.url}/widget.js" ${tag} data-app="shop" data-token-url="/sayso/token"></script>`;
+    const widget = `<script defer src="${node.url}/widget.js" ${tag} data-app="shop" data-token-url="/sayso/token"></script>`;
     files.set(`${path}.css`, () => css);
     files.set(`${path}.js`, () => script);
     files.set(
@@ -106,6 +119,7 @@ export async function startSite(...browserFlags: string[]) {
     await browser.close();
     for (const mock of [model, backend]) mock.stop();
     server.close();
+    await second?.stop();
     await sayso.stop();
   }
 

@@ -1,35 +1,29 @@
-import type { Card } from "../../client/index.ts";
+import type { Card, Reach } from "../../client/index.ts";
 import { button, h, icon } from "../dom.ts";
-import { fill, type Strings } from "../strings.ts";
+import { fill } from "../fill.ts";
 import type { Row, View } from "../view.ts";
+import { isBuiltIn } from "./builtin.ts";
 import { renderByApp } from "./call.ts";
+import { answerButton, armWhileShown, syncAtExpiry } from "./guard.ts";
+import { another, assistantTitle, mayAnswer, nameOf } from "./people.ts";
 import { renderResult } from "./result.ts";
 import { renderCallError, renderStatus } from "./status.ts";
+import { renderUndo } from "./undo.ts";
 
-/** How long the button must have been on show before it works, so that a press meant for something else misses it. */
-const armingDelay = 500;
-
-/** Draws the card that waits for the person. */
-export function renderOpenCard(card: Card, { client, strings, acted }: View): Row {
-  const tap = (approved: boolean) => (event: MouseEvent) => {
-    // A script's click is no tap. Nor is the second half of a double click, which may land on the next card.
-    if (!event.isTrusted || event.detail > 1) return;
-    acted();
-    client.answer(card.id, approved);
-  };
-  const decline = button({ class: "secondary", part: "decline" }, strings.decline, tap(false));
-  const confirm = button(
-    { class: "primary", part: "confirm" },
-    card.confirmLabel || strings.confirm,
-    tap(true),
-  );
-  const disarm = armWhileShown(confirm);
-
-  const expiresAt = card.expiresAt ? new Date(card.expiresAt) : undefined;
-  const time = expiresAt?.toLocaleTimeString(client.locale, { timeStyle: "short" });
-  // Only the server closes a card. If its clock is behind ours, the tap or the next sync finds out.
-  const left = expiresAt ? expiresAt.getTime() - Date.now() : 0;
-  const expiry = left > 0 ? setTimeout(() => client.sync(), left + 1000) : undefined;
+/** Draws a card that waits for an answer. */
+export function renderOpenCard(card: Card, view: View): Row {
+  const { client, strings } = view;
+  const other = another(card.speaker, view);
+  const { element: buttons, allowing } = renderButtons(card, view);
+  const removers = [...allowing.map(armWhileShown), syncAtExpiry(view, card.expiresAt)];
+  const answerable = mayAnswer(card, view);
+  const time = card.expiresAt && expiryOf(new Date(card.expiresAt), client.locale);
+  const delegate = button({ class: "link", part: "delegate" }, strings.delegate, () => view.delegate?.(card));
+  const context = [
+    other && fill(strings.askedBy, { name: nameOf(other) }),
+    card.grants && fill(strings.stepUpAbout, { name: assistantTitle(card.assistant ?? "", view) }),
+    card.approvers,
+  ];
 
   const element = h(
     "div",
@@ -45,16 +39,47 @@ export function renderOpenCard(card: Card, { client, strings, acted }: View): Ro
     renderSummary(card),
     ...renderFields(card),
     card.warning && h("p", { class: "warning" }, icon("warning"), h("bdi", {}, card.warning)),
-    h("fieldset", { class: "buttons", role: "none" }, decline, confirm),
-    h("p", { class: "hint" }, needs(card, strings), time && ` ${fill(strings.expires, { time })}`),
+    h("div", { class: "context" }, ...context.map((line) => line && h("p", { dir: "auto" }, line))),
+    answerable && buttons,
+    h("p", { class: "hint" }, answerable && needs(card, view), time && ` ${fill(strings.expires, { time })}`),
+    card.delegable && !other && delegate,
   );
   return {
     element,
     remove() {
-      disarm();
-      clearTimeout(expiry);
+      for (const remove of removers) remove();
     },
   };
+}
+
+function renderButtons(card: Card, view: View) {
+  const { client, strings } = view;
+  const tap = (look: string, part: string, label: string, approved: boolean, grant?: Reach) =>
+    answerButton(view, { class: look, part }, label, () => client.answer(card.id, approved, grant));
+  const stepUp = !!card.grants;
+  const confirm = tap(
+    "primary",
+    "confirm",
+    stepUp ? strings.allowOnce : card.confirmLabel || strings.confirm,
+    true,
+  );
+  const decline = tap("secondary", "decline", stepUp ? strings.deny : strings.decline, false);
+  // An answer to another's card covers that call alone.
+  const reaches = another(card.speaker, view) ? [] : (card.grants ?? []);
+  const grants = reaches.map((reach) =>
+    tap("secondary", "grant", reach === "org" ? strings.allowOrg : strings.allowThread, true, reach),
+  );
+  const element =
+    grants.length > 0
+      ? h("fieldset", { class: "buttons stacked", role: "none" }, confirm, ...grants, decline)
+      : h("fieldset", { class: "buttons", role: "none" }, decline, confirm);
+  return { element, allowing: [confirm, ...grants] };
+}
+
+/** A routine's card can wait for days. */
+function expiryOf(moment: Date, locale: string): string {
+  const soon = moment.getTime() - Date.now() < 3_600_000;
+  return moment.toLocaleString(locale, { dateStyle: soon ? undefined : "medium", timeStyle: "short" });
 }
 
 /** Draws any other card, as a record of what came of it. */
@@ -72,11 +97,11 @@ export function renderRecord(card: Card, view: View): Row {
       "summary",
       {},
       h("span", { class: "summary" }, h("bdi", {}, card.summary || card.title)),
-      renderStatus(card.outcome?.status ?? card.status, strings),
+      renderStatus(card.outcome?.undone ? "undone" : (card.outcome?.status ?? card.status), strings),
       icon("chevron"),
     ),
     ...renderFields(card),
-    !own && renderResult(card.outcome?.result, strings),
+    !own && !isBuiltIn(card.action) && renderResult(card.outcome?.result, strings),
   );
   const element = h(
     "div",
@@ -84,27 +109,37 @@ export function renderRecord(card: Card, view: View): Row {
     details,
     renderCallError(card.outcome),
     own?.element,
+    renderUndo(card.outcome, view),
     card.repeatable && button({ class: "secondary small" }, strings.askAgain, askAgain),
   );
   return { element, remove: own?.remove };
 }
 
 /** A card as a screen reader should hear it. */
-export function describeCard(card: Card, strings: Strings): string {
+export function describeCard(card: Card, view: View): string {
+  const { strings } = view;
+  if (card.choices) return `${card.summary} ${card.choices.join(", ")}`;
+  const other = another(card.speaker, view);
   const parts = [
-    strings.cardWaits,
+    other ? fill(strings.askedBy, { name: nameOf(other) }) : strings.cardWaits,
     card.queue && fill(strings.queue, card.queue),
     card.summary || card.title,
     strings[card.risk],
-    ...card.fields.map(({ name, value }) => `${name}: ${value}`),
+    ...fieldsOf(card).map(({ name, value }) => `${name}: ${value}`),
     card.warning,
-    needs(card, strings),
+    needs(card, view),
   ];
   return parts.flatMap((part) => (part ? part.replace(/[^.。]$/, "$&.") : [])).join(" ");
 }
 
-function needs(card: Card, strings: Strings): string {
-  return card.needs === "tap" ? strings.needsTap : strings.needsConfirm;
+/** Words answer only the person's own card. */
+function needs(card: Card, view: View): string {
+  return view.strings[card.needs === "tap" || another(card.speaker, view) ? "needsTap" : "needsConfirm"];
+}
+
+/** The preview of a delegation or a routine says in plain words all that its arguments do. */
+function fieldsOf({ fields, action }: Card): Card["fields"] {
+  return fields.filter(({ preview }) => preview || !isBuiltIn(action));
 }
 
 function renderSummary({ summary, title }: Card): HTMLElement | undefined {
@@ -112,29 +147,16 @@ function renderSummary({ summary, title }: Card): HTMLElement | undefined {
 }
 
 /** The preview is kept apart from the arguments, so that no argument can pass for the backend's word. */
-function renderFields({ fields }: Card): (HTMLElement | false)[] {
+function renderFields(card: Card): (HTMLElement | false)[] {
   return [true, false].map((ofPreview) => {
-    const lines = fields
+    const lines = fieldsOf(card)
       .filter(({ preview = false }) => preview === ofPreview)
       .map(({ name, value }) =>
         h("div", {}, h("dt", {}, h("bdi", {}, name)), h("dd", {}, h("bdi", {}, value))),
       );
-    return lines.length > 0 && h("dl", { class: ofPreview ? "preview" : "arguments" }, ...lines);
+    return (
+      lines.length > 0 &&
+      h("dl", { class: isBuiltIn(card.action) ? "terms" : ofPreview ? "preview" : "arguments" }, ...lines)
+    );
   });
-}
-
-/** Disables a button until it has been on show for a while, and again whenever it is hidden. */
-function armWhileShown(target: HTMLButtonElement): () => void {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const observer = new ResizeObserver(() => {
-    clearTimeout(timer);
-    if (target.offsetWidth === 0) target.disabled = true;
-    else timer = setTimeout(() => target.removeAttribute("disabled"), armingDelay);
-  });
-  target.disabled = true;
-  observer.observe(target);
-  return () => {
-    clearTimeout(timer);
-    observer.disconnect();
-  };
 }

@@ -1,8 +1,11 @@
 import type { Entry, State, TextEntry } from "../../client/index.ts";
 import { button, h } from "../dom.ts";
 import type { Row, View } from "../view.ts";
+import { isBuiltIn, renderStep } from "./builtin.ts";
 import { renderCall } from "./call.ts";
 import { renderOpenCard, renderRecord } from "./card.ts";
+import { renderWords } from "./people.ts";
+import { renderQuestion } from "./question.ts";
 import { type ReplyRow, renderReply } from "./reply.ts";
 
 /** How many entries of a long thread are drawn at first, and with each press for earlier ones. */
@@ -31,10 +34,10 @@ export function createLog(view: View) {
   }
 
   function render(entry: Entry, open: boolean): Row {
-    if (entry.kind === "call") return renderCall(entry, view);
+    if (entry.kind === "call") return (isBuiltIn(entry.action) ? renderStep : renderCall)(entry, view);
+    if (entry.kind === "card" && entry.choices) return renderQuestion(entry, open, view);
     if (entry.kind === "card") return open ? renderOpenCard(entry, view) : renderRecord(entry, view);
-    if (entry.role === "assistant") return renderReply(entry, view);
-    return { element: h("p", { class: "text user", part: "message", dir: "auto" }, entry.text) };
+    return entry.role === "assistant" ? renderReply(entry, view) : renderWords(entry, view);
   }
 
   /** A sync makes every entry anew. A row that would look the same stays, with its focus and selection. */
@@ -51,13 +54,13 @@ export function createLog(view: View) {
     row.remove?.();
   }
 
-  function update({ entries, queued, openCard, busy }: State): void {
+  function update({ entries, queued, openCard, openCards, busy }: State): void {
     const start = startOf(entries);
     const next = new Map<string, Drawn>();
     firstId = entries[start]?.id;
     earlier.hidden = start === 0;
     for (const entry of [...entries.slice(start), ...queued]) {
-      const open = entry.id === openCard;
+      const open = openCards.includes(entry.id);
       const old = rows.get(entry.id);
       const row = old && fits(old, entry, open) ? old : { ...render(entry, open), entry, open };
       row.entry = entry;
@@ -74,8 +77,8 @@ export function createLog(view: View) {
     }
     list.ariaBusy = String(busy);
     list.classList.toggle("waiting", openCard !== undefined);
-    const buttons = rows.get(openCard ?? "")?.element.querySelector("fieldset");
-    if (buttons) buttons.disabled = busy;
+    for (const id of openCards)
+      rows.get(id)?.element.querySelector("fieldset")?.toggleAttribute("disabled", busy);
   }
 
   return {
@@ -83,10 +86,10 @@ export function createLog(view: View) {
     update,
     /** Adds to one reply, and looks at no other row. It returns false if a whole update is needed. */
     grow: (entry: TextEntry) => rows.get(entry.id)?.grow?.(entry) ?? false,
-    /** Forgets the rows that a renderer may have drawn, so that the next update draws them anew. */
-    forgetCalls(): void {
+    /** Forgets some rows, so that the next update draws them anew. */
+    forget(outdated: (row: Drawn) => boolean): void {
       for (const [id, row] of rows) {
-        if (row.entry.kind === "text" || row.open) continue;
+        if (!outdated(row)) continue;
         drop(row);
         rows.delete(id);
       }

@@ -3,6 +3,7 @@ import { copyButton } from "../copy.ts";
 import { button, h, iconButton, isEnter } from "../dom.ts";
 import { Markdown } from "../markdown/blocks.ts";
 import type { Row, View } from "../view.ts";
+import { assistantTitle } from "./people.ts";
 
 /** A reply's row, which takes the text that follows without being drawn anew. */
 export interface ReplyRow extends Row {
@@ -30,7 +31,8 @@ export function renderReply(first: TextEntry, view: View): ReplyRow {
   return { element, grow };
 }
 
-function renderTools({ id, text }: TextEntry, { client, strings, acted }: View): HTMLElement[] {
+function renderTools({ id, text, assistant }: TextEntry, view: View): HTMLElement[] {
+  const { client, strings, acted, lineup } = view;
   let rating: Feedback["rating"] | undefined;
   const thumbs = { up: thumb("up", strings.helpful), down: thumb("down", strings.unhelpful) };
   const comment = h("input", {
@@ -78,5 +80,7 @@ function renderTools({ id, text }: TextEntry, { client, strings, acted }: View):
     thumbs.down,
     iconButton("retry", strings.retry, retry, "icon-button retry"),
   ];
-  return [h("div", { class: "tools" }, ...tools, thanks), form];
+  const oneOfSeveral = assistant && !!lineup?.assistants[1];
+  const author = oneOfSeveral && h("span", { class: "author" }, assistantTitle(assistant, view));
+  return [h("div", { class: "tools" }, author, ...tools, thanks), form];
 }

@@ -1,5 +1,6 @@
 import { button, h, humanise, scrollable } from "../dom.ts";
-import { fill, type Strings } from "../strings.ts";
+import { fill } from "../fill.ts";
+import type { Strings } from "../strings.ts";
 
 /** How many rows or fields show at first, and how many more with each press. */
 const firstItems = 6;

@@ -2,7 +2,7 @@ import type { Call, Card } from "../../client/index.ts";
 import { h, type IconName, icon } from "../dom.ts";
 import type { Strings } from "../strings.ts";
 
-type Status = Call["status"] | Card["status"];
+type Status = Call["status"] | Card["status"] | "undone";
 
 const icons: Partial<Record<Status, IconName>> = {
   approved: "check",
@@ -10,6 +10,7 @@ const icons: Partial<Record<Status, IconName>> = {
   succeeded: "check",
   failed: "cross",
   unknown: "warning",
+  undone: "undo",
 };
 
 /** Says how a call or a card stands, in words and by an icon, never by colour alone. */
@@ -18,7 +19,7 @@ export function renderStatus(status: Status, strings: Strings): HTMLElement {
     "span",
     { class: "status", "data-status": status },
     icon(icons[status] ?? "dash"),
-    strings[status],
+    strings[status === "answered" ? "succeeded" : status],
   );
 }
 

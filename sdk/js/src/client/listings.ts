@@ -1,0 +1,94 @@
+// What the server lists for a user. Times are RFC 3339.
+import type { CallResult } from "./entries.ts";
+
+/** The app's assistants, and what else it has turned on. */
+export interface Lineup {
+  /** The first is the default. An app without levels has none. */
+  assistants: ListedAssistant[];
+  /** The user's. */
+  level?: number;
+  features: { delegation: boolean; memory: boolean; routines: boolean; brief: boolean };
+}
+
+export interface ListedAssistant {
+  name: string;
+  title?: string;
+  description?: string;
+  /** The least that a user needs. */
+  level: number;
+  levelName: string;
+  available: boolean;
+}
+
+/** An action that the user may call directly. */
+export interface OfferedAction {
+  name: string;
+  title?: string;
+  description?: string;
+  kind: "backend" | "client";
+  risk: "low" | "medium" | "high";
+  needs: "none" | "confirm" | "tap";
+  delegable?: boolean;
+  /** A JSON Schema. */
+  parameters: object;
+}
+
+/** A standing yes to one action. */
+export interface Grant {
+  id: string;
+  kind: "stepUp" | "delegation";
+  action: string;
+  title: string;
+  assistant?: string;
+  /** The one thread in which a step-up holds, if it does not hold in all. */
+  thread?: string;
+  /** A delegation's terms, as its card gave them. */
+  lines?: { name: string; value: string }[];
+  uses: number;
+  limit?: number;
+  expiresAt: string;
+}
+
+/** A call that ran under a grant. */
+export interface Activity {
+  call: string;
+  thread: string;
+  action: string;
+  summary: string;
+  status: "running" | CallResult["status"];
+  at: string;
+  grant: string;
+  grantKind: Grant["kind"];
+  grantLive?: boolean;
+  /** What set off a delegation: the start of the person's message, or a routine's id. */
+  provenance?: { words?: string; routine?: string };
+  undoUntil?: string;
+  undone?: boolean;
+}
+
+export interface Routine {
+  id: string;
+  instruction: string;
+  /** Five cron fields. */
+  schedule: string;
+  timeZone: string;
+  actions: string[];
+  paused: boolean;
+  nextAt?: string;
+  /** It has a thread if it started, and otherwise the code of a failure. */
+  lastRun?: { due: string; thread?: string; failure?: string };
+  expiresAt: string;
+}
+
+export interface Memory {
+  id: string;
+  text: string;
+  createdAt: string;
+}
+
+/** What the user has yet to look at. */
+export interface Inbox {
+  /** Their open cards, over all threads. */
+  waiting: { thread: string; summary: string; routine?: boolean; expiresAt: string }[];
+  brief: { enabled: boolean; due: boolean };
+}

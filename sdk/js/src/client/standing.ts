@@ -1,0 +1,116 @@
+import { type Connection, threadPath } from "./connection.ts";
+import type { Activity, Grant, Inbox, Memory, Routine } from "./listings.ts";
+import { deviceTimeZone } from "./page.ts";
+import { Stored } from "./stored.ts";
+
+/** How many opened threads of routines are remembered. A user has 20 routines at most. */
+const maxSeen = 100;
+
+/**
+ * What outlasts a user's threads: their grants, routines, memories and brief.
+ * A method that fails resolves with `undefined` or `false`.
+ */
+export class Standing {
+  readonly #connection: Connection;
+  readonly #fail: (thrown: unknown) => void;
+  readonly #seen: Stored;
+  readonly #news: Stored;
+
+  constructor(connection: Connection, fail: (thrown: unknown) => void) {
+    this.#connection = connection;
+    this.#fail = fail;
+    this.#seen = new Stored("localStorage", `sayso:seen:${connection.base}`);
+    this.#news = new Stored("localStorage", `sayso:news:${connection.base}`);
+  }
+
+  /** Whether the inbox is worth a token as soon as a page loads. It is kept for the browser, and any user. */
+  get expectsNews(): boolean {
+    return !!this.#news.read("");
+  }
+
+  set expectsNews(expects: boolean) {
+    if (expects) this.#news.write("", "yes");
+    else this.#news.clear();
+  }
+
+  /** Lists the live step-ups and delegations. */
+  async grants(): Promise<Grant[] | undefined> {
+    return (await this.#read<{ grants: Grant[] }>("GET", "/grants"))?.grants;
+  }
+
+  /** Ends a grant at once. */
+  revoke(id: string): Promise<boolean> {
+    return this.#change("DELETE", `/grants/${encodeURIComponent(id)}`);
+  }
+
+  /** Lists what was done under grants, the latest first. Pass `next` for the page after. */
+  activity(cursor = ""): Promise<{ activity: Activity[]; next?: string } | undefined> {
+    return this.#read("GET", `/activity?${new URLSearchParams({ cursor })}`);
+  }
+
+  /** Undoes a call of any thread. If the status is `waiting`, that thread has a card to answer. */
+  undo(thread: string, call: string): Promise<{ status: string } | undefined> {
+    return this.#read("POST", `${threadPath(thread)}/calls/${encodeURIComponent(call)}/undo`);
+  }
+
+  async routines(): Promise<Routine[] | undefined> {
+    return (await this.#read<{ routines: Routine[] }>("GET", "/routines"))?.routines;
+  }
+
+  pauseRoutine(id: string, paused: boolean): Promise<boolean> {
+    return this.#change("PATCH", `/routines/${encodeURIComponent(id)}`, { paused });
+  }
+
+  deleteRoutine(id: string): Promise<boolean> {
+    return this.#change("DELETE", `/routines/${encodeURIComponent(id)}`);
+  }
+
+  async memories(): Promise<Memory[] | undefined> {
+    return (await this.#read<{ memories: Memory[] }>("GET", "/memories"))?.memories;
+  }
+
+  deleteMemory(id: string): Promise<boolean> {
+    return this.#change("DELETE", `/memories/${encodeURIComponent(id)}`);
+  }
+
+  /** Turns the daily brief on or off. */
+  setBrief(enabled: boolean): Promise<boolean> {
+    return this.#change("PUT", "/brief", { enabled });
+  }
+
+  /**
+   * Gives what waits, with the routines whose last run has not been opened in this browser.
+   * It is meant to be polled, so a failure is not reported.
+   */
+  async inbox(): Promise<(Inbox & { unseen: Routine[] }) | undefined> {
+    try {
+      const [inbox, { routines }, seen] = await Promise.all([
+        this.#connection.json<Inbox>("GET", `/inbox?${new URLSearchParams({ timeZone: deviceTimeZone() })}`),
+        this.#connection.json<{ routines: Routine[] }>("GET", "/routines"),
+        this.#connection.user().then((user) => this.#seenBy(user)),
+      ]);
+      const unseen = routines.filter(({ lastRun }) => lastRun?.thread && !seen.includes(lastRun.thread));
+      return { ...inbox, unseen };
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Notes that the thread of a routine's run has been looked at. */
+  async markSeen(thread: string): Promise<void> {
+    const user = await this.#connection.user().catch(() => "");
+    this.#seen.write(user, [thread, ...this.#seenBy(user)].slice(0, maxSeen).join(" "));
+  }
+
+  #seenBy(user: string): string[] {
+    return this.#seen.read(user)?.split(" ") ?? [];
+  }
+
+  #read<Body>(method: string, path: string): Promise<Body | undefined> {
+    return this.#connection.json<Body>(method, path).catch((thrown) => void this.#fail(thrown));
+  }
+
+  async #change(method: string, path: string, body?: object): Promise<boolean> {
+    return !!(await this.#connection.request(method, path, body).catch(this.#fail));
+  }
+}

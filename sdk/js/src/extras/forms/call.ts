@@ -1,0 +1,49 @@
+import type { OfferedAction } from "../../client/index.ts";
+import { h, humanise } from "../../widget/dom.ts";
+import type { Frame } from "../frame.ts";
+import type { Field } from "./controls.ts";
+import { renderArguments } from "./fields.ts";
+
+export function titleOf({ title, name }: OfferedAction): string {
+  return title || humanise(name);
+}
+
+/** Shows the form of a direct call. */
+export function showCallForm(frame: Frame, action: OfferedAction): void {
+  const { name, description, needs } = action;
+  const fields = renderArguments(action.parameters, frame);
+  const label = needs === "none" ? frame.strings.run : frame.strings.review;
+  showForm(frame, { title: titleOf(action), about: description, action: name, label, fields });
+}
+
+interface Form {
+  title: string;
+  about?: string;
+  action: string;
+  label: string;
+  fields: Field;
+}
+
+/** Shows a form that calls an action. After a refusal it stays as it was filled in, above the reason. */
+export function showForm({ client, panel }: Frame, { title, about, action, label, fields }: Form): void {
+  const submit = h("button", { class: "primary" }, label);
+  const form = h(
+    "form",
+    { class: "form", part: "form", novalidate: "" },
+    about && h("p", { dir: "auto" }, about),
+    fields.element,
+    submit,
+  );
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const json = fields.read() ?? "{}";
+    if (submit.ariaDisabled || !form.reportValidity()) return;
+    submit.ariaDisabled = "true";
+    if ((await client.call(action, json)) && form.isConnected) panel.hideSheet();
+    submit.ariaDisabled = null;
+  });
+  panel.showSheet(title, form);
+  // On a phone, focus would raise the keyboard over the form.
+  if (matchMedia("(hover: hover)").matches)
+    form.querySelector<HTMLElement>("input, select, textarea")?.focus();
+}

@@ -1,0 +1,81 @@
+import { newId } from "../../client/wire.ts";
+import { h } from "../../widget/dom.ts";
+import type { View } from "../../widget/view.ts";
+import { checkedJson, type Json, numberJson } from "./json.ts";
+
+/** A part of a form. */
+export interface Field<Element = HTMLElement> {
+  element: Element;
+  /** Gives its value. What cannot be read is marked invalid, for the form to report. */
+  read(): Json;
+}
+
+/** One box or menu. */
+export type Control = Field<HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement>;
+
+/** A box whose text `parse` turns into JSON, or else into the complaint. */
+export function parsedControl(
+  element: Control["element"],
+  parse: (text: string) => Json,
+  complaint = "",
+): Control {
+  element.addEventListener("input", () => element.setCustomValidity(""));
+  return {
+    element,
+    read() {
+      const json = element.value === "" ? undefined : parse(element.value);
+      element.setCustomValidity(element.value !== "" && json === undefined ? complaint : "");
+      return json;
+    },
+  };
+}
+
+export function textControl(element: Control["element"] = h("input")): Control {
+  element.dir = "auto";
+  return parsedControl(element, (text) => JSON.stringify(text));
+}
+
+/** It is a text box, since a number box rounds, and drops what it cannot read without a word. */
+export function numberControl({ client, strings }: View): Control {
+  return parsedControl(
+    h("input", { class: "number" }),
+    (text) => numberJson(text, client.locale),
+    strings.notNumber,
+  );
+}
+
+export function jsonControl({ strings }: View): Control {
+  const box = h("textarea", { class: "json", dir: "ltr", spellcheck: "false", placeholder: "JSON" });
+  return parsedControl(box, checkedJson, strings.notJson);
+}
+
+/** A menu of values with their labels. It starts with none chosen. */
+export function menuControl(choices: [value: unknown, label: string][]): Control {
+  const options = choices.map(([value, label]) => h("option", { value: JSON.stringify(value) }, label));
+  return parsedControl(h("select", {}, h("option", { value: "" }, "–"), ...options), (json) => json);
+}
+
+/** Puts a label over a control, and a description under it. */
+export function labelled(
+  control: Control,
+  label: string,
+  description?: string,
+  aside?: string | false,
+): Field {
+  const id = newId();
+  control.element.id = id;
+  if (description) control.element.setAttribute("aria-describedby", `${id}-about`);
+  const element = h(
+    "div",
+    { class: "field" },
+    h(
+      "div",
+      { class: "field-head" },
+      h("label", { for: id, dir: "auto" }, label),
+      aside && h("small", {}, aside),
+    ),
+    control.element,
+    description && h("small", { id: `${id}-about`, dir: "auto" }, description),
+  );
+  return { element, read: control.read };
+}

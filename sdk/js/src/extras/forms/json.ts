@@ -1,0 +1,45 @@
+// Forms give JSON as text, never as values, so that a number reaches the server digit for digit.
+
+/** JSON text, or nothing for what was left empty. */
+export type Json = string | undefined;
+
+export function decimalMark(locale: string): "," | "." {
+  return (1.5).toLocaleString(locale).includes(",") ? "," : ".";
+}
+
+/** Reads what a person typed as a number, with a point or a decimal comma. Anything else gives nothing. */
+export function numberJson(text: string, locale: string): Json {
+  // The mark that groups thousands must not turn "1,500" or "1.500" into one and a half.
+  const hasComma = decimalMark(locale) === ",";
+  if (hasComma && /[1-9]\d*\.\d{3}\s*$/.test(text)) return undefined;
+  const decimal = hasComma ? text.replace(",", ".") : text;
+  const [, sign, whole, fraction, exponent] =
+    /^([+-]?)(\d*)(?:\.(\d*))?(e[+-]?\d+)?$/i.exec(decimal.trim()) ?? [];
+  if (!whole && !fraction) return undefined;
+  const digits = whole?.replace(/^0+/, "") || "0";
+  return `${sign === "-" ? "-" : ""}${digits}${fraction ? `.${fraction}` : ""}${exponent ?? ""}`;
+}
+
+/** Gives text back if it is one JSON value. */
+export function checkedJson(text: string): Json {
+  try {
+    JSON.parse(text);
+    return text;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Leaves out the members that are empty, and is itself empty if all are. */
+export function objectJson(members: [name: string, value: Json][]): Json {
+  const given = members.flatMap(([name, value]) =>
+    value === undefined ? [] : `${JSON.stringify(name)}:${value}`,
+  );
+  return given.length > 0 ? `{${given.join(",")}}` : undefined;
+}
+
+/** Leaves out the items that are empty, and is itself empty if all are. */
+export function listJson(items: Json[]): Json {
+  const given = items.filter((item) => item !== undefined);
+  return given.length > 0 ? `[${given.join(",")}]` : undefined;
+}

@@ -1,0 +1,91 @@
+import type { Activity, Grant } from "../../client/index.ts";
+import { button, h, icon } from "../../widget/dom.ts";
+import { fill } from "../../widget/fill.ts";
+import { assistantTitle } from "../../widget/thread/people.ts";
+import { renderStatus } from "../../widget/thread/status.ts";
+import { undoButton } from "../../widget/thread/undo.ts";
+import { showDelegationForm } from "../forms/delegation.ts";
+import { type Frame, showThread, when } from "../frame.ts";
+import { facts, itemButton, renderItem, renderList } from "./list.ts";
+
+/** Lists what the assistant may do without asking. One press ends each. */
+export function renderGrants(frame: Frame): HTMLElement {
+  const { client, strings, lineup } = frame;
+  const add = button({ class: "secondary add" }, icon("plus"), () => showDelegationForm(frame));
+  add.append(strings.newDelegation);
+
+  function describe({ kind, lines = [], uses, limit = 0, assistant = "", thread, expiresAt }: Grant) {
+    if (kind === "stepUp") {
+      const reach = !thread
+        ? "inAllThreads"
+        : thread === client.state.threadId
+          ? "inThisThread"
+          : "inAnotherThread";
+      const until = fill(strings.until, { time: when(frame, expiresAt) });
+      return [facts(assistantTitle(assistant, frame), strings[reach], until)];
+    }
+    const terms = lines.map(({ name, value }) =>
+      h("div", {}, h("dt", {}, h("bdi", {}, name)), h("dd", {}, h("bdi", {}, value))),
+    );
+    return [facts(fill(strings.used, { uses, limit })), h("dl", {}, ...terms)];
+  }
+
+  const list = renderList<Grant>(frame, {
+    none: strings.noGrants,
+    load: async () => ({ items: await client.standing.grants() }),
+    render: (grant, after) =>
+      renderItem(grant.title, h("span", { class: "tag" }, strings[grant.kind]), describe(grant), [
+        itemButton(
+          strings.revoke,
+          grant.title,
+          () => after(client.standing.revoke(grant.id)),
+          "secondary small danger",
+        ),
+      ]),
+  });
+  return h("div", {}, list, lineup.features.delegation && add);
+}
+
+/** Lists what was done under a grant, and why it was allowed. */
+export function renderActivity(frame: Frame): HTMLElement {
+  const { client, strings } = frame;
+
+  function why({ grantKind, provenance }: Activity): string {
+    if (grantKind === "stepUp") return strings.whyStepUp;
+    return provenance?.routine
+      ? strings.whyRoutine
+      : fill(strings.whyWords, { words: provenance?.words ?? "" });
+  }
+
+  async function undo({ thread, call }: Activity): Promise<boolean> {
+    const undoing = await client.standing.undo(thread, call);
+    // A card has to be answered in the thread, and a failure is explained there.
+    if (undoing && undoing.status !== "succeeded") showThread(frame, thread);
+    else if (undoing && thread === client.state.threadId) client.sync();
+    return !!undoing;
+  }
+
+  return renderList<Activity>(frame, {
+    none: strings.noActivity,
+    async load(cursor) {
+      const page = await client.standing.activity(cursor);
+      return { items: page?.activity, next: page?.next };
+    },
+    render(entry, after) {
+      const { summary } = entry;
+      const undoer = undoButton(strings.undo, entry.undoUntil, () => after(undo(entry)));
+      undoer?.setAttribute("aria-label", `${strings.undo}: ${summary}`);
+      const revoke = () => after(client.standing.revoke(entry.grant));
+      return renderItem(
+        summary,
+        renderStatus(entry.undone ? "undone" : entry.status, strings),
+        [facts(when(frame, entry.at)), h("p", {}, why(entry))],
+        [
+          undoer,
+          entry.grantLive && itemButton(strings.revoke, summary, revoke, "secondary small danger"),
+          itemButton(strings.openThread, summary, () => showThread(frame, entry.thread), "link"),
+        ],
+      );
+    },
+  });
+}

@@ -1,0 +1,77 @@
+import { button, h } from "../../widget/dom.ts";
+import type { Frame } from "../frame.ts";
+
+type Child = Parameters<typeof h>[2];
+
+/** Where a list's items come from, and how each is drawn. */
+export interface Source<Item> {
+  /** What an empty list says. */
+  none: string;
+  /** It resolves with nothing if it failed. */
+  load(cursor?: string): Promise<{ items: Item[] | undefined; next?: string }>;
+  /** `after` takes a change to the item, and loads the list again if it was made. */
+  render(item: Item, after: (change: Promise<unknown>) => void): HTMLElement;
+}
+
+/** Draws a list that the server holds, a page at a time. */
+export function renderList<Item>({ strings }: Frame, source: Source<Item>): HTMLElement {
+  const list = h("ul", { class: "items" });
+  const none = h("p", { class: "none", hidden: "" }, source.none);
+  const more = button({ class: "link earlier", hidden: "" }, strings.earlier, () => load(items.length + 1));
+  const element = h("div", { tabindex: "-1" }, list, none, more);
+  let items: Item[] = [];
+  let asked = 0;
+
+  /** Reads from the start, since one change can alter many items, until there are this many. */
+  async function load(wanted: number): Promise<void> {
+    const turn = ++asked;
+    const fresh: Item[] = [];
+    let page: Awaited<ReturnType<typeof source.load>> | undefined;
+    do {
+      page = await source.load(page?.next);
+      fresh.push(...(page.items ?? []));
+    } while (page.next && fresh.length < wanted);
+    if (turn !== asked) return;
+    more.hidden = !!page.items && !page.next;
+    more.textContent = page.items ? strings.earlier : strings.retry;
+    if (!page.items) return;
+    items = fresh;
+    // The pressed button is about to go, and focus would fall out of the panel with it.
+    if (element.matches(":focus-within")) element.focus({ preventScroll: true });
+    list.replaceChildren(...items.map((item) => source.render(item, after)));
+    none.hidden = items.length > 0;
+  }
+
+  async function after(change: Promise<unknown>): Promise<void> {
+    if (await change) load(items.length);
+  }
+
+  load(0);
+  return element;
+}
+
+/** Draws an item: its title and what stands beside it, lines of detail, and its buttons. */
+export function renderItem(title: string, aside: Child, details: Child[], buttons: Child[]): HTMLElement {
+  return h(
+    "li",
+    {},
+    h("div", { class: "item-head" }, h("h3", { dir: "auto" }, title), aside),
+    ...details,
+    h("div", { class: "item-buttons" }, ...buttons),
+  );
+}
+
+/** Builds a button whose name also says which item it is for. */
+export function itemButton(label: string, title: string, press: () => void, className = "secondary small") {
+  // A list moves up under the pointer, where the second half of a double click would land.
+  return button(
+    { class: className, "aria-label": `${label}: ${title}` },
+    label,
+    ({ detail }) => detail > 1 || press(),
+  );
+}
+
+/** Joins short facts into one line. */
+export function facts(...parts: (string | false | undefined)[]): HTMLElement {
+  return h("p", { class: "facts" }, parts.filter(Boolean).join(" · "));
+}

@@ -1,0 +1,24 @@
+import type { Memory } from "../../client/index.ts";
+import { h, icon } from "../../widget/dom.ts";
+import { day, type Frame } from "../frame.ts";
+import { facts, itemButton, renderList } from "./list.ts";
+
+/** Lists what is remembered about the user. */
+export function renderMemories(frame: Frame): HTMLElement {
+  const { client, strings } = frame;
+  return renderList<Memory>(frame, {
+    none: strings.noMemories,
+    load: async () => ({ items: await client.standing.memories() }),
+    render({ id, text, createdAt }, after) {
+      const erase = itemButton(
+        strings.delete,
+        text,
+        () => after(client.standing.deleteMemory(id)),
+        "icon-button",
+      );
+      erase.replaceChildren(icon("trash"));
+      const words = h("div", { class: "lines" }, h("p", { dir: "auto" }, text), facts(day(frame, createdAt)));
+      return h("li", { class: "memory" }, words, erase);
+    },
+  });
+}

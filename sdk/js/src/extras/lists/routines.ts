@@ -1,0 +1,61 @@
+import type { Routine } from "../../client/index.ts";
+import { h, humanise } from "../../widget/dom.ts";
+import { fill } from "../../widget/fill.ts";
+import { day, type Frame, showThread, when } from "../frame.ts";
+import { itemButton, renderItem, renderList } from "./list.ts";
+
+/** Lists the user's routines, under the switch of their daily brief. `changed` is told of each change. */
+export function renderRoutines(frame: Frame, changed: () => void): HTMLElement {
+  const { client, strings, lineup } = frame;
+  const line = (name: string, value: string | undefined) =>
+    value && h("div", {}, h("dt", {}, name), h("dd", {}, value));
+
+  function render(routine: Routine, after: (change: Promise<unknown>) => void): HTMLElement {
+    const { id, instruction, paused, nextAt, lastRun } = routine;
+    const thread = lastRun?.thread;
+    const last = lastRun && when(frame, lastRun.due);
+    const details = h(
+      "dl",
+      {},
+      line(strings.nextRun, paused ? undefined : nextAt && when(frame, nextAt)),
+      line(strings.lastRun, last && !thread ? fill(strings.didNotRun, { time: last }) : last),
+      line(strings.mayUse, routine.actions.map(humanise).join(", ")),
+      line(strings.ends, day(frame, routine.expiresAt)),
+    );
+    const pause = () => after(client.standing.pauseRoutine(id, !paused));
+    const erase = () => after(client.standing.deleteRoutine(id).finally(changed));
+    return renderItem(
+      instruction,
+      paused && h("span", { class: "tag" }, strings.paused),
+      [details],
+      [
+        itemButton(paused ? strings.resume : strings.pause, instruction, pause),
+        itemButton(strings.delete, instruction, erase, "secondary small danger"),
+        thread && itemButton(strings.openLastRun, instruction, () => showThread(frame, thread), "link"),
+      ],
+    );
+  }
+
+  const load = async () => ({ items: await client.standing.routines() });
+  return h(
+    "div",
+    {},
+    lineup.features.brief && renderBriefSwitch(frame, changed),
+    lineup.features.routines && renderList(frame, { none: strings.noRoutines, load, render }),
+  );
+}
+
+function renderBriefSwitch({ client, strings }: Frame, changed: () => void): HTMLElement {
+  const toggle = h("input", { type: "checkbox", role: "switch", disabled: "" });
+  client.standing.inbox().then((inbox) => {
+    toggle.checked = !!inbox?.brief.enabled;
+    toggle.disabled = false;
+  });
+  toggle.addEventListener("change", async () => {
+    const enabled = toggle.checked;
+    if (await client.standing.setBrief(enabled)) changed();
+    else toggle.checked = !enabled;
+  });
+  const words = h("span", { class: "lines" }, h("b", {}, strings.brief), h("small", {}, strings.briefAbout));
+  return h("label", { class: "switch" }, words, toggle);
+}

@@ -1,0 +1,36 @@
+import type { Card, Speaker, TextEntry } from "../../client/index.ts";
+import { h, humanise, icon } from "../dom.ts";
+import type { Row, View } from "../view.ts";
+
+/** Draws a person's words. Those of anyone but the user say whose they are. */
+export function renderWords({ text, from, routine }: TextEntry, view: View): Row {
+  const words = h("p", { class: "text user", part: "message", dir: "auto" }, text);
+  const other = another(from, view);
+  const label = routine
+    ? [icon("history"), view.strings.routine]
+    : other && [h("bdi", {}, nameOf(other)), other.tier && h("span", { class: "tag" }, other.tier)];
+  if (!label) return { element: words };
+  return { element: h("div", { class: "other" }, h("p", { class: "author" }, ...label), words) };
+}
+
+/** Gives a speaker back, unless they are the user. */
+export function another(speaker: Speaker | undefined, { client }: View): Speaker | undefined {
+  return speaker?.sub === client.state.sharedAs ? undefined : speaker;
+}
+
+export function nameOf({ name, sub }: Speaker): string {
+  return name || sub;
+}
+
+/** The level of an owner, who may answer anyone's question. */
+const ownerLevel = 80;
+
+/** Whether a card is worth offering to the user. The server decides, and may still refuse. */
+export function mayAnswer(card: Card, view: View): boolean {
+  const needed = card.choices ? ownerLevel : (card.level ?? 0);
+  return !another(card.speaker, view) || (view.lineup?.level ?? needed) >= needed;
+}
+
+export function assistantTitle(name: string, { lineup }: View): string {
+  return lineup?.assistants.find((assistant) => assistant.name === name)?.title || humanise(name);
+}

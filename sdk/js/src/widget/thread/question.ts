@@ -1,0 +1,32 @@
+import type { Card } from "../../client/index.ts";
+import { h, icon } from "../dom.ts";
+import { fill } from "../fill.ts";
+import type { Row, View } from "../view.ts";
+import { answerButton, syncAtExpiry } from "./guard.ts";
+import { another, mayAnswer, nameOf } from "./people.ts";
+
+/** Draws a question. Its words are the model's, so it looks like a reply and has nothing of a card's frame. */
+export function renderQuestion(card: Card, open: boolean, view: View): Row {
+  const { client, strings } = view;
+  const other = another(card.speaker, view);
+  const element = h(
+    "div",
+    { class: "question", part: "question", role: "group", "aria-label": card.title },
+    h("p", { dir: "auto" }, card.summary),
+  );
+  if (!open) {
+    const answer = card.choice ? [icon("check"), h("bdi", {}, card.choice)] : [strings.unanswered];
+    element.append(h("p", { class: "chosen" }, ...answer));
+    return { element };
+  }
+  const choices = (card.choices ?? []).map((choice) => {
+    const option = answerButton(view, { part: "choice", dir: "auto" }, choice, () =>
+      client.choose(card.id, choice),
+    );
+    option.disabled = !mayAnswer(card, view);
+    return option;
+  });
+  element.append(h("fieldset", { role: "none" }, ...choices));
+  if (other) element.append(h("p", { class: "chosen" }, fill(strings.waitsFor, { name: nameOf(other) })));
+  return { element, remove: syncAtExpiry(view, card.expiresAt) };
+}

@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import axe from "axe-core";
+import type { Page } from "playwright-core";
+import { expect } from "vitest";
+
+const desktop = { width: 1280, height: 800 };
+const phone = { width: 390, height: 800 };
+const looks = [
+  ["dark", "desktop", desktop],
+  ["dark", "phone", phone],
+  ["light", "phone", phone],
+  ["light", "desktop", desktop],
+] as const;
+
+/**
+ * Checks a view with axe, and that nothing in it is wider than its panel: light and dark, at the size of a
+ * desktop and of a phone. If SAYSO_SCREENSHOTS names a folder, it saves a picture of each there.
+ */
+export async function inspect(page: Page, name: string): Promise<void> {
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
+  for (const [colorScheme, device, viewport] of looks) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(viewport);
+    const { violations } = await page.evaluate<axe.AxeResults>(
+      "axe.run('sayso-assistant', { preload: false })",
+    );
+    expect(violations.map(({ id, nodes }) => [name, colorScheme, id, nodes.map(({ html }) => html)])).toEqual(
+      [],
+    );
+    const boxes = page.locator(".header, .scroller, .sheet");
+    expect(await boxes.evaluateAll((all) => all.some((box) => box.scrollWidth > box.clientWidth))).toBe(
+      false,
+    );
+    const folder = process.env.SAYSO_SCREENSHOTS;
+    const clip = { ...phone, x: Math.max(0, viewport.width - 430), y: 0, width: 430 };
+    if (folder) await page.screenshot({ path: join(folder, `${name}-${colorScheme}-${device}.png`), clip });
+  }
+}
