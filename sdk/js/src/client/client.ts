@@ -10,7 +10,7 @@ import { Queue } from "./queue.ts";
 import { Standing } from "./standing.ts";
 import { Stored } from "./stored.ts";
 import { linkVoice } from "./voice.ts";
-import { newId, type Reach } from "./wire.ts";
+import { type Ask, newId, type Reach } from "./wire.ts";
 
 /**
  * A user's conversation with an app's assistant, with no view.
@@ -28,6 +28,8 @@ export class Client {
   readonly #choices: Stored;
   /** Words whose request failed. It may have arrived all the same, so a second try keeps their id. */
   #unsent: TextEntry | undefined;
+  /** The same, for a direct call. */
+  #unsentCall: Ask["call"];
 
   constructor(options: ClientOptions) {
     checkOptions(options);
@@ -39,7 +41,7 @@ export class Client {
     this.voice = linkVoice(this.#connection, this.#page, this.#queue);
     this.#drafts = new Stored("sessionStorage", `sayso:draft:${this.#connection.base}`);
     this.on("reset", () => {
-      this.#unsent = undefined;
+      this.#unsent = this.#unsentCall = undefined;
     });
   }
 
@@ -99,12 +101,18 @@ export class Client {
    * Runs an action with no model, and withdraws the user's open card. Give the arguments as JSON text to keep
    * long numbers exact. It resolves with whether the call ran or got its card.
    */
-  call<Name extends ActionName | "sayso_delegate">(
+  async call<Name extends ActionName | "sayso_delegate">(
     action: Name,
     args: ArgumentsOf<Name> | string,
   ): Promise<boolean> {
     const json = typeof args === "string" ? args : JSON.stringify(args);
-    return callDirectly(this.#queue, { call: { id: newId(), action, arguments: json } });
+    const lost = this.#unsentCall;
+    const call =
+      lost?.action === action && lost.arguments === json ? lost : { id: newId(), action, arguments: json };
+    this.#unsentCall = undefined;
+    const through = await callDirectly(this.#queue, { call });
+    if (!through && hasCode(this.state.error, "unreachable", "dropped")) this.#unsentCall = call;
+    return through;
   }
 
   /** Undoes a call of this thread that has `undoUntil`. It is a direct call too. */

@@ -41,6 +41,8 @@ export interface ClientEvents {
   change: TextEntry | undefined;
   /** The assistant has finished a reply. */
   reply: TextEntry;
+  /** Someone else has written in a shared thread. */
+  message: TextEntry;
   /** A card waits for the person. */
   card: Card;
   /** A call has ended, however it did: the page's data may be out of date. */

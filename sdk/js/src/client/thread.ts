@@ -191,7 +191,7 @@ export class Thread {
     return answers;
   }
 
-  /** Tells the page of each finished reply, open card and ended call, once however often it is synced. */
+  /** Tells the page of each finished message, open card and ended call, once however often it is synced. */
   #announce(silently = false): void {
     const { events } = this.#host;
     const { openCards } = this.transcript;
@@ -202,9 +202,9 @@ export class Thread {
       if (entry.kind === "card" && openCards.includes(entry.id) && isNews(entry.id)) {
         events.emit("card", entry);
       }
-      if (entry.kind === "text" && entry.role === "assistant" && !entry.streaming && isNews(entry.id)) {
-        events.emit("reply", entry);
-      }
+      if (entry.kind !== "text" || entry.streaming) continue;
+      if (entry.role === "assistant" && isNews(entry.id)) events.emit("reply", entry);
+      if (entry.from && entry.from.sub !== this.sharedAs && isNews(entry.id)) events.emit("message", entry);
     }
   }
 }

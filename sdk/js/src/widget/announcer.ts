@@ -1,6 +1,7 @@
 import { h } from "./dom.ts";
 import { Markdown } from "./markdown/blocks.ts";
 import { describeCard } from "./thread/card.ts";
+import { nameOf } from "./thread/people.ts";
 import type { View } from "./view.ts";
 
 /** How many characters of a reply are read out. The rest is there to be read in the thread. */
@@ -8,7 +9,7 @@ const spokenLength = 3000;
 /** How long an announcement stays, in milliseconds. After that it would only double the thread. */
 const lifetime = 10_000;
 
-/** Tells a screen reader of each finished reply and each card, once. */
+/** Tells a screen reader of each finished reply, message from another and card, once. */
 export function createAnnouncer(view: View): HTMLElement {
   const { client, strings, signal } = view;
   const element = h("div", { class: "announcer", "aria-live": "polite" });
@@ -25,6 +26,7 @@ export function createAnnouncer(view: View): HTMLElement {
       for (const block of built.querySelectorAll(".line, h3, th, td, .code-bar")) block.append(" ");
       say(built.textContent.trim());
     }),
+    client.on("message", ({ from, text }) => from && say(`${nameOf(from)}: ${text.slice(0, spokenLength)}`)),
     client.on("card", (card) => say(describeCard(card, view))),
     client.on("reset", () => element.replaceChildren()),
   ];

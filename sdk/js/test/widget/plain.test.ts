@@ -29,6 +29,19 @@ test("a page can ask for / alone, and arguments with no schema are typed as JSON
   expect(await app.button("Settings").count()).toBe(0);
 });
 
+test("a direct call whose answer was lost runs once, however often it is sent", async () => {
+  const app = await open({ tag: "data-open data-commands" });
+  await app.press("Run an action");
+  await app.widget.getByRole("option", { name: "Look up" }).click();
+  await app.widget.getByLabel("Arguments").fill('{"order": "lost"}');
+  await app.page.route("**/agent", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await app.press("Run");
+  await app.widget.getByRole("alert").waitFor();
+  await app.press("Run");
+  await app.log.locator('[data-status="succeeded"]').waitFor();
+  expect(site.backend.deliveries.filter(({ raw }) => raw.includes('"lost"'))).toHaveLength(1);
+});
+
 test.each([
   ["9007199254740993", "en", "9007199254740993"],
   [" +007.50 ", "en", "7.50"],

@@ -41,6 +41,7 @@ async function team() {
 test("each sees the other live, and one approves the other's card", async () => {
   const { lead, agent } = await team();
   await agent.say("Is A-1 late?");
+  await lead.widget.locator(".announcer").getByText("Agent: Is A-1 late?").waitFor();
   await lead.log.getByText("You said: Is A-1 late?").waitFor();
   expect(await lead.log.locator(".other").innerText()).toMatch(/^Agent\s+Writer\s+Is A-1 late\?$/);
   expect(await agent.log.locator(".other").count()).toBe(0);
