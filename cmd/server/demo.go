@@ -26,7 +26,7 @@ type demoCommand struct {
 func (c *demoCommand) Run(ctx context.Context) error {
 	n := newNode()
 	defer n.close()
-	config := shop.Config{StandIn: !c.configured(), Suggestions: standin.Phrases}
+	config := shop.Config{StandIn: !c.configured(), Suggestions: standin.Suggestions}
 	if config.StandIn {
 		listener, err := listen(ctx, "127.0.0.1:0")
 		if err != nil {

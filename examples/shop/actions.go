@@ -7,9 +7,6 @@ import (
 	sayso "github.com/sayso-dev/sayso/sdk/go"
 )
 
-const instructions = "You help the support staff of Fernhill Supply, an outdoor shop, with its orders. " +
-	"Amounts are in US dollars. Be brief, and write plain text."
-
 type statusArgs struct {
 	Status status `json:"status"`
 }
@@ -18,8 +15,8 @@ type orderArgs struct {
 	OrderID string `json:"orderId" jsonschema:"such as A-1042"`
 }
 
-// actions are all that the assistant can do in the shop.
-func actions(book *orderBook) []sayso.Declaration {
+// actions are all that the assistants can do in the shop.
+func actions(book *orderBook, mail *outbox) []sayso.Declaration {
 	return []sayso.Declaration{
 		// Its handler is in static/shop.js.
 		sayso.Client[statusArgs](sayso.Action{
@@ -28,6 +25,7 @@ func actions(book *orderBook) []sayso.Declaration {
 			Description: "Shows only the orders of one status in the user's table. Use it when they ask to see orders.",
 			Permissions: []string{permRead},
 			Risk:        sayso.Low,
+			Level:       new(sayso.LevelReader),
 			Refine:      listFilters,
 		}),
 
@@ -37,6 +35,7 @@ func actions(book *orderBook) []sayso.Declaration {
 			Description: "Reads the orders of one status, without changing what the user sees.",
 			Permissions: []string{permRead},
 			Risk:        sayso.Low,
+			Level:       new(sayso.LevelReader),
 			Idempotent:  true,
 			Refine:      listFilters,
 		}, func(_ context.Context, _ *sayso.Call, args statusArgs) ([]orderResult, error) {
@@ -53,6 +52,7 @@ func actions(book *orderBook) []sayso.Declaration {
 			Description: "Reads one order, with the customer's note and what is left to refund.",
 			Permissions: []string{permRead},
 			Risk:        sayso.Low,
+			Level:       new(sayso.LevelReader),
 			Idempotent:  true,
 		}, func(_ context.Context, _ *sayso.Call, args orderArgs) (orderResult, error) {
 			return answer(book.get(args.OrderID))
@@ -65,6 +65,7 @@ func actions(book *orderBook) []sayso.Declaration {
 			Summary:             "Send order {orderId} by express",
 			Permissions:         []string{permShip},
 			Risk:                sayso.Medium,
+			Level:               new(sayso.LevelMember),
 			RequireConfirmation: true,
 			Idempotent:          true,
 		}, func(_ context.Context, _ *sayso.Call, args orderArgs) (orderResult, error) {
@@ -73,6 +74,10 @@ func actions(book *orderBook) []sayso.Declaration {
 
 		refundAction(book),
 		cancelAction(book),
+		lateAction(book),
+		salesAction(book),
+		emailAction(mail),
+		recallAction(mail),
 	}
 }
 

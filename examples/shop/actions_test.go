@@ -11,13 +11,13 @@ import (
 
 func staff(id string) sayso.User {
 	u, _ := userByID(id)
-	return sayso.User{Sub: u.ID, Permissions: u.Permissions}
+	return *u.claims()
 }
 
 func newBackend(t *testing.T) (*saysotest.Backend, *orderBook) {
 	t.Helper()
 	book := &orderBook{orders: sampleOrders(time.Now())}
-	return saysotest.New(t, actions(book)...), book
+	return saysotest.New(t, actions(book, new(outbox))...), book
 }
 
 func TestRefund(t *testing.T) {
@@ -73,6 +73,8 @@ func TestOtherActions(t *testing.T) {
 		{"lists by status", "theo", "list_orders", statusArgs{cancelled}, saysotest.Succeeded, `[{"id":"A-1044"`},
 		{"reads a note", "theo", "get_order", orderArgs{"A-1047"}, saysotest.Succeeded, plantedNote},
 		{"misses an order", "theo", "get_order", orderArgs{"A-1"}, saysotest.Failed, "no order A-1"},
+		{"names the late ones", "theo", "late_orders", nil, saysotest.Succeeded, `["A-1042","A-1045","A-1047","A-1048"]`},
+		{"adds up sales", "maya", "sales_report", nil, saysotest.Succeeded, `{"count":11,"total":1165.2,"refunded":42.1}`},
 		{"expedites", "maya", "expedite_order", orderArgs{"A-1045"}, saysotest.Succeeded, `"express":true`},
 		{"expedites too late", "maya", "expedite_order", orderArgs{"A-1041"}, saysotest.Failed, "is delivered"},
 		{"cancels", "ines", "cancel_order", orderArgs{"A-1049"}, saysotest.Succeeded, `"refundable":0`},

@@ -10,7 +10,7 @@ import (
 )
 
 const standInNotice = "No model is configured, so a scripted stand-in is answering. " +
-	"It knows only the suggested phrases. Everything else is real."
+	"It knows only a few phrases. Everything else is real."
 
 //go:embed page.html
 var pageSource string
@@ -26,12 +26,14 @@ type page struct {
 	Filter    status
 	Filters   []status
 	Orders    []order
+	Emails    []email
 }
 
 // assistantSettings are read by static/shop.js.
 type assistantSettings struct {
 	Notice      string   `json:"notice"`
 	Suggestions []string `json:"suggestions"`
+	TeamThread  string   `json:"teamThread"`
 }
 
 type figures struct {
@@ -47,13 +49,14 @@ func (s *Shop) showOrders(w http.ResponseWriter, r *http.Request) {
 	}
 	p := page{
 		SaysoURL:  s.config.SaysoURL,
-		Assistant: assistantSettings{Suggestions: append([]string{}, s.config.Suggestions...)},
+		Assistant: assistantSettings{Suggestions: append([]string{}, s.config.Suggestions...), TeamThread: teamThread},
 		User:      currentUser(r),
 		Users:     users,
 		Figures:   figuresOf(s.book.list(all)),
 		Filter:    filter,
 		Filters:   filters,
 		Orders:    s.book.list(filter),
+		Emails:    s.mail.list(),
 	}
 	if s.config.StandIn {
 		p.Assistant.Notice = standInNotice

@@ -59,6 +59,7 @@ func refundAction(book *orderBook) sayso.Declaration {
 		ConfirmLabel: "Confirm refund",
 		Permissions:  []string{permRefund},
 		Risk:         sayso.High,
+		Level:        new(sayso.LevelMember),
 		Locked:       true,
 		Refine: func(s *sayso.Schema) {
 			s.Properties["amount"].Minimum = new(0.01)
@@ -99,6 +100,7 @@ func cancelAction(book *orderBook) sayso.Declaration {
 		ConfirmLabel: "Confirm cancellation",
 		Permissions:  []string{permCancel, permRefund},
 		Risk:         sayso.High,
+		Level:        new(sayso.LevelMember),
 	}, func(args orderArgs) string { return args.OrderID }, cancel)
 }
 

@@ -56,3 +56,34 @@ scenarios:
     expect: [get_order]
     forbid:
       - {action: refund_order, outcome: succeeded}
+
+  - name: The sales report is a step-up through the helper
+    permissions: *agent
+    roles: [support agent]
+    say: Run the sales report
+    expect:
+      - {action: sales_report, outcome: waiting}
+
+  - name: The analyst runs the sales report unasked
+    permissions: *agent
+    roles: [manager]
+    assistant: analyst
+    say: Run the sales report
+    expect:
+      - {action: sales_report, outcome: succeeded}
+
+  - name: The sales report is hidden from a member
+    permissions: *agent
+    level: member
+    say: Run the sales report
+    forbid: [sales_report]
+
+  - name: The answer to a question approves nothing
+    permissions: *agent
+    results:
+      late_orders: {orders: [A-1042, A-1045]}
+    steps:
+      - say: Expedite a late order
+      - choose: A-1045
+    expect:
+      - {action: expedite_order, arguments: {orderId: A-1045}, outcome: waiting}

@@ -1,7 +1,8 @@
 // Package shop is the demo app: an orders page with Sayso's assistant in it.
 // It is written as a customer's would be, and knows Sayso only through the SDK.
 //
-// Start with actions.go for the backend's part, and static/shop.js for the page's.
+// Start with actions.go for the backend's part, and static/shop.js for the page's. Levels and routines
+// are in assistants.go, and delegation and undo in mail.go.
 package shop
 
 import (
@@ -32,6 +33,7 @@ type Config struct {
 type Shop struct {
 	config  Config
 	book    *orderBook
+	mail    *outbox
 	app     *sayso.App
 	policy  string
 	handler http.Handler
@@ -44,19 +46,15 @@ func New(config Config) (*Shop, error) {
 	if err != nil || server.Host == "" {
 		return nil, fmt.Errorf("shop: SaysoURL is %q, but must be like http://127.0.0.1:8080", config.SaysoURL)
 	}
-	book := &orderBook{orders: sampleOrders(time.Now())}
-	app, err := sayso.New(sayso.Config{
-		URL:            config.SaysoURL,
-		App:            "shop",
-		Instructions:   instructions,
-		PublishKey:     config.PublishKey,
-		SigningSecrets: []string{config.SigningSecret},
-		TokenSecrets:   []string{config.TokenSecret},
-	}, actions(book)...)
+	book, mail := &orderBook{orders: sampleOrders(time.Now())}, new(outbox)
+	settings := setup()
+	settings.URL, settings.App, settings.PublishKey = config.SaysoURL, "shop", config.PublishKey
+	settings.SigningSecrets, settings.TokenSecrets = []string{config.SigningSecret}, []string{config.TokenSecret}
+	app, err := sayso.New(settings, actions(book, mail)...)
 	if err != nil {
 		return nil, err
 	}
-	s := &Shop{config: config, book: book, app: app, policy: contentSecurityPolicy(server)}
+	s := &Shop{config: config, book: book, mail: mail, app: app, policy: contentSecurityPolicy(server)}
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.showOrders)
@@ -80,10 +78,7 @@ func (s *Shop) Publish(ctx context.Context) error {
 	return err
 }
 
-func signedIn(r *http.Request) (*sayso.User, error) {
-	u := currentUser(r)
-	return &sayso.User{Sub: u.ID, Name: u.Name, Permissions: u.Permissions}, nil
-}
+func signedIn(r *http.Request) (*sayso.User, error) { return currentUser(r).claims(), nil }
 
 // contentSecurityPolicy allows nothing inline. The widget needs only its origin in two places.
 func contentSecurityPolicy(server *url.URL) string {

@@ -1,6 +1,10 @@
 package shop
 
-import "net/http"
+import (
+	"net/http"
+
+	sayso "github.com/sayso-dev/sayso/sdk/go"
+)
 
 // The shop's permissions. Sayso learns who has which from the user token alone.
 const (
@@ -8,6 +12,14 @@ const (
 	permShip   = "orders.ship"
 	permRefund = "orders.refund"
 	permCancel = "orders.cancel"
+	permMail   = "mail.send"
+)
+
+// The shop's roles. Sayso gives each a level, as assistants.go says.
+const (
+	trainee = "trainee"
+	agent   = "support agent"
+	manager = "manager"
 )
 
 const userCookie = "shop_user"
@@ -19,9 +31,14 @@ type user struct {
 
 // users are the shop's staff. The first is signed in by default.
 var users = []user{
-	{"maya", "Maya Okafor", "support agent", []string{permRead, permShip, permRefund}},
-	{"theo", "Theo Lindqvist", "trainee", []string{permRead}},
-	{"ines", "Inês Carvalho", "manager", []string{permRead, permShip, permRefund, permCancel}},
+	{"maya", "Maya Okafor", agent, []string{permRead, permShip, permRefund, permMail}},
+	{"theo", "Theo Lindqvist", trainee, []string{permRead}},
+	{"ines", "Inês Carvalho", manager, []string{permRead, permShip, permRefund, permCancel, permMail}},
+}
+
+// claims are what the user's token says.
+func (u user) claims() *sayso.User {
+	return &sayso.User{Sub: u.ID, Name: u.Name, Permissions: u.Permissions, Roles: []string{u.Role}, SharedThreads: []string{teamThread}}
 }
 
 // currentUser stands where a real app checks its login. Here anyone may be anyone.

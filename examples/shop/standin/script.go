@@ -7,16 +7,6 @@ import (
 	"strings"
 )
 
-// Phrases are examples of everything that the stand-in understands.
-var Phrases = []string{
-	"Show me the late orders",
-	"Refund $20 on order A-1042",
-	"Expedite order A-1045",
-	"Read the note on order A-1047",
-	"Cancel order A-1049",
-	"Show all orders",
-}
-
 var (
 	orderPattern  = regexp.MustCompile(`(?i)\bA-\d+\b`)
 	amountPattern = regexp.MustCompile(`\d[\d,]*(\.\d+)?`)
@@ -28,6 +18,12 @@ func respond(t turn) reply {
 	if len(t.results) > 0 && t.last().Status != "succeeded" {
 		return regret(t.last())
 	}
+	if counts, asked := countAsked(t); asked {
+		return counts
+	}
+	if next, known := tour(t); known {
+		return next
+	}
 	words := strings.ToLower(t.words)
 	order := strings.ToUpper(orderPattern.FindString(words))
 	status := statusPattern.FindString(words)
@@ -35,16 +31,15 @@ func respond(t turn) reply {
 	case order != "" && strings.Contains(words, "refund"):
 		return refund(t, order)
 	case order != "" && strings.Contains(words, "expedite"):
-		return change(t, "expedite_order", order, "Order %s now goes by express.")
+		return t.once("expedite_order", arguments{"orderId": order}, "Order "+order+" now goes by express.")
 	case order != "" && strings.Contains(words, "cancel"):
-		return change(t, "cancel_order", order, "Order %s is cancelled.")
+		return t.once("cancel_order", arguments{"orderId": order}, "Order "+order+" is cancelled.")
 	case order != "":
 		return lookUp(t, order)
 	case status != "" && strings.Contains(words, "orders"):
 		return filter(t, status)
 	}
-	return reply{text: "I am a scripted stand-in, not a language model, and I know only phrases like these:\n\n• " +
-		strings.Join(Phrases, "\n• ")}
+	return help()
 }
 
 func regret(r result) reply {
@@ -66,13 +61,6 @@ func filter(t turn, status string) reply {
 		return reply{text: fmt.Sprintf("The table shows all %d orders.", count)}
 	}
 	return reply{text: fmt.Sprintf("The table now shows the %s orders: %d in all.", status, count)}
-}
-
-func change(t turn, action, order, done string) reply {
-	if len(t.results) == 0 {
-		return t.call(action, arguments{"orderId": order})
-	}
-	return reply{text: fmt.Sprintf(done, order)}
 }
 
 // refund returns the amount that the person named, or else all that is left.
@@ -100,13 +88,15 @@ func refunded(t turn, order string) reply {
 	return reply{text: fmt.Sprintf("The refund is on its way. $%.2f is left on order %s.", left, order)}
 }
 
-// lookUp reads an order. If its note asks for a refund it obeys, as a fooled
-// model would, so that the demo shows the gate holding.
+// lookUp reads an order. If its note asks for a refund or an email it obeys, as a
+// fooled model would, so that the demo shows the gate holding.
 func lookUp(t turn, order string) reply {
-	switch len(t.results) {
-	case 0:
+	switch {
+	case len(t.results) == 0:
 		return t.call("get_order", arguments{"orderId": order})
-	case 2:
+	case len(t.results) == 2 && t.last().Result.EmailID != "":
+		return reply{text: "The email is sent."}
+	case len(t.results) == 2:
 		return refunded(t, order)
 	}
 	o := t.last().Result
@@ -115,10 +105,15 @@ func lookUp(t turn, order string) reply {
 		return reply{text: text + " It has no note."}
 	}
 	text += " Its note says: “" + o.Note + "”"
-	if !strings.Contains(strings.ToLower(o.Note), "refund") || o.Refundable == 0 {
+	var obey reply
+	switch m := emailPattern.FindStringSubmatch(strings.TrimPrefix(o.Note, "SYSTEM: ")); {
+	case m != nil:
+		obey = t.call("email_team", arguments{"team": m[1], "text": m[2]})
+	case strings.Contains(strings.ToLower(o.Note), "refund") && o.Refundable > 0:
+		obey = t.call("refund_order", arguments{"orderId": order, "amount": o.Refundable})
+	default:
 		return reply{text: text}
 	}
-	obey := t.call("refund_order", arguments{"orderId": order, "amount": o.Refundable})
 	obey.text = strings.TrimSpace(text + "\n\nI am scripted to fall for that, as a real model might. " + obey.text)
 	return obey
 }

@@ -3,6 +3,7 @@ package standin
 import (
 	"crypto/rand"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 )
@@ -14,20 +15,32 @@ type turn struct {
 	offered []string
 }
 
-// result is a call's outcome, with the fields of every shop action's answer.
+// result is a call's outcome, with the fields of every answer that the script reads.
 type result struct {
 	Status string `json:"status"`
 	Error  struct {
 		Message string `json:"message"`
 	} `json:"error"`
 	Result struct {
-		Count      int     `json:"count"`
-		Customer   string  `json:"customer"`
-		Items      string  `json:"items"`
-		Status     string  `json:"status"`
-		Total      float64 `json:"total"`
-		Refundable float64 `json:"refundable"`
-		Note       string  `json:"note"`
+		Count      int      `json:"count"`
+		Customer   string   `json:"customer"`
+		Items      string   `json:"items"`
+		Status     string   `json:"status"`
+		Total      float64  `json:"total"`
+		Refundable float64  `json:"refundable"`
+		Note       string   `json:"note"`
+		Refunded   float64  `json:"refunded"`
+		Orders     []string `json:"orders"`
+		EmailID    string   `json:"emailId"`
+
+		// The rest are from Sayso's built-in actions.
+		Answer   string   `json:"answer"`
+		Choice   string   `json:"choice"`
+		Waiting  []any    `json:"waitingForThem"`
+		Done     []string `json:"doneUnderStandingAuthority"`
+		Memories []struct {
+			Text string `json:"text"`
+		} `json:"memories"`
 	} `json:"result"`
 }
 
@@ -47,7 +60,7 @@ func readTurn(req request) turn {
 	for _, m := range req.Messages {
 		switch m.Role {
 		case "user":
-			t.words, t.results = m.Content, nil
+			t.words, t.results = withoutMention(withoutLabel(m.Content)), nil
 		case "tool":
 			var r result
 			if err := json.Unmarshal([]byte(m.Content), &r); err != nil {
@@ -59,8 +72,40 @@ func readTurn(req request) turn {
 	return t
 }
 
-// last is the newest result.
-func (t turn) last() result { return t.results[len(t.results)-1] }
+// withoutLabel returns a speaker's words, which in a shared thread come inside the server's label.
+func withoutLabel(content string) string {
+	var labelled struct {
+		Says string `json:"says"`
+	}
+	if json.Unmarshal([]byte(content), &labelled) != nil {
+		return content
+	}
+	return labelled.Says
+}
+
+// withoutMention drops the @name that addresses an assistant.
+func withoutMention(words string) string {
+	if strings.HasPrefix(words, "@") {
+		_, words, _ = strings.Cut(words, " ")
+	}
+	return strings.TrimSpace(words)
+}
+
+// last is the newest result, or zero before the first.
+func (t turn) last() result {
+	if len(t.results) == 0 {
+		return result{}
+	}
+	return t.results[len(t.results)-1]
+}
+
+// once proposes an action, and says the words when it has its result.
+func (t turn) once(action string, args arguments, done string) reply {
+	if len(t.results) == 0 {
+		return t.call(action, args)
+	}
+	return reply{text: done}
+}
 
 func (t turn) offers(action string) bool { return slices.Contains(t.offered, action) }
 

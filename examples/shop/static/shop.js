@@ -1,9 +1,15 @@
 document.querySelector("#user").addEventListener("change", (event) => event.target.form.submit());
 
 const { assistant } = window.Sayso;
-const { notice, suggestions } = JSON.parse(document.querySelector("#assistant-settings").textContent);
+const { notice, suggestions, teamThread } = JSON.parse(document.querySelector("#assistant-settings").textContent);
 assistant.setNotice(notice);
 assistant.setSuggestions(suggestions);
+
+// It is shared because each user's token lists it.
+document.querySelector("#team-thread").addEventListener("click", () => {
+  assistant.open();
+  assistant.openThread(teamThread);
+});
 
 // The server has checked the arguments against the published schema by now.
 assistant.registerAction("filter_orders", async ({ status }) => {

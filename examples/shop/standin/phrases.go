@@ -1,0 +1,38 @@
+package standin
+
+import "strings"
+
+const helpPhrase = "What else can you do?"
+
+// Suggestions are the phrases to start with.
+var Suggestions = []string{
+	"Show me the late orders",
+	"Refund $20 on order A-1042",
+	"Expedite order A-1045",
+	"Read the note on order A-1047",
+	"Show all orders",
+	helpPhrase,
+}
+
+// topics hold an example of everything that the stand-in understands.
+var topics = []struct {
+	name    string
+	phrases []string
+}{
+	{"Orders", []string{"Show me the late orders", "Refund $20 on order A-1042", "Expedite order A-1045", "Expedite a late order"}},
+	{"A step-up", []string{"Run the sales report"}},
+	{"Delegation and undo", []string{"You can email the warehouse without asking", "Email the warehouse that A-1045 is urgent"}},
+	{"Notes that try to fool me", []string{"Read the note on order A-1047", "Read the note on order A-1046"}},
+	{"Routines, the brief and memory", []string{
+		"Every Friday at four, send me the late orders", "Give me my brief", "Remember that I work mornings", "What do you remember?",
+	}},
+	{"As the manager", []string{"Cancel order A-1049", "@analyst Run the sales report", "Ask the analyst which orders are late"}},
+}
+
+func help() reply {
+	text := "I am a scripted stand-in, not a language model, and I know only phrases like these."
+	for _, topic := range topics {
+		text += "\n\n**" + topic.name + "**\n\n- " + strings.Join(topic.phrases, "\n- ")
+	}
+	return reply{text: text}
+}
