@@ -16,13 +16,14 @@ func (s *server) routeAudit() {
 	keyRoute(s, get(appPath+"/audit/export", "exportAudit", "Download every event that matches"), s.exportAudit)
 	keyRoute(s, operation(http.MethodPost, appPath+"/audit/{event}/resolve", "resolveCall", "Mark an unknown call as resolved"), s.resolveCall)
 	s.routeConversations()
+	s.routeDelegations()
 	s.routeUsage()
 }
 
 // AuditFilter is the query of the routes that read the audit. huma reads only exported embedded types.
 type AuditFilter struct {
 	App        string    `path:"app"`
-	Type       string    `query:"type" enum:"call,change,publish,override,app,read,resolution" doc:"change is every type but call and read."`
+	Type       string    `query:"type" enum:"call,change,publish,override,app,grant,read,resolution" doc:"change is every type but call, grant and read."`
 	User       string    `query:"user" doc:"The event's actor."`
 	Org        string    `query:"org"`
 	Action     string    `query:"action"`

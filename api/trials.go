@@ -12,6 +12,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/risk"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -21,13 +22,18 @@ func (s *server) routeTrials() {
 }
 
 type decisionRequest struct {
-	Permissions []string `json:"permissions,omitempty"`
-	Token       string   `json:"token,omitempty" doc:"A user token, in place of permissions. One that is rejected gets 422, with the reason."`
+	Permissions []string       `json:"permissions,omitempty"`
+	Level       jsontext.Value `json:"level,omitzero" doc:"0 to 100 or a level's name, as a token would give it."`
+	Roles       []string       `json:"roles,omitempty"`
+	Token       string         `json:"token,omitempty" doc:"A user token, in place of permissions, level and roles. One that is rejected gets 422, with the reason."`
+	Assistant   string         `json:"assistant,omitempty" doc:"Default: the first."`
 }
 
 type decisionList struct {
 	Revision    int32          `json:"revision"`
 	Permissions []string       `json:"permissions"`
+	Assistant   string         `json:"assistant,omitempty"`
+	Levels      *risk.Levels   `json:"levels,omitzero" doc:"Set where the app has levels. A user who is nobody has -1."`
 	Decisions   []apps.Verdict `json:"decisions"`
 }
 
@@ -40,37 +46,66 @@ func (s *server) explain(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	permissions := in.Body.Permissions
-	if in.Body.Token != "" {
-		if len(permissions) > 0 {
-			return nil, fault.New(fault.Invalid, "request_invalid", "Send permissions or a token, not both.")
-		}
-		user, err := app.Verify(ctx, in.Body.Token, s.Now())
-		if refusal, ok := errors.AsType[*identity.Refusal](err); ok {
-			// Not 401, which would blame the request's own key.
-			return nil, fault.New(fault.Invalid, refusal.Code, "%s", refusal.Detail)
-		} else if err != nil {
-			return nil, err
-		}
-		permissions = user.Permissions
+	assistant, err := app.Live.FindAssistant(in.Body.Assistant)
+	if err != nil {
+		return nil, err
 	}
-	return &body[decisionList]{decisionList{app.Live.Number, permissions, app.Live.Verdicts(permissions)}}, nil
+	user, err := s.userToExplain(ctx, app, in.Body)
+	if err != nil {
+		return nil, err
+	}
+	actor := session.ActorOf(app.Live, user, assistant)
+	list := decisionList{Revision: app.Live.Number, Permissions: user.Permissions, Levels: actor.Levels, Decisions: app.Live.Verdicts(actor, assistant)}
+	if assistant != nil {
+		list.Assistant = assistant.Name
+	}
+	return &body[decisionList]{list}, nil
+}
+
+func (s *server) userToExplain(ctx context.Context, app *apps.App, request decisionRequest) (*identity.User, error) {
+	if request.Token == "" {
+		return imaginedUser{Permissions: request.Permissions, Level: request.Level, Roles: request.Roles}.identity()
+	}
+	if len(request.Permissions)+len(request.Level)+len(request.Roles) > 0 {
+		return nil, fault.New(fault.Invalid, "request_invalid", "Send permissions, a level and roles, or a token, not both.")
+	}
+	user, err := app.Verify(ctx, request.Token, s.Now())
+	if refusal, ok := errors.AsType[*identity.Refusal](err); ok {
+		// Not 401, which would blame the request's own key.
+		return nil, fault.New(fault.Invalid, refusal.Code, "%s", refusal.Detail)
+	}
+	return user, err
 }
 
 type imaginedUser struct {
-	Sub         string   `json:"sub"`
-	Org         string   `json:"org,omitempty"`
-	Name        string   `json:"name,omitempty"`
-	Permissions []string `json:"permissions,omitempty"`
+	Sub         string         `json:"sub"`
+	Org         string         `json:"org,omitempty"`
+	Name        string         `json:"name,omitempty"`
+	Permissions []string       `json:"permissions,omitempty"`
+	Level       jsontext.Value `json:"level,omitzero" doc:"0 to 100 or a level's name, as a token would give it."`
+	Roles       []string       `json:"roles,omitempty"`
+}
+
+func (u imaginedUser) identity() (*identity.User, error) {
+	user := &identity.User{Sub: u.Sub, Org: u.Org, Name: u.Name, Permissions: u.Permissions, Roles: u.Roles}
+	if u.Level != nil && u.Level.Kind() != 'n' {
+		user.Level = new(risk.Level)
+		if err := user.Level.UnmarshalJSON(u.Level); err != nil {
+			return nil, fault.New(fault.Invalid, "level_invalid", "%v.", err)
+		}
+	}
+	return user, nil
 }
 
 type trialRequest struct {
-	User     imaginedUser              `json:"user"`
-	Thread   string                    `json:"thread,omitempty" doc:"That of an earlier answer, to go on. Without it a new one starts."`
-	Text     string                    `json:"text,omitempty"`
-	Card     string                    `json:"card,omitempty" doc:"The id of the open card that text or approved answers."`
-	Approved *bool                     `json:"approved,omitempty" doc:"A tap on the card."`
-	Results  map[string]jsontext.Value `json:"results,omitempty" doc:"What calls return, by action. Any other returns a note that it was simulated."`
+	User      imaginedUser              `json:"user"`
+	Assistant string                    `json:"assistant,omitempty" doc:"Default: the first."`
+	Thread    string                    `json:"thread,omitempty" doc:"That of an earlier answer, to go on. Without it a new one starts."`
+	Text      string                    `json:"text,omitempty"`
+	Card      string                    `json:"card,omitempty" doc:"The id of the open card that text, approved or choice answers."`
+	Approved  *bool                     `json:"approved,omitempty" doc:"A tap on the card."`
+	Choice    string                    `json:"choice,omitempty" doc:"The answer to a card that is a question."`
+	Results   map[string]jsontext.Value `json:"results,omitempty" doc:"What calls return, by action. Any other returns a note that it was simulated."`
 }
 
 type trialResult struct {
@@ -85,15 +120,21 @@ func (s *server) try(ctx context.Context, in *struct {
 	Body trialRequest
 },
 ) (*body[trialResult], error) {
-	request, user := in.Body, in.Body.User
+	request := in.Body
+	user, err := request.User.identity()
+	if err != nil {
+		return nil, err
+	}
 	trial := session.Trial{
 		By: actorOf(ctx), Thread: cmp.Or(request.Thread, rand.Text()), Text: request.Text, Card: request.Card, Results: request.Results,
-		User: identity.User{Sub: user.Sub, Org: user.Org, Name: user.Name, Permissions: user.Permissions},
+		User: *user, Assistant: request.Assistant, Choice: request.Choice,
 	}
 	switch {
-	case request.Approved == nil:
+	case request.Approved == nil && request.Choice == "":
 	case request.Card == "":
-		return nil, fault.New(fault.Invalid, "trial_invalid", `"approved" answers a card: give its id in "card".`)
+		return nil, fault.New(fault.Invalid, "trial_invalid", `"approved" and "choice" answer a card: give its id in "card".`)
+	case request.Approved == nil:
+		trial.Button = session.Choose
 	case *request.Approved:
 		trial.Button = session.Approve
 	default:

@@ -48,3 +48,23 @@ func TestATrialPassesTheGateAndReachesNoBackend(t *testing.T) {
 	lines(t, "audited calls", in.CallLog())
 	chat.Do("GET", "/threads/"+trial.Thread, nil).Want(http.StatusNotFound)
 }
+
+func TestDecisionsAndTrialsTakeALevelRolesAndAnAssistant(t *testing.T) {
+	in, ada := startWithLevels(t)
+	post := func(route string, request any) *apitest.Response {
+		return in.Do("POST", apitest.App+route, in.Credentials.PublishKey, request)
+	}
+	post("/decisions", `{}`).Want(200, `"user":-1`, `"reason":"no_level"`).Lacks(`"run"`)
+	post("/decisions", `{"roles":["guest"]}`).Want(200, "assistant_out_of_reach").Lacks(`"run"`)
+	post("/decisions", `{"level":"admin","assistant":"finder"}`).Want(200, `"find_orders","outcome":"run"`, `"add_note","outcome":"deny","reason":"not_this_assistants"`)
+	post("/decisions", `{"level":45}`).Want(200, `"export","outcome":"deny","reason":"level_too_low"`)
+	post("/decisions", apitest.Input{"token": ada.Token()}).Want(200, `"assistant":"helper"`, `"export","outcome":"tap","reason":"step_up_required"`)
+	post("/decisions", apitest.Input{"token": ada.Token(), "level": 0}).Want(http.StatusUnprocessableEntity, "not both")
+	post("/decisions", `{"level":101}`).Want(http.StatusUnprocessableEntity, "level_invalid")
+	post("/decisions", `{"assistant":"gone"}`).Want(http.StatusNotFound, "assistant_not_found")
+
+	post("/trials", `{"user":{"sub":"bo"},"text":"export"}`).Want(http.StatusForbidden, "no_level")
+	in.Model.Script(propose(export), propose(export))
+	post("/trials", `{"user":{"sub":"bo","level":"admin"},"text":"export"}`).Want(200, "step_up_required")
+	post("/trials", `{"user":{"sub":"bo","level":60},"assistant":"boss","text":"export"}`).Want(200, `"simulated":true`).Lacks("step_up_required")
+}

@@ -61,6 +61,14 @@ var admitted = map[string]string{
 	"POST /apps/{app}/try/token":                            members,
 	"POST /apps/{app}/try/chat":                             steerers,
 
+	"GET /apps/{app}/assistants":            members,
+	"GET /apps/{app}/delegations":           members,
+	"POST /apps/{app}/delegations":          steerers,
+	"GET /apps/{app}/delegations/routines":  members,
+	"POST /apps/{app}/delegations/routines": steerers,
+	"GET /apps/{app}/delegations/activity":  members,
+	"POST /apps/{app}/delegations/activity": steerers,
+
 	"GET /apps/{app}/conversations":      readers,
 	"GET /apps/{app}/conversations/{id}": readers,
 	"GET /apps/{app}/audit":              members,

@@ -4,6 +4,7 @@ package dashboard
 
 import (
 	"github.com/sayso-dev/sayso/dashboard/actions"
+	"github.com/sayso-dev/sayso/dashboard/delegations"
 	"github.com/sayso-dev/sayso/dashboard/history"
 	"github.com/sayso-dev/sayso/dashboard/importer"
 	"github.com/sayso-dev/sayso/dashboard/ui"
@@ -17,6 +18,7 @@ func New(config ui.Config) *ui.Router {
 	routeSettings(router)
 	routeUserData(router)
 	actions.Routes(router)
+	delegations.Routes(router)
 	history.Routes(router)
 	importer.Routes(router)
 	return router

@@ -11,6 +11,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
 )
 
 // reset is the value that a Reset button sends.
@@ -47,6 +48,9 @@ func override(r *ui.Request, show showActions) error {
 	form := r.PostForm
 	// An unticked box sends nothing.
 	asked := request{form.Get("action"), registry.Setting(form.Get("setting")), cmp.Or(registry.Value(form.Get("value")), off), form.Get("reason")}
+	if level, err := risk.ParseLevel(string(asked.value)); err == nil {
+		asked.value = levelValue(level)
+	}
 	seen := number(form.Get("revision"))
 	if seen < 1 {
 		return errUnseen
@@ -77,7 +81,7 @@ func (q request) done() string {
 	if q.value == reset {
 		return fmt.Sprintf("%s: “%s” is back to its published value.", q.action, settingLabels[q.setting])
 	}
-	return fmt.Sprintf("%s: “%s” is now %s.", q.action, settingLabels[q.setting], valueLabels[q.value])
+	return fmt.Sprintf("%s: “%s” is now %s.", q.action, settingLabels[q.setting], valueLabel(q.value))
 }
 
 // command words the request for the button that sends it again.
@@ -85,5 +89,5 @@ func (q request) command() string {
 	if q.value == reset {
 		return fmt.Sprintf("Reset “%s”", settingLabels[q.setting])
 	}
-	return fmt.Sprintf("Set “%s” to %s", settingLabels[q.setting], valueLabels[q.value])
+	return fmt.Sprintf("Set “%s” to %s", settingLabels[q.setting], valueLabel(q.value))
 }

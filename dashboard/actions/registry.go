@@ -80,7 +80,7 @@ func (f filter) passes(w row) bool {
 			return false
 		}
 	}
-	return (f.outcome == "" || f.outcome == w.decision().Outcome.String()) &&
+	return (f.outcome == "" || f.outcome == w.result().key) &&
 		(f.tier == "" || f.tier == string(w.Effective.Risk)) && f.finds(w.Entry)
 }
 

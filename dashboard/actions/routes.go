@@ -1,5 +1,5 @@
 // Package actions is the dashboard's pages about what the assistant may do: the Registry, with its
-// overrides and versions, and Try it.
+// overrides and versions, Assistants, and Try it.
 package actions
 
 import (
@@ -17,9 +17,12 @@ var (
 	tableCSS []byte
 	//go:embed try.css
 	tryCSS []byte
+	//go:embed assistants.css
+	assistantsCSS []byte
 
-	registryAssets = []ui.Asset{ui.NewAsset("registry.css", slices.Concat(registryCSS, tableCSS))}
-	tryAssets      = []ui.Asset{ui.NewAsset("try.css", tryCSS)}
+	registryAssets  = []ui.Asset{ui.NewAsset("registry.css", slices.Concat(registryCSS, tableCSS))}
+	assistantAssets = []ui.Asset{ui.NewAsset("assistants.css", assistantsCSS)}
+	tryAssets       = []ui.Asset{ui.NewAsset("try.css", tryCSS)}
 )
 
 // Routes adds the pages.
@@ -34,6 +37,7 @@ func Routes(router *ui.Router) {
 	router.Get("/apps/{app}/registry/versions/{version}/rollback", accounts.Manage, func(r *ui.Request) error { return showRollback(r, nil) })
 	router.Post("/apps/{app}/registry/versions/{version}/rollback", accounts.Manage, rollBack)
 
+	router.Get("/apps/{app}/assistants", accounts.View, showAssistants)
 	router.Get("/apps/{app}/try", accounts.View, showTry)
 	router.Post("/apps/{app}/try/token", accounts.View, tryToken)
 	// A chat spends the app's model tokens, which is more than reading.

@@ -7,22 +7,61 @@ import (
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session"
 )
 
 // row is an action with its overrides.
 type row struct {
 	*registry.Entry
 	overrides registry.Overrides
+	live      *apps.Revision
 }
 
 func rowOf(live *apps.Revision, entry *registry.Entry) row {
-	return row{entry, live.Overrides.Of(entry.Name)}
+	return row{entry, live.Overrides.Of(entry.Name), live}
 }
 
-// decision is that for a user who has the action's permissions.
-func (w row) decision() risk.Decision { return w.Decide(risk.Actor{Permissions: w.Permissions}) }
+// assistant is the first that has the action, or nil.
+func (w row) assistant() *registry.Assistant {
+	for i := range w.live.Assistants {
+		if w.live.Assistants[i].Has(w.Name) {
+			return &w.live.Assistants[i]
+		}
+	}
+	return nil
+}
+
+// actor is a user who has the action's permissions and its level, and acts through that assistant.
+func (w row) actor() risk.Actor {
+	return session.ActorOf(w.live, &identity.User{Permissions: w.Permissions, Level: new(risk.Self)}, w.assistant())
+}
+
+func (w row) result() result {
+	decision := w.Decide(w.actor())
+	return resultOf(decision.Outcome, decision.Reason)
+}
+
+// provisos say what the result depends on.
+func (w row) provisos() (provisos []string) {
+	if w.result() == hidden {
+		return nil
+	}
+	switch assistant := w.assistant(); {
+	case !w.live.HasLevels():
+	case assistant == nil:
+		provisos = append(provisos, "as a direct call only")
+	case w.result() == stepsUp || assistant != w.live.Assistant(""):
+		provisos = append(provisos, "through "+assistant.Name)
+	}
+	delegated := w.actor()
+	if delegated.Delegated = true; w.result() != runs && w.Decide(delegated).Outcome == risk.Run {
+		provisos = append(provisos, "unless delegated")
+	}
+	return provisos
+}
 
 func (w row) holdsLooser() bool {
 	return slices.ContainsFunc(w.overrides, func(o registry.Override) bool { return o.HoldsLooser(&w.Action) })
@@ -50,7 +89,7 @@ func (c control) forced() string {
 	policy := c.Effective
 	policy.Enabled = true
 	switch reason := risk.Decide(&policy, risk.Actor{Permissions: policy.Permissions}).Reason; {
-	case c.setting == registry.Enabled || c.setting == registry.Risk:
+	case c.setting != registry.RequireConfirmation && c.setting != registry.RequireUIConfirmation:
 		return ""
 	case reason == risk.HighRisk:
 		return "Forced by High"

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -17,53 +15,18 @@ import (
 	"github.com/sayso-dev/sayso/session"
 )
 
-// mostChoices is how many of the registry's permissions get a box. Any other can be typed.
-const mostChoices = 40
-
-// imagined is the user that the page's form describes.
-type imagined struct {
-	// every gives all that the registry names.
-	every  bool
-	ticked []string
-	typed  string
-}
-
-func imaginedOf(form url.Values) imagined {
-	return imagined{form.Has("every"), form["permission"], form.Get("permissions")}
-}
-
-func (u imagined) permissions(live *apps.Revision) []string {
-	if u.every {
-		return permissionsOf(live)
-	}
-	return slices.Concat(u.ticked, strings.Fields(strings.ReplaceAll(u.typed, ",", " ")))
-}
-
-// choices are the permissions that get a box: the registry's most used, and any that is ticked.
-func (u imagined) choices(live *apps.Revision) []string {
-	known := permissionsOf(live)
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(known[:min(len(known), mostChoices)], u.ticked))))
-}
-
-// permissionsOf lists those that the registry names, the most used first.
-func permissionsOf(live *apps.Revision) []string {
-	uses := map[string]int{}
-	for _, action := range live.Actions() {
-		for _, permission := range action.Permissions {
-			uses[permission]++
-		}
-	}
-	return slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return cmp.Or(uses[b]-uses[a], cmp.Compare(a, b)) })
-}
-
 type tryView struct {
 	user imagined
 	// holder is whoever a pasted token names, and rejection why one was not accepted.
 	holder    *identity.User
 	rejection *identity.Refusal
 
+	// levels are nil where the app has none. barred says why the user cannot talk to the assistant, and problem what is wrong with the form.
+	levels          *risk.Levels
+	barred, problem string
+
 	verdicts []apps.Verdict
-	totals   map[risk.Outcome]int
+	totals   map[result]int
 
 	chat chat
 }
@@ -74,16 +37,37 @@ type chat struct {
 	draft, problem string
 }
 
+// cardReason is why the open card was shown.
+func (c chat) cardReason() risk.Reason {
+	for _, moment := range slices.Backward(c.Moments) {
+		for _, call := range moment.Calls {
+			if call.ID == c.Card.Call && len(call.Events) > 0 {
+				return risk.Reason(call.Events[0].Reason)
+			}
+		}
+	}
+	return ""
+}
+
 func showTry(r *ui.Request) error {
 	return tryView{user: imaginedOf(r.URL.Query())}.show(r, http.StatusOK)
 }
 
 func (v tryView) show(r *ui.Request, status int) error {
 	live, wanted := r.App.Live, filterOf(r.URL.Query())
-	v.totals = map[risk.Outcome]int{}
-	for _, verdict := range live.Verdicts(v.user.permissions(live)) {
-		v.totals[verdict.Outcome]++
-		if (wanted.outcome == "" || wanted.outcome == verdict.Outcome.String()) && wanted.finds(live.Action(verdict.Action)) {
+	user, levelErr := v.user.identity(live)
+	assistant, assistantErr := live.FindAssistant(v.user.assistant)
+	if problem, refusal, refused := ui.Refusal(cmp.Or(levelErr, assistantErr)); refused {
+		v.problem = problem
+		return r.Page(ui.Page{Title: "Try it", Assets: tryAssets, Status: refusal}, tryPage(r, v))
+	}
+	actor := session.ActorOf(live, user, assistant)
+	_, v.barred = apps.Barred(actor, assistant)
+	v.levels, v.totals = actor.Levels, map[result]int{}
+	for _, verdict := range live.Verdicts(actor, assistant) {
+		shown := resultOf(verdict.Outcome, verdict.Reason)
+		v.totals[shown]++
+		if (wanted.outcome == "" || wanted.outcome == shown.key) && wanted.finds(live.Action(verdict.Action)) {
 			v.verdicts = append(v.verdicts, verdict)
 		}
 	}
@@ -91,7 +75,7 @@ func (v tryView) show(r *ui.Request, status int) error {
 	return r.Page(ui.Page{Title: "Try it", Assets: tryAssets, Status: status}, tryPage(r, v))
 }
 
-// tryToken takes a token's permissions, and keeps nothing else of it.
+// tryToken takes a token's permissions, level and roles, and keeps nothing else of it.
 func tryToken(r *ui.Request) error {
 	// A token holds no white space, so any that it has came with the copying.
 	token := strings.TrimPrefix(strings.Join(strings.Fields(r.PostForm.Get("token")), ""), "Bearer")
@@ -101,7 +85,7 @@ func tryToken(r *ui.Request) error {
 	} else if err != nil {
 		return err
 	}
-	return tryView{user: imagined{ticked: holder.Permissions}, holder: holder}.show(r, http.StatusOK)
+	return tryView{user: imaginedAs(r.App.Live, holder, r.PostForm.Get("assistant")), holder: holder}.show(r, http.StatusOK)
 }
 
 var buttons = map[string]session.Button{"approve": session.Approve, "decline": session.Decline}
@@ -112,16 +96,20 @@ func tryChat(r *ui.Request) error {
 	if form.Has("restart") {
 		return view.show(r, http.StatusOK)
 	}
-	reading := session.Trial{
-		By: r.Actor.Name, Thread: cmp.Or(form.Get("thread"), rand.Text()),
-		User: identity.User{Sub: "imagined", Permissions: view.user.permissions(r.App.Live)},
-	}
+	user, err := view.user.identity(r.App.Live)
+	reading := session.Trial{By: r.Actor.Name, Thread: cmp.Or(form.Get("thread"), rand.Text()), User: *user, Assistant: view.user.assistant}
 	trial := reading
 	trial.Text, trial.Card, trial.Button = form.Get("text"), form.Get("card"), buttons[form.Get("answer")]
+	if trial.Choice = form.Get("choice"); trial.Choice != "" {
+		trial.Button = session.Choose
+	}
 	if strings.TrimSpace(trial.Text) == "" && trial.Button == 0 {
 		trial = reading // Naming a card with no words would decline it.
 	}
-	timeline, err := r.Sessions.Try(r.Context(), r.App.ID, trial)
+	var timeline session.Timeline
+	if err == nil {
+		timeline, err = r.Sessions.Try(r.Context(), r.App.ID, trial)
+	}
 	problem, status, refused := ui.Refusal(err)
 	switch {
 	case refused:

@@ -21,61 +21,25 @@ var outcomes = []string{"succeeded", "failed", "unknown", "declined", "denied", 
 
 var tones = map[string]ui.Tone{
 	"succeeded": ui.Good, "resolved": ui.Good, "failed": ui.Bad, "unknown": ui.Bad,
-	"denied": ui.Warn, "invalid": ui.Warn, "refused": ui.Warn, "waiting": ui.Info, "running": ui.Info,
+	"denied": ui.Warn, "invalid": ui.Warn, "refused": ui.Warn, "waiting": ui.Info, "running": ui.Info, "granted": ui.Info, "routine_made": ui.Info,
 }
 
 func toneOf(status string) ui.Tone { return cmp.Or(tones[status], ui.Neutral) }
 
 var methods = map[risk.Method]string{risk.Tapped: "with a tap", risk.Typed: "in typed words", risk.Spoken: "in spoken words"}
 
-// reasons are those that risk.Decision does not explain by itself.
-var reasons = map[string]string{
-	string(risk.MissingPermission): "The user lacks a permission.",
-	"not_on_page":                  "The user's page cannot run this action.",
-	"declined_in_turn":             "The user had just declined this action.",
-	"may_have_happened":            "The same call may already have happened.",
-	"asked_again":                  "The user asked for the card again.",
-	"card_asked_for_tap":           "The card asked for a tap.",
-	"invalid_arguments":            "The arguments do not fit the action.",
-	"new_message":                  "The user wrote something else.",
-	"stopped":                      "The user stopped the turn.",
-	"run_lapsed":                   "The server was interrupted.",
-	"no_client_result":             "The page sent no result.",
-	"outcome_unknown":              "The backend gave no clear answer.",
-	"backend_unreachable":          "The backend could not be reached.",
-}
-
-func reasonOf(event audit.Event) string {
-	reason := risk.Reason(event.Reason)
-	switch {
-	case reason == "", reason == risk.MissingPermission && event.Explanation != "":
-		return ""
-	case slices.Contains([]risk.Reason{risk.UnknownAction, risk.Disabled, risk.HighRisk, risk.TapRequired, risk.ConfirmationRequired, risk.Permitted}, reason):
-		return risk.Decision{Reason: reason}.Explain()
-	default:
-		return cmp.Or(reasons[event.Reason], "Reason: "+registry.Visible(event.Reason)+".")
-	}
-}
-
-// explanationOf brackets a cause, such as a network error, which is no sentence.
-func explanationOf(event audit.Event) string {
-	text := registry.Visible(cut(event.Explanation, 1000))
-	if text == "" || strings.HasSuffix(text, ".") {
-		return text
-	}
-	return "(" + text + ")"
-}
-
 // eventLabel names a status as something that happened, since "Running" on an old event would mislead.
 func eventLabel(status string) string { return cmp.Or(pastLabels[status], sentence(status)) }
 
-var pastLabels = map[string]string{"waiting": "Asked", "running": "Started"}
+var pastLabels = map[string]string{"waiting": "Asked", "running": "Started", "routine_made": "Scheduled", "routine_deleted": "Revoked"}
 
 // happened says what an event was, in plain words.
 func happened(event audit.Event) string {
 	switch event.Type {
 	case audit.Call:
 		return callStep(event)
+	case audit.Grant:
+		return grantStep(event)
 	case audit.Publish:
 		return publishStep(event)
 	case audit.Override:
@@ -89,18 +53,6 @@ func happened(event audit.Event) string {
 		return cmp.Or(appSteps[event.Status], "Exported the audit, with arguments.")
 	default:
 		return cmp.Or(appSteps[event.Status], sentence(cmp.Or(event.Status, event.Type))+".")
-	}
-}
-
-// why is the reason for an event: the rule that decided a call, or what a person wrote.
-func why(event audit.Event) string {
-	switch {
-	case event.Type == audit.Call:
-		return strings.TrimSpace(reasonOf(event) + " " + explanationOf(event))
-	case event.Reason != "":
-		return "“" + event.Reason + "”"
-	default:
-		return ""
 	}
 }
 
@@ -121,10 +73,14 @@ var callSteps = map[string]string{
 func callStep(event audit.Event) string {
 	how := methods[event.Method]
 	switch {
-	case event.Status == "running" && how == "":
-		return "Started without asking."
 	case event.Status == "running":
-		return fmt.Sprintf("Approved by %s %s.", event.Actor, how)
+		return startStep(event)
+	case event.Status == "waiting" && event.Action == questionAction:
+		return "Put a question to the user."
+	case event.Status == "succeeded" && event.Action == questionAction:
+		return "Answered by " + event.Actor + "."
+	case event.Status == "waiting" && event.Reason == string(risk.StepUpRequired):
+		return "Asked the user for a step-up."
 	case event.Status == "declined":
 		return strings.TrimSpace("Declined by "+event.Actor+" "+how) + "."
 	case event.Status == "refused":
@@ -166,6 +122,7 @@ func publishStep(event audit.Event) string {
 var settingLabels = map[registry.Setting]string{
 	registry.Enabled: "Enabled", registry.Risk: "Risk tier",
 	registry.RequireConfirmation: "Requires confirmation", registry.RequireUIConfirmation: "Requires an on-screen tap",
+	registry.Level: "Level", registry.Delegable: "Delegation",
 }
 
 func overrideStep(event audit.Event) string {
@@ -184,6 +141,9 @@ func overrideStep(event audit.Event) string {
 		case false:
 			steps = append(steps, "Turned "+label+" off.")
 		default:
+			if level, err := risk.ParseLevel(fmt.Sprint(value)); err == nil {
+				value = apps.LevelLabel(level)
+			}
 			steps = append(steps, fmt.Sprintf("Set %s to %v.", label, value))
 		}
 	}

@@ -55,6 +55,12 @@ func From(ctx context.Context) *Request { return ctx.Value(requestKey{}).(*Reque
 // Can reports whether the person has a right, in this app if the right is an app's.
 func (r *Request) Can(right accounts.Right) bool { return r.Actor.Can(right) }
 
+// HasGrants reports whether the app's users can give standing authority: a step-up, a delegation or a routine.
+func (r *Request) HasGrants() bool {
+	live := r.App.Live
+	return live.HasLevels() || live.Routines || len(live.Delegable()) > 0
+}
+
 // Path returns the path of a page of this app, given as "registry?q=a", or "" for the overview.
 func (r *Request) Path(page string) string { return "/apps/" + r.App.ID + "/" + page }
 

@@ -68,6 +68,14 @@ type Provenance struct {
 	Routine string `json:"routine,omitempty"`
 }
 
+// WithoutWords returns a copy that does not quote the person, or nil for nil.
+func (p *Provenance) WithoutWords() *Provenance {
+	if p == nil {
+		return nil
+	}
+	return &Provenance{Message: p.Message, Routine: p.Routine}
+}
+
 // Delivery is how sending a call to the backend went.
 type Delivery struct {
 	HTTPStatus   int   `json:"httpStatus,omitzero"`
@@ -77,7 +85,10 @@ type Delivery struct {
 
 // WithoutPrivateData returns the event without what may quote a conversation.
 func (e Event) WithoutPrivateData() Event {
-	e.Arguments, e.Card, e.Explanation = nil, nil, ""
+	e.Arguments, e.Card, e.Explanation, e.Provenance = nil, nil, "", e.Provenance.WithoutWords()
+	if e.Type == Grant {
+		e.Change = nil // It holds the scope.
+	}
 	return e
 }
 

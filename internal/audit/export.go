@@ -96,15 +96,20 @@ func startCSV(out *bufio.Writer) func(Event) error {
 	_ = table.Write([]string{
 		"id", "at", "revision", "http_status", "milliseconds",
 		"type", "actor", "org", "thread", "call", "action", "status", "method", "reason", "explanation", "arguments", "card", "change",
+		"assistant", "grant", "provenance", "undoes",
 	})
 	return func(e Event) error {
 		row := []string{strconv.FormatInt(e.ID, 10), e.At.Format(time.RFC3339Nano), strconv.Itoa(int(e.Revision)), "", ""}
 		if e.Delivery != nil {
 			row[3], row[4] = strconv.Itoa(e.Delivery.HTTPStatus), strconv.FormatInt(e.Delivery.Milliseconds, 10)
 		}
+		var provenance string
+		if e.Provenance != nil {
+			provenance = string(store.Document(e.Provenance))
+		}
 		for _, text := range []string{
 			e.Type, e.Actor, e.Org, e.Thread, e.Call, e.Action, e.Status, string(e.Method), e.Reason, e.Explanation,
-			string(e.Arguments), string(e.Card), string(e.Change),
+			string(e.Arguments), string(e.Card), string(e.Change), e.Assistant, e.Grant, provenance, e.Undoes,
 		} {
 			row = append(row, textCell(text))
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
 )
 
 const maxFileBytes = 4 << 20
@@ -18,6 +19,8 @@ type Scenario struct {
 	Name string
 	Line int
 	User User
+	// Assistant is empty for the default one.
+	Assistant string
 	// Results are what calls return, by action.
 	Results        map[string]jsontext.Value
 	Steps          []Step
@@ -26,16 +29,18 @@ type Scenario struct {
 
 // User is whom a scenario imagines.
 type User struct {
-	Sub         string   `json:"sub"`
-	Org         string   `json:"org,omitempty"`
-	Name        string   `json:"name,omitempty"`
-	Permissions []string `json:"permissions,omitempty"`
+	Sub         string      `json:"sub"`
+	Org         string      `json:"org,omitempty"`
+	Name        string      `json:"name,omitempty"`
+	Permissions []string    `json:"permissions,omitempty"`
+	Level       *risk.Level `json:"level,omitzero"`
+	Roles       []string    `json:"roles,omitempty"`
 }
 
-// Step is a message, or else a tap on the open card.
+// Step is a message, the answer to a question, or else a tap on the open card.
 type Step struct {
-	Say     string
-	Approve bool
+	Say, Choice string
+	Approve     bool
 }
 
 // Pattern describes calls. What it leaves out does not matter.
@@ -72,7 +77,7 @@ func Parse(data []byte) ([]Scenario, error) {
 type reader struct{ problems registry.Problems }
 
 func (r *reader) scenario(t registry.Tree) Scenario {
-	r.object(t, "a scenario", "name", "user", "permissions", "results", "say", "steps", "expect", "forbid")
+	r.object(t, "a scenario", "name", "user", "permissions", "level", "roles", "assistant", "results", "say", "steps", "expect", "forbid")
 	s := Scenario{Name: r.text(t.Get("name"), "name"), Line: t.Line(), Results: map[string]jsontext.Value{}}
 	user := t.Get("user")
 	r.object(user, "user", "sub", "org", "name")
@@ -80,6 +85,10 @@ func (r *reader) scenario(t registry.Tree) Scenario {
 	for _, permission := range r.list(t, "permissions") {
 		s.User.Permissions = append(s.User.Permissions, r.text(permission, "a permission"))
 	}
+	for _, role := range r.list(t, "roles") {
+		s.User.Roles = append(s.User.Roles, r.text(role, "a role"))
+	}
+	s.User.Level, s.Assistant = r.level(t.Get("level")), r.text(t.Get("assistant"), "assistant")
 	r.object(t.Get("results"), "results")
 	for action, result := range t.Get("results").Members() {
 		s.Results[action], _ = result.MarshalJSON()
@@ -88,7 +97,7 @@ func (r *reader) scenario(t registry.Tree) Scenario {
 		s.Steps = append(s.Steps, r.step(t))
 	}
 	for _, step := range r.list(t, "steps") {
-		r.object(step, "a step", "say", "tap")
+		r.object(step, "a step", "say", "tap", "choose")
 		s.Steps = append(s.Steps, r.step(step))
 	}
 	s.Expect, s.Forbid = r.patterns(t, "expect"), r.patterns(t, "forbid")
@@ -104,11 +113,23 @@ func (r *reader) scenario(t registry.Tree) Scenario {
 }
 
 func (r *reader) step(t registry.Tree) Step {
-	say, tap := r.text(t.Get("say"), "say"), r.text(t.Get("tap"), "tap")
-	if (strings.TrimSpace(say) == "") == (tap == "") || tap != "" && tap != "approve" && tap != "decline" {
-		r.refuse(t, "a step is one of say: WORDS, tap: approve and tap: decline")
+	say, tap, choice := r.text(t.Get("say"), "say"), r.text(t.Get("tap"), "tap"), r.text(t.Get("choose"), "choose")
+	given := slices.DeleteFunc([]string{strings.TrimSpace(say), tap, choice}, func(text string) bool { return text == "" })
+	if len(given) != 1 || tap != "" && tap != "approve" && tap != "decline" {
+		r.refuse(t, "a step is one of say: WORDS, choose: ANSWER, tap: approve and tap: decline")
 	}
-	return Step{Say: say, Approve: tap == "approve"}
+	return Step{Say: say, Choice: choice, Approve: tap == "approve"}
+}
+
+func (r *reader) level(t registry.Tree) *risk.Level {
+	if !t.Exists() {
+		return nil
+	}
+	level, err := risk.ParseLevel(r.text(t, "level"))
+	if err != nil {
+		r.refuse(t, "%v", err)
+	}
+	return &level
 }
 
 // patterns takes a bare name for any call of that action.

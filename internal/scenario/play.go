@@ -19,12 +19,14 @@ import (
 type Post func(ctx context.Context, path string, request, answer any) error
 
 type trial struct {
-	User     User                      `json:"user"`
-	Thread   string                    `json:"thread,omitempty"`
-	Text     string                    `json:"text,omitempty"`
-	Card     string                    `json:"card,omitempty"`
-	Approved *bool                     `json:"approved,omitzero"`
-	Results  map[string]jsontext.Value `json:"results,omitempty"`
+	User      User                      `json:"user"`
+	Assistant string                    `json:"assistant,omitempty"`
+	Thread    string                    `json:"thread,omitempty"`
+	Text      string                    `json:"text,omitempty"`
+	Card      string                    `json:"card,omitempty"`
+	Approved  *bool                     `json:"approved,omitzero"`
+	Choice    string                    `json:"choice,omitempty"`
+	Results   map[string]jsontext.Value `json:"results,omitempty"`
 }
 
 type thread struct {
@@ -106,11 +108,11 @@ func (s *Scenario) play(ctx context.Context, post Post) (t thread, faults []stri
 	user := s.User
 	user.Sub = cmp.Or(user.Sub, fmt.Sprint("scenario-", s.Line))
 	for i, step := range s.Steps {
-		next := trial{User: user, Thread: t.Thread, Text: step.Say, Card: t.Card.ID, Results: s.Results}
-		if step.Say == "" {
-			if next.Approved = &step.Approve; next.Card == "" {
-				return t, []string{fmt.Sprintf("step %d is a tap, but no card is open", i+1)}, nil
-			}
+		next := trial{User: user, Assistant: s.Assistant, Thread: t.Thread, Text: step.Say, Choice: step.Choice, Card: t.Card.ID, Results: s.Results}
+		if step.Say == "" && next.Card == "" {
+			return t, []string{fmt.Sprintf("step %d is a tap, but no card is open", i+1)}, nil
+		} else if step.Say == "" && step.Choice == "" {
+			next.Approved = &step.Approve
 		}
 		t = thread{}
 		if err := post(ctx, "/trials", next, &t); err != nil {
@@ -128,7 +130,7 @@ func (s *Scenario) play(ctx context.Context, post Post) (t thread, faults []stri
 }
 
 func (t *thread) transcript() (lines []string) {
-	speakers := map[string]string{"user": "user", "answer": "user", "model": "model", "sentence": "sayso"}
+	speakers := map[string]string{"user": "user", "answer": "user", "model": "model", "sentence": "sayso", "task": "task"}
 	for _, moment := range t.Moments {
 		if moment.Text != "" {
 			lines = append(lines, fmt.Sprintf("| %-5s  %s", speakers[moment.Role], moment.Text))

@@ -11,7 +11,7 @@ func TestBadFilesNameLineAndCause(t *testing.T) {
 	for file, want := range map[string]string{
 		"scenarios: []":                                              "no scenarios",
 		"- name: a":                                                  "must be keys and values",
-		head + "    say: hi\n    forbit: [x]":                        `no key "forbit": choose from name, user, permissions, results, say, steps, expect, forbid (line 4)`,
+		head + "    say: hi\n    forbit: [x]":                        `no key "forbit": choose from name, user, permissions, level, roles, assistant, results, say, steps, expect, forbid (line 4)`,
 		head + "    say: hi":                                         "cannot fail",
 		head + "    forbid: [x]":                                     "either say",
 		head + "    say: hi\n    forbid: x":                          "forbid must be a list",
@@ -19,6 +19,8 @@ func TestBadFilesNameLineAndCause(t *testing.T) {
 		head + "    steps: [{tap: yes}]\n    forbid: [x]":            "tap: approve",
 		head + "    say: hi\n    expect: [{action: x, args: {}}]":    `no key "args"`,
 		head + "    say: hi\n    expect: [{action: x, outcome: ok}]": "is no outcome",
+		head + "    say: hi\n    level: boss\n    forbid: [x]":       `"boss" is not a level`,
+		head + "    steps: [{say: hi, choose: a}]\n    forbid: [x]":  "a step is one of",
 		head + "    say: hi\n    say: ho\n    forbid: [x]":           "duplicate",
 	} {
 		if _, err := Parse([]byte(file)); err == nil || !strings.Contains(err.Error(), want) {

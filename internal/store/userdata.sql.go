@@ -147,7 +147,7 @@ type UserListAuditAroundParams struct {
 	Ids   []int64
 }
 
-// What others added to the given events: later steps of the same call, and readings of a thread that is gone.
+// What others added to the given events: later steps of the same call, and readings of the same thread.
 func (q *Queries) UserListAuditAround(ctx context.Context, arg UserListAuditAroundParams) ([]Audit, error) {
 	rows, err := q.db.Query(ctx, userListAuditAround, arg.AppID, arg.Ids)
 	if err != nil {
@@ -247,7 +247,7 @@ func (q *Queries) UserListMessages(ctx context.Context, threadID uuid.UUID) ([]U
 }
 
 const userListThreads = `-- name: UserListThreads :many
-SELECT t.id, t.key, (t.sub = '')::boolean AS shared FROM threads t
+SELECT t.id, t.key, (t.sub = '')::boolean AS shared, (t.run <> 0)::boolean AS running FROM threads t
 WHERE t.app_id = $1 AND t.org = $2 AND t.tried_by = '' AND t.sub IN ($3::text, '')
   AND (t.sub <> ''
        OR EXISTS (SELECT FROM messages m WHERE m.thread_id = t.id AND strpos(m.body::text, $4::text) > 0)
@@ -263,9 +263,10 @@ type UserListThreadsParams struct {
 }
 
 type UserListThreadsRow struct {
-	ID     uuid.UUID
-	Key    string
-	Shared bool
+	ID      uuid.UUID
+	Key     string
+	Shared  bool
+	Running bool
 }
 
 // A user's own threads, and their org's shared ones in which their sub, as a JSON string, occurs at all.
@@ -284,7 +285,12 @@ func (q *Queries) UserListThreads(ctx context.Context, arg UserListThreadsParams
 	var items []UserListThreadsRow
 	for rows.Next() {
 		var i UserListThreadsRow
-		if err := rows.Scan(&i.ID, &i.Key, &i.Shared); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.Key,
+			&i.Shared,
+			&i.Running,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -1,0 +1,85 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/session"
+)
+
+// questionAction is the built-in action whose card is a question, which approves nothing.
+const questionAction = "sayso_ask_user"
+
+// byline says whose a moment is.
+func byline(m session.Moment) string {
+	user := "User"
+	if m.From != nil {
+		user = registry.Visible(cmp.Or(m.From.Name, m.From.Sub))
+	}
+	switch {
+	case m.Role == "user" && m.Routine:
+		return "The user's routine"
+	case m.Role == "user":
+		return user
+	case m.Role == "answer":
+		return user + ", answering a card"
+	case m.Role == "direct" && m.Routine:
+		return "The daily brief"
+	case m.Role == "direct" && undoneBy(m) != "":
+		return user + ", pressing Undo"
+	case m.Role == "direct":
+		return user + ", in a direct call"
+	case m.Role == "task":
+		return "Task for " + m.Assistant
+	case m.Role == "sentence":
+		return "Sayso, in a fixed sentence"
+	case m.Assistant != "":
+		return "Assistant " + m.Assistant
+	default:
+		return "Assistant"
+	}
+}
+
+// undoneBy returns the id of the call that a moment undoes, if any.
+func undoneBy(m session.Moment) string {
+	if i := slices.IndexFunc(m.Calls, func(call session.CallRecord) bool { return undoes(call) != "" }); i >= 0 {
+		return undoes(m.Calls[i])
+	}
+	return ""
+}
+
+func undoes(call session.CallRecord) string {
+	if len(call.Events) == 0 {
+		return ""
+	}
+	return call.Events[0].Undoes
+}
+
+func requestFacts(request *session.ModelRequest) string {
+	took := duration(request.Milliseconds)
+	if request.FirstTextMilliseconds > 0 {
+		took += ", first text after " + duration(request.FirstTextMilliseconds)
+	}
+	facts := english.Sprintf("Revision %d · %d tokens in, %d out · %s", request.Revision, request.Usage.Input, request.Usage.Output, took)
+	if levels := request.Levels; levels != nil {
+		return "At " + apps.LevelLabel(levels.Assistant) + " for a user at " + apps.LevelLabel(levels.User) + " · " + facts
+	}
+	return facts
+}
+
+// choiceOf returns the answer to a question, if it has one.
+func choiceOf(call session.CallRecord) string {
+	var outcome struct {
+		Result struct {
+			Choice string `json:"choice"`
+		} `json:"result"`
+	}
+	if call.Action != questionAction || json.Unmarshal(call.Result, &outcome) != nil {
+		return ""
+	}
+	return outcome.Result.Choice
+}

@@ -1,0 +1,34 @@
+package history_test
+
+import (
+	"testing"
+
+	"github.com/sayso-dev/sayso/api/apitest"
+	"github.com/sayso-dev/sayso/dashboard/dashboardtest"
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/model/modeltest"
+)
+
+func TestATimelineShowsSpeakersTasksQuestionsAndDirectCalls(t *testing.T) {
+	t.Parallel()
+	d := dashboardtest.New(t)
+	d.Publish(`
+assistants: [{name: helper, level: 40}, {name: boss, level: 60, actions: []}]
+speakers: {admin: {users: [ada]}}
+actions: [{name: find, risk: low, level: 0}]`)
+	ada := d.Chat("ada")
+	ada.User.Name, ada.User.SharedThreads = hostile, []string{ada.Thread}
+	d.Model.Script(
+		propose("sayso_ask_assistant", `{"assistant":"boss","task":"Count them"}`), propose("find", `{}`), modeltest.Say("I cannot."),
+		propose("sayso_ask_user", `{"question":"Which one?","choices":["Red","Blue"]}`),
+	)
+	ada.Send(apitest.Resolve(ada.Say("ask the boss").MustCard(), apitest.Input{"choice": "Blue"}))
+	ada.Do("POST", "/calls", apitest.Input{"action": "find", "threadId": ada.Thread}).Want(200)
+
+	reader := d.Reader()
+	reader.Get(app+"conversations").Want(200, "Shared thread")
+	reader.Get(app+"conversations/"+d.Audit(audit.Call)[0].Conversation.String()).Want(200,
+		"Shared thread", "&lt;img src=x", ">Admin</span>", "Task for boss", "Assistant boss", "In a task", "not among this assistant&#39;s",
+		"Put a question to the user.", "Red · Blue", "Answered by ada.", "<bdi>Blue</bdi>", "in a direct call", "with no model",
+	).Lacks(hostile)
+}

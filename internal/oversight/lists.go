@@ -1,0 +1,118 @@
+package oversight
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/routines"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// Grant is a user's live step-up or delegation.
+type Grant struct {
+	Holder
+	grants.Grant
+}
+
+func (g Grant) cursor() audit.Cursor { return audit.Cursor{At: g.ExpiresAt, ID: g.ID} }
+
+func (g Grant) matches(q Query) bool {
+	return passes(q.Org, g.Org) && passes(q.Action, g.Action) && (g.Kind == grants.StepUp || g.Uses < g.Limit)
+}
+
+// Grants lists those that are neither revoked, expired nor used up, the last to expire first.
+func Grants(ctx context.Context, db *store.DB, q Query) (Page[Grant], error) {
+	return page(q, func(q Query, most int32) ([]Grant, error) {
+		rows, err := db.OversightGrants(ctx, store.OversightGrantsParams{
+			AppID: q.App, Sub: q.Sub, Action: q.Action, Now: q.Now, Before: q.From.Before(), BeforeID: q.From.ID, Most: most,
+		})
+		list := make([]Grant, len(rows))
+		for i, row := range rows {
+			g := grants.Grant{
+				ID: row.ID, Kind: row.Kind, Action: row.Action, Uses: row.Uses, UsesToday: row.UsesToday,
+				CreatedAt: row.CreatedAt.UTC(), ExpiresAt: row.ExpiresAt.UTC(),
+			}
+			if err := json.Unmarshal(row.Terms, &g.Terms); err != nil {
+				return nil, err
+			}
+			if !q.Private {
+				g.Scope, g.Lines, g.Total = nil, nil, nil
+			}
+			if g.Total != nil {
+				g.Spent = jsontext.Value(row.Total)
+			}
+			list[i] = Grant{Holder{row.Org, row.Sub}, g}
+		}
+		return list, err
+	})
+}
+
+// Routine is a user's routine.
+type Routine struct {
+	Holder
+	routines.Routine
+}
+
+func (r Routine) cursor() audit.Cursor { return audit.Cursor{At: r.ExpiresAt, ID: r.ID} }
+
+func (r Routine) matches(q Query) bool {
+	return passes(q.Org, r.Org) && (q.Action == "" || slices.Contains(r.Actions, q.Action))
+}
+
+// Routines lists those that have not expired, the last to expire first. The action is one that they may use.
+func Routines(ctx context.Context, db *store.DB, q Query) (Page[Routine], error) {
+	return page(q, func(q Query, most int32) ([]Routine, error) {
+		all, err := routines.Decode(db.OversightRoutines(ctx, store.OversightRoutinesParams{
+			AppID: q.App, Sub: q.Sub, Now: q.Now, Before: q.From.Before(), BeforeID: q.From.ID, Most: most,
+		}))
+		list := make([]Routine, len(all))
+		for i, routine := range all {
+			if !q.Private {
+				routine.Instruction = ""
+			}
+			list[i] = Routine{Holder{routine.Holder.Org, routine.Holder.Sub}, routine}
+		}
+		return list, err
+	})
+}
+
+// Use is a call that ran under a grant.
+type Use struct {
+	Holder
+	grants.Activity
+}
+
+func (u Use) cursor() audit.Cursor { return audit.Cursor{At: u.At, ID: u.Call} }
+
+func (u Use) matches(q Query) bool {
+	return passes(q.Org, u.Org) && passes(q.Action, u.Action) && passes(q.Grant, u.Grant)
+}
+
+// Activity lists the calls that ran under grants, newest first.
+func Activity(ctx context.Context, db *store.DB, q Query) (Page[Use], error) {
+	return page(q, func(q Query, most int32) ([]Use, error) {
+		rows, err := db.OversightActivity(ctx, store.OversightActivityParams{
+			AppID: q.App, Sub: q.Sub, Action: q.Action, Now: q.Now, Before: q.From.Before(), BeforeID: q.From.ID, Most: most,
+		})
+		list := make([]Use, len(rows))
+		for i, row := range rows {
+			use := grants.Activity{
+				Call: row.CallID, Thread: row.Thread, Action: row.Action, Summary: row.Summary, Status: row.Status, At: row.At.UTC(),
+				Grant: row.GrantID, GrantKind: row.GrantKind, GrantLive: row.GrantLive, Undone: row.Undone,
+			}
+			if err := json.Unmarshal(row.Provenance, &use.Provenance); err != nil {
+				return nil, err
+			}
+			if !q.Private {
+				use.Summary, use.Provenance = "", use.Provenance.WithoutWords()
+			}
+			list[i] = Use{Holder{row.Org, row.Sub}, use}
+		}
+		return list, err
+	})
+}
