@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/pressly/goose/v3/lock"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
@@ -75,22 +74,12 @@ func (r *Runner) Close() {
 	_ = r.Stop(ctx)
 }
 
-// migrate holds the lock of Sayso's own migrations, so that nodes that start together take turns.
 func migrate(ctx context.Context, db *store.DB, log *slog.Logger) error {
 	migrator, err := rivermigrate.New(riverpgxv5.New(db.Pool), &rivermigrate.Config{Logger: log})
 	if err != nil {
 		return err
 	}
-	// The lock has a connection of its own, since the migrator may need the pool's only one.
-	holder, err := pgx.ConnectConfig(ctx, db.Pool.Config().ConnConfig)
-	if err != nil {
-		return err
-	}
-	defer holder.Close(ctx) //nolint:errcheck // The lock is released by then.
-	return pgx.BeginFunc(ctx, holder, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", lock.DefaultLockID); err != nil {
-			return err
-		}
+	return db.Migrating(ctx, func() error {
 		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 		return err
 	})
