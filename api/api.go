@@ -40,6 +40,8 @@ type Config struct {
 	URL      string
 	AdminKey string
 	Version  string
+	// Stopping, if set, is closed when the node is told to stop.
+	Stopping <-chan struct{}
 	Now      func() time.Time
 	Log      *slog.Logger
 }

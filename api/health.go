@@ -16,7 +16,12 @@ func (s *server) routeHealth() {
 	route(s, get("/healthz", "health", "Check that the process answers"), func(context.Context, *struct{}) (*body[health], error) {
 		return ok, nil
 	})
-	route(s, get("/readyz", "ready", "Check that this node can reach Postgres"), func(ctx context.Context, _ *struct{}) (*body[health], error) {
+	route(s, get("/readyz", "ready", "Check that this node can reach Postgres, and is not stopping"), func(ctx context.Context, _ *struct{}) (*body[health], error) {
+		select {
+		case <-s.Stopping:
+			return nil, fault.New(fault.Unavailable, "shutting_down", "This node is stopping. Send requests to another.")
+		default:
+		}
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		if err := s.DB.Pool.Ping(ctx); err != nil {

@@ -95,11 +95,11 @@ func (t *thread) sayOfClosedCard(in Input) sentence {
 
 // relay feeds a client with what a run on another node saves. Text comes whole, when it is finished.
 func (s *Service) relay(ctx context.Context, caller Caller, t *thread, to *feed) {
-	locale, sent := t.Locale, t.entryIDs()
+	sent := t.entryIDs()
 	for t.busy() {
 		var err error
 		if t, err = s.awaitChange(ctx, &caller, t); err != nil {
-			to.finish(&End{Failure: errRunLost.in(locale)})
+			to.finish(&End{unwatched: true})
 			return
 		}
 		to.add(slices.DeleteFunc(t.entries(), func(entry Entry) bool { return sent[entry.ID] }))

@@ -59,9 +59,14 @@ type End struct {
 	Released *Entry
 	Stopped  bool
 	Failure  *fault.Error
+
+	// unwatched is no end of the run: it goes on at another node, and this one can no longer follow it.
+	unwatched bool
 }
 
-// Next waits for the next update. It fails only when ctx ends, which does not end the run.
+var errUnwatched = fault.New(fault.Unavailable, "run_elsewhere", "The run goes on at another node, which this one can no longer follow. Send the request again.")
+
+// Next waits for the next update. It fails when ctx ends or the run can no longer be followed, and neither ends the run.
 func (s *Stream) Next(ctx context.Context) (Update, error) {
 	if lead := s.lead; len(lead) > 0 {
 		s.lead = nil
@@ -69,6 +74,9 @@ func (s *Stream) Next(ctx context.Context) (Update, error) {
 	}
 	for {
 		update, onText, onEntry := s.feed.since(s.entries)
+		if update.End != nil && update.End.unwatched {
+			return Update{}, errUnwatched
+		}
 		newText := update.Draft.ID != s.draft.ID || len(update.Draft.Text) != len(s.draft.Text)
 		if len(update.Entries) > 0 || update.End != nil || newText && !s.gathering {
 			s.entries += len(update.Entries)

@@ -30,6 +30,8 @@ type serverFlags struct {
 	TurnsPerMinute int32          `env:"SAYSO_TURNS_PER_MINUTE" default:"30" help:"The limit for each user. 0 is no limit."`
 	RunsPerApp     int            `env:"SAYSO_RUNS_PER_APP" default:"10000" help:"The most runs of one app at once, on this node. 0 is no limit."`
 	HistoryTokens  int            `env:"SAYSO_HISTORY_TOKENS" default:"32000" help:"Roughly how much of a thread the model is sent."`
+	DrainNotice    time.Duration  `env:"SAYSO_DRAIN_NOTICE" default:"0s" help:"How long a stopping node still serves while /readyz fails, for a load balancer to notice."`
+	DrainTime      time.Duration  `env:"SAYSO_DRAIN_TIME" default:"5m" help:"How long a stopping node then gives its runs to finish. The default is the longest that one lasts."`
 }
 
 // Validate is called by kong.

@@ -27,9 +27,6 @@ import (
 	"github.com/sayso-dev/sayso/session"
 )
 
-// drainTime is how long runs get to finish when a node is told to stop.
-const drainTime = 20 * time.Second
-
 // node is one running Sayso.
 type node struct {
 	url string
@@ -97,7 +94,7 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	}
 
 	client := outbound.NewClient(flags.AllowPrivate)
-	n.apps = apps.New(apps.Config{DB: db, Vault: secrets, Client: client, Model: modelConfig, Speech: speechConfig, Now: time.Now})
+	n.apps = apps.New(apps.Config{DB: db, Vault: secrets, Client: client, AllowPrivate: flags.AllowPrivate, Model: modelConfig, Speech: speechConfig, Now: time.Now})
 	sessions := session.New(session.Config{
 		DB: db, Apps: n.apps, Client: client, Now: time.Now, Log: n.log, Observe: watching.observe,
 		TurnsPerMinute: flags.TurnsPerMinute, RunsPerApp: flags.RunsPerApp, HistoryTokens: flags.HistoryTokens,
@@ -113,11 +110,12 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	})
 	server := n.serve(listener, watching.around(db, sessions, pages.Beside(api.New(api.Config{
 		DB: db, Apps: n.apps, Sessions: sessions, Accounts: n.accounts, URL: n.publicURL,
-		AdminKey: flags.AdminKey, Version: version(), Now: time.Now, Log: n.log,
+		AdminKey: flags.AdminKey, Version: version(), Stopping: ctx.Done(), Now: time.Now, Log: n.log,
 	}))))
 	sessions.KeepRoutines()
 	n.onClose(func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+		time.Sleep(flags.DrainNotice)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flags.DrainTime)
 		defer cancel()
 		sessions.Drain()
 		_ = server.Shutdown(ctx)
