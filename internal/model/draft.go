@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	maxReplySize = 1 << 20 // of text, calls and replay together
-	maxCalls     = 64
+	maxReplySize  = 1 << 20 // of text, calls and replay together
+	maxCalls      = 64
+	maxTokenCount = 100_000_000
 )
 
 // draft is a reply while it streams. Its first error ends it.
@@ -90,6 +91,10 @@ func argumentsText(arguments gjson.Result) string {
 
 // complete turns a finished draft into its reply.
 func (d *draft) complete(tools []*Tool, source string, maxOutput int) Reply {
+	// A wild count must not refund a budget, by its sign or by overflow.
+	for _, count := range []*int{&d.usage.Input, &d.usage.Output} {
+		*count = min(max(*count, 0), maxTokenCount)
+	}
 	// vLLM reports a call that the cap cut short as a whole one.
 	reply := Reply{Text: d.text.String(), Usage: d.usage, Cut: d.cut || d.usage.Output >= maxOutput}
 	replay := d.replay
