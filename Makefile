@@ -3,7 +3,7 @@
 GENERATED := internal/store dashboard sdk/js/bundle
 NPM := npm --prefix sdk/js
 
-.PHONY: build test test-go test-js test-clients test-live lint lint-go lint-js generate check-generated bench dist test-dist fixture
+.PHONY: build test test-go test-js test-clients test-live test-proxies chaos fuzz lint lint-go lint-js generate check-generated bench dist test-dist fixture
 
 build:
 	go build -o bin/sayso ./cmd/server
@@ -26,10 +26,27 @@ test-clients: build sdk/js/node_modules sdk/js/test/stock/node_modules
 test-live:
 	go test -tags live -run Live -count 1 -timeout 60m -v ./api
 
+test-proxies: export PATH := $(PATH):/usr/sbin
+test-proxies:
+	@command -v nginx >/dev/null && command -v pgbouncer >/dev/null || \
+	{ [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y --no-install-recommends nginx pgbouncer; } || \
+	{ echo 'Install nginx and PgBouncer first. On Debian: sudo apt-get install nginx pgbouncer' >&2; exit 1; }
+	go test -tags proxies -run 'Nginx|PgBouncer' -count 1 ./api
+
+# For a shorter run: make chaos CHAOS='-turns 600'
+chaos: build
+	go run ./chaos $(CHAOS)
+
+# Go fuzzes one target at a time. `make test` runs only their seeds.
+FUZZ ?= -fuzztime 15s -parallel 1
+fuzz:
+	@set -e; for file in $$(git ls-files '*/fuzz_test.go'); do for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$file); do \
+		echo $$target; go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target\$$" -fuzzminimizetime 1s $(FUZZ); done; done
+
 lint: lint-go lint-js
 
 lint-go: bin/golangci-lint
-	bin/golangci-lint run --build-tags live
+	bin/golangci-lint run --build-tags live,proxies
 
 lint-js: sdk/js/node_modules
 	$(NPM) run lint

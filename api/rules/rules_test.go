@@ -1,0 +1,76 @@
+package rules
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/sayso-dev/sayso/internal/postgres/pgtest"
+)
+
+var (
+	seeds = flag.Uint64("seeds", 6, "how many seeds to play, from 1")
+	seed  = flag.Uint64("seed", 0, "play only this seed")
+	steps = flag.Int("steps", 200, "the steps of each seed")
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+// mustHappen is what the seeds together have to reach.
+var mustHappen = []string{
+	"confirmed by none", "confirmed by tap", "confirmed by typed", "confirmed by spoken", "another's answer",
+	"a call in a task", "a direct call", "an undo", "a routine's call", "a call under a step-up", "a call under a delegation",
+	"a call that had to run", "a call that had to tap", "a call that had to confirm", "a call that had to deny", "a change while a run was held",
+}
+
+func TestTheServerKeepsTheRules(t *testing.T) {
+	var mu sync.Mutex
+	seen := map[string]int{}
+	t.Cleanup(func() {
+		for _, what := range slices.Sorted(maps.Keys(seen)) {
+			t.Logf("%6d  %s", seen[what], what)
+		}
+		for _, what := range mustHappen {
+			if seen[what] == 0 && *seed == 0 && !t.Failed() {
+				t.Errorf("no seed came to %q", what)
+			}
+		}
+	})
+	for number := max(1, *seed); number == *seed || *seed == 0 && number <= *seeds; number++ {
+		t.Run(fmt.Sprint("seed ", number), func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, number)
+			for range *steps {
+				w.step()
+			}
+			w.checkEnd()
+			mu.Lock()
+			defer mu.Unlock()
+			for what, count := range w.seen {
+				seen[what] += count
+			}
+		})
+	}
+}
+
+func (w *world) step() {
+	w.setClock(w.now)
+	if w.paused {
+		defer w.resume()
+	}
+	var choices []func()
+	for _, kind := range []struct {
+		weight int
+		step   func()
+	}{
+		{20, w.say}, {26, w.answerCard}, {14, w.askUnderGrant}, {4, w.delegate}, {4, w.stepUp}, {2, w.schedule}, {3, w.runRoutines},
+		{5, w.callDirectly}, {6, w.undo}, {2, w.stop}, {3, w.republish}, {3, w.override}, {4, w.resetOverrides}, {6, w.changeToken},
+		{3, w.jump}, {1, w.pause}, {2, w.revoke}, {1, w.changeRoutine},
+	} {
+		choices = append(choices, slices.Repeat([]func(){kind.step}, kind.weight)...)
+	}
+	pick(w, choices...)()
+}

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tidwall/gjson"
+
+	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// patience is how long a thread may take no input before it counts as stuck. It covers a lapsed lease and a backend's silence.
+const patience = 3 * time.Minute
+
+type object = map[string]any
+
+var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 500}}
+
+func encode(value any) string {
+	text, _ := json.Marshal(value) // Only maps, lists, strings and numbers are given.
+	return string(text)
+}
+
+// response holds as much as arrived. Its status is 0 if nothing did.
+type response struct {
+	status int
+	body   string
+}
+
+func open(ctx context.Context, method, url, bearer, body string) (finish func() response) {
+	request, _ := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
+	request.Header = http.Header{"Authorization": {"Bearer " + bearer}, "Content-Type": {"application/json"}}
+	answer, err := httpClient.Do(request) //nolint:bodyclose // finish closes it.
+	return func() response {
+		if err != nil {
+			return response{body: err.Error()}
+		}
+		defer answer.Body.Close()
+		text, _ := io.ReadAll(answer.Body)
+		return response{answer.StatusCode, string(text)}
+	}
+}
+
+func send(ctx context.Context, method, url, bearer, body string) response {
+	return open(ctx, method, url, bearer, body)()
+}
+
+func (r response) lastEvent() gjson.Result {
+	if !strings.HasSuffix(r.body, "\n\n") {
+		return gjson.Result{}
+	}
+	return gjson.Parse(r.body[strings.LastIndex(r.body, "\ndata: ")+len("\ndata: "):])
+}
+
+// outcome is a finished run's, or a failed one's code. It is empty if the stream broke off.
+func (r response) outcome() string {
+	return r.lastEvent().Get("outcome.type").Str + r.lastEvent().Get("code").Str
+}
+
+func (r response) card() string { return r.lastEvent().Get("outcome.interrupts.0.id").Str }
+
+func (c *cluster) token(sub string, sharedThreads ...string) string {
+	user := identity.User{Sub: sub, Org: "acme", Level: new(risk.Admin), SharedThreads: sharedThreads}
+	token, err := identity.Mint(c.credentials.TokenSecret, "chaos", user, time.Now())
+	if err != nil {
+		c.abort(err)
+	}
+	return token
+}
+
+// page is one person with one thread open.
+type page struct {
+	*cluster
+	// url is the proxy's, or one node's.
+	url, sub, thread string
+	shared           bool
+}
+
+func (c *cluster) openPage(sub string) page {
+	return page{cluster: c, url: c.proxy.URL, sub: sub, thread: rand.Text()}
+}
+
+func (p page) on(place int) page {
+	p.url = p.nodes[place].Load().URL
+	return p
+}
+
+func (p page) open(ctx context.Context, method, path string, body object) (finish func() response) {
+	var shared []string
+	if p.shared {
+		shared = append(shared, p.thread)
+	}
+	return open(ctx, method, p.url+appPath+path, p.token(p.sub, shared...), encode(body))
+}
+
+// begin returns once the input has been taken or refused.
+func (p page) begin(ctx context.Context, input object) (finish func() response) {
+	body := object{"threadId": p.thread, "messages": input["messages"], "resume": input["resume"]}
+	return p.open(ctx, "POST", "/agent", body)
+}
+
+func words(kind, turn string) object {
+	return object{"messages": []object{{"id": turn, "role": "user", "content": kind + " " + turn}}}
+}
+
+func tap(card, grant string) object {
+	return object{"resume": []object{{"interruptId": card, "status": "resolved", "payload": object{"approved": true, "grant": grant}}}}
+}
+
+// persist does as the widget does. It sends an input again, unchanged, until the server takes it; it
+// follows a run that holds the thread; and after a broken stream it syncs.
+func (p page) persist(ctx context.Context, input object, taken func()) (r response) {
+	err := await(ctx, patience, "thread "+p.thread+" answers", func() bool {
+		switch r = p.begin(ctx, input)(); {
+		case r.status == http.StatusOK:
+			taken()
+			if input, taken = nil, func() {}; r.outcome() != "" {
+				return true
+			}
+			p.ledger.count("a stream broke off")
+		case r.status == http.StatusConflict:
+			p.begin(ctx, nil)()
+		case r.status >= 400 && r.status < 500:
+			p.abort(fmt.Errorf("an input was refused: %s", r.body))
+		default:
+			p.ledger.count("a request failed and was repeated")
+		}
+		return false
+	})
+	if err != nil {
+		p.abort(err)
+	}
+	return r
+}
+
+func (p page) say(ctx context.Context, kind, turn string) response {
+	return p.persist(ctx, words(kind, turn), func() { p.ledger.acknowledge(p, turn) })
+}
+
+// insist repeats a plain request until it gets an answer that is no failure.
+func (p page) insist(ctx context.Context, method, path string) (r response) {
+	err := await(ctx, patience, path+" answers", func() bool {
+		r = p.open(ctx, method, path, object{})()
+		return r.status != 0 && r.status < 500 && (r.body == "" || gjson.Valid(r.body))
+	})
+	if err != nil {
+		p.abort(err)
+	}
+	return r
+}

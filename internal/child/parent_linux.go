@@ -1,0 +1,6 @@
+package child
+
+import "syscall"
+
+// endWithParent keeps a child from outliving a harness that was killed.
+func endWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
