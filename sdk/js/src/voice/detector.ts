@@ -12,7 +12,7 @@ const onsetFrames = frames(0.06);
 /** Kept from before the onset, for a soft first sound such as the "y" of "yes". */
 const preRollFrames = frames(0.24);
 /** The silence that ends an utterance. It is most of the wait for an answer. */
-const endFrames = frames(0.4);
+const endFrames = frames(0.34);
 /** People let go of the button during their last syllable. */
 const releaseFrames = frames(0.12);
 

@@ -20,12 +20,12 @@ function cut(stretches: number[][], maxSeconds = 60): number[][] {
 
 // biome-ignore format: a table.
 test.each([
-  ["a word keeps its pre-roll", [[0, 1], [0.1, 0.4], [0, 1]], [[38, 90]]],
+  ["a word keeps its pre-roll", [[0, 1], [0.1, 0.4], [0, 1]], [[38, 87]]],
   ["a click is nothing", [[0, 1], [0.5, 0.04], [0, 1]], []],
-  ["a short pause is within an utterance", [[0, 1], [0.1, 0.4], [0, 0.3], [0.1, 0.3], [0, 1]], [[38, 120]]],
+  ["a short pause is within an utterance", [[0, 1], [0.1, 0.4], [0, 0.3], [0.1, 0.3], [0, 1]], [[38, 117]]],
   ["a noisy room is no speech", [[0, 0.1], [0.05, 5]], []],
-  ["speech is heard over a noisy room", [[0.05, 1], [0.2, 0.4], [0.05, 1]], [[38, 90]]],
-  ["a fan that starts becomes the floor", [[0, 1], [0.05, 20]], [[38, 194]]],
+  ["speech is heard over a noisy room", [[0.05, 1], [0.2, 0.4], [0.05, 1]], [[38, 87]]],
+  ["a fan that starts becomes the floor", [[0, 1], [0.05, 20]], [[38, 191]]],
 ])("%s", (_, stretches, utterances) => {
   expect(cut(stretches)).toEqual(utterances);
 });
