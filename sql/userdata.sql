@@ -1,7 +1,7 @@
 -- name: UserListThreads :many
 -- A user's own threads, and their org's shared ones in which their sub, as a JSON string, occurs at all.
 -- It is sought as text, because Postgres's json operators fail on a document that holds a NUL.
-SELECT t.id, t.key, (t.sub = '')::boolean AS shared FROM threads t
+SELECT t.id, t.key, (t.sub = '')::boolean AS shared, (t.run <> 0)::boolean AS running FROM threads t
 WHERE t.app_id = @app_id AND t.org = @org AND t.tried_by = '' AND t.sub IN (@sub::text, '')
   AND (t.sub <> ''
        OR EXISTS (SELECT FROM messages m WHERE m.thread_id = t.id AND strpos(m.body::text, @quoted_sub::text) > 0)
@@ -33,7 +33,7 @@ WHERE actor = @sub AND app_id = @app_id AND (at, id) > (@after::timestamptz, @af
 ORDER BY at, id LIMIT @most::integer;
 
 -- name: UserListAuditAround :many
--- What others added to the given events: later steps of the same call, and readings of a thread that is gone.
+-- What others added to the given events: later steps of the same call, and readings of the same thread.
 SELECT * FROM audit
 WHERE audit.app_id = @app_id AND audit.id = ANY(ARRAY(
     SELECT other.id FROM audit own, LATERAL (

@@ -47,6 +47,14 @@ func (r Request) Erase(ctx context.Context) (Erasure, error) {
 	if err != nil {
 		return erasure, err
 	}
+	// No run goes on while another's delivery is waited for.
+	for _, thread := range threads {
+		if thread.Running && !thread.Shared {
+			if _, err := r.stop(ctx, thread); err != nil {
+				return erasure, err
+			}
+		}
+	}
 	for _, thread := range threads {
 		if err := r.eraseThread(ctx, thread, &erasure); err != nil {
 			return erasure, err

@@ -57,7 +57,7 @@ func (o observer) around(db *store.DB, sessions *session.Service, handler http.H
 		handler = telemetry.Trace(handler)
 	}
 	if o.metrics != nil {
-		o.metrics.Watch(db.Pool, func() map[string]int { return nil })
+		o.metrics.Watch(db.Pool, sessions.Runs)
 		handler = o.metrics.Count(handler)
 	}
 	return handler
