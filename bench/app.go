@@ -56,14 +56,14 @@ func (r *rig) addApp(ctx context.Context, id string, setup appSetup) (a *app, er
 }
 
 func (r *rig) createApp(ctx context.Context, node *process, settings object) (credentials apps.Credentials, err error) {
-	answer, err := fetch(ctx, http.MethodPost, node.url+"/v1/apps", r.adminKey, settings)
+	answer, err := fetch(ctx, http.MethodPost, node.URL+"/v1/apps", r.adminKey, settings)
 	if err == nil {
 		err = json.Unmarshal(answer, &credentials)
 	}
 	return credentials, err
 }
 
-func appURL(node *process, id string) string { return node.url + "/v1/apps/" + id }
+func appURL(node *process, id string) string { return node.URL + "/v1/apps/" + id }
 
 func (a *app) config() sayso.Config {
 	return sayso.Config{App: a.ID, Instructions: instructions, SigningSecrets: []string{a.SigningSecret}, TokenSecrets: []string{a.TokenSecret}}

@@ -93,7 +93,7 @@ func (a *arena) compareCPU(ctx context.Context, kinds []turnKind, turns int, pla
 			for _, kind := range kinds {
 				for i := range servers {
 					s := servers[(round+i)%len(servers)] // Each round begins with another server.
-					used, err := cpuDuring(func() error { return play(s, kind) }, s.pid, a.db.pid)
+					used, err := cpuDuring(func() error { return play(s, kind) }, s.PID, a.db.pid)
 					if err != nil {
 						return err
 					}
@@ -106,7 +106,7 @@ func (a *arena) compareCPU(ctx context.Context, kinds []turnKind, turns int, pla
 			}
 		}
 		return a.awaitFold(ctx)
-	}, a.node.pid, a.db.pid)
+	}, a.node.PID, a.db.pid)
 	if err != nil {
 		return nil, err
 	}

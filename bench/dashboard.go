@@ -49,7 +49,7 @@ func dashboardSuite(ctx context.Context, o options) error {
 
 	short, shortErr := r.conversation(ctx, 4)
 	long, longErr := r.conversation(ctx, 40)
-	operator, signInErr := signIn(ctx, db, r.node.url)
+	operator, signInErr := signIn(ctx, db, r.node.URL)
 	if err := errors.Join(shortErr, longErr, signInErr); err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ func firstStart(ctx context.Context, r *rig) job {
 			return 0, err
 		}
 		return r.timeStart(ctx, dir, func(node *process) error {
-			_, err := fetch(ctx, http.MethodGet, node.url+"/readyz", "", nil)
+			_, err := fetch(ctx, http.MethodGet, node.URL+"/readyz", "", nil)
 			return err
 		})
 	}

@@ -54,7 +54,7 @@ func (h *holding) add(ctx context.Context, more int) (float64, error) {
 			return 0, errors.Join(fmt.Errorf("a stream ended while %d were held", h.count), err)
 		}
 	}
-	return residentKiB(h.server.pid)
+	return residentKiB(h.server.PID)
 }
 
 // finish lets the model go on, a few turns at a time, and fails unless every reply comes whole.
@@ -161,7 +161,7 @@ func holdMany(ctx context.Context, a *arena) error {
 		return err
 	}
 	opening := time.Since(began)
-	used, err := cpuDuring(func() error { return pause(ctx, holdTime) }, node.pid)
+	used, err := cpuDuring(func() error { return pause(ctx, holdTime) }, node.PID)
 	if err == nil {
 		err = h.finish()
 	}

@@ -61,7 +61,7 @@ func (r *rig) startPeer(ctx context.Context, p peer) (*server, error) {
 	}
 	r.onClose(relay.stop)
 	version, err := installedVersion(p.npmPackage)
-	return &server{process: relay, name: "`" + p.npmPackage + "` " + version, endpoint: relay.url + p.path, encode: p.encode}, err
+	return &server{process: relay, name: "`" + p.npmPackage + "` " + version, endpoint: relay.URL + p.path, encode: p.encode}, err
 }
 
 func installedVersion(npmPackage string) (string, error) {

@@ -29,8 +29,8 @@ func (p *profiler) watch(node *process) (stop func()) {
 		err := os.MkdirAll(p.dir, 0o750)
 		for n := 1; err == nil && !stopped.Load(); n++ {
 			save := func(kind, path string) error {
-				name := fmt.Sprintf("%s-%d-%s-%03d.pprof", p.suite.Load(), node.pid, kind, n)
-				profile, err := fetch(context.Background(), http.MethodGet, node.privateURL+"/debug/pprof/"+path, "", nil)
+				name := fmt.Sprintf("%s-%d-%s-%03d.pprof", p.suite.Load(), node.PID, kind, n)
+				profile, err := fetch(context.Background(), http.MethodGet, node.PrivateURL+"/debug/pprof/"+path, "", nil)
 				if err != nil {
 					return err
 				}

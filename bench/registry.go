@@ -122,7 +122,7 @@ func (b *registryBench) play(ctx context.Context, allowed, turns int) (float64, 
 			}
 		}
 		return nil
-	}, b.node.pid)
+	}, b.node.PID)
 	if err != nil {
 		return 0, err
 	}

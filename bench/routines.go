@@ -76,7 +76,7 @@ func routinesSuite(ctx context.Context, o options) error {
 			err := r.db.pool.QueryRow(ctx, "SELECT count(*) FROM threads WHERE length = 2").Scan(&finished)
 			return finished >= o.routines || time.Since(due) > routinesLimit, err
 		})
-	}, r.node.pid, second.pid, r.db.pid)
+	}, r.node.PID, second.PID, r.db.pid)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ func (c *turnCost) add(ctx context.Context, r *rig, t *thread, kind turnKind) er
 		err := r.sayso.turn(ctx, t, kind)
 		took = time.Since(t.sent)
 		return err
-	}, r.node.pid, r.db.pid)
+	}, r.node.PID, r.db.pid)
 	if err == nil {
 		c.time, c.cpu = append(c.time, millisecondsOf(took)), append(c.cpu, used[0]+used[1])
 	}

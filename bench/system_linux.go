@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -56,9 +55,6 @@ func residentKiB(pid int) (float64, error) {
 	_, err = fmt.Sscan(string(sizes), &mapped, &resident)
 	return float64(resident*os.Getpagesize()) / 1024, err
 }
-
-// endWithParent keeps a child from outliving a harness that was killed.
-func endWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
 
 func describeMachine() (string, error) {
 	var system unix.Utsname

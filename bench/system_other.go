@@ -4,13 +4,11 @@ package main
 
 import (
 	"errors"
-	"syscall"
 	"time"
 )
 
 var errNotLinux = errors.New("the CPU time of other processes is read as Linux gives it; run this on Linux")
 
-func cpuTime(int) (time.Duration, error)  { return 0, errNotLinux }
-func residentKiB(int) (float64, error)    { return 0, errNotLinux }
-func describeMachine() (string, error)    { return "", errNotLinux }
-func endWithParent() *syscall.SysProcAttr { return nil }
+func cpuTime(int) (time.Duration, error) { return 0, errNotLinux }
+func residentKiB(int) (float64, error)   { return 0, errNotLinux }
+func describeMachine() (string, error)   { return "", errNotLinux }

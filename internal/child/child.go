@@ -14,13 +14,14 @@ import (
 
 const startLimit = time.Minute
 
-// announcement is the line with which a server says where it listens.
-var announcement = regexp.MustCompile(`^(?:Sayso|Relay): (http://127\.0\.0\.1:\d+)$`)
+// announcement is a line with which a server says where it listens.
+var announcement = regexp.MustCompile(`^(Sayso|Relay|Metrics): (http://127\.0\.0\.1:\d+)`)
 
 // Process is a server that listens.
 type Process struct {
 	PID int
-	URL string
+	// PrivateURL is empty unless it has a listener for metrics and profiles.
+	URL, PrivateURL string
 
 	cmd   *exec.Cmd
 	kill  context.CancelFunc
@@ -44,9 +45,14 @@ func Start(ctx context.Context, env []string, log io.Writer, program string, arg
 	}
 
 	defer time.AfterFunc(startLimit, kill).Stop()
+	p := &Process{PID: cmd.Process.Pid, cmd: cmd, kill: kill, ended: make(chan struct{})}
 	for lines := bufio.NewScanner(output); lines.Scan(); {
-		if match := announcement.FindStringSubmatch(lines.Text()); match != nil {
-			p := &Process{PID: cmd.Process.Pid, URL: match[1], cmd: cmd, kill: kill, ended: make(chan struct{})}
+		switch match := announcement.FindStringSubmatch(lines.Text()); {
+		case match == nil:
+		case match[1] == "Metrics":
+			p.PrivateURL = match[2]
+		default:
+			p.URL = match[2]
 			go func() { _, _ = io.Copy(log, output) }()
 			go func() {
 				p.err = cmd.Wait()
