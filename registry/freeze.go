@@ -40,6 +40,18 @@ func (e *Entry) Freeze(arguments []byte) (jsontext.Value, error) {
 	return frozen, nil
 }
 
+// CheckArgumentName fails for a top-level name that the parameters neither declare nor leave room for.
+func (e *Entry) CheckArgumentName(name string) error {
+	checker, err := e.checker()
+	if err != nil {
+		return err
+	}
+	if slices.Contains(checker.names, name) || takesOtherNames(checker.declared, map[*jsonschema.Schema]bool{}) {
+		return nil
+	}
+	return fmt.Errorf("%s has no argument %q: %s", e.Name, name, checker.hint(name))
+}
+
 // checker checks the arguments of one action.
 type checker struct {
 	*schema

@@ -29,6 +29,9 @@ func ParseWithFiles(data []byte, readFile func(name string) ([]byte, error)) (m 
 	if problems != nil {
 		return nil, nil, problems
 	}
+	if root.get("actions") == nil && (root.get("openapi") != nil || root.get("swagger") != nil) {
+		return nil, nil, Problems{problemAt("", 0, "this is an OpenAPI file, not a manifest: make one with `sayso import openapi FILE > sayso.yaml`, and publish that")}
+	}
 	if problems := root.checkDepth(maxManifestDepth); problems != nil {
 		return nil, nil, problems
 	}

@@ -51,6 +51,7 @@ func (p *parser) action(path string, n *node) Action {
 		p.problems = append(p.problems, problems.under(path+".parameters")...)
 		return action
 	}
+	p.warnings = append(p.warnings, unknownKeywords(nil, path+".parameters", parameters)...)
 	action.Parameters = parameters.compact()
 	action.HTTP = p.http(path+".http", n.get("http"), &action, schema)
 	if action.Delegable && (action.Risk == risk.High || action.RequireUIConfirmation) {

@@ -7,14 +7,11 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // maxAliased bounds the values that aliases may add. Each costs as much to check as one that is written out.
 const maxAliased = 1 << 20
-
-// usualCauses goes with the YAML library's errors, which describe its own state.
-const usualCauses = "look for a tab, a no-break space, a code fence, a // comment, or text that needs quotes"
 
 // extent is how much a document, or a part of one, holds once its aliases are expanded.
 type extent struct{ values, bytes int }
@@ -49,7 +46,7 @@ func readYAML(data []byte, options yamlOptions) (*node, Problems) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, Problems{problemAt("", 0, "invalid YAML: %s; %s", strings.TrimPrefix(err.Error(), "yaml: "), usualCauses)}
+			return nil, Problems{syntaxProblem(data, err)}
 		case document.Content[0].ShortTag() == "!!null":
 			continue
 		case root.kind != nullNode:

@@ -101,10 +101,26 @@ func collectNames(s *jsonschema.Schema, names map[string]bool, seen map[*jsonsch
 	for _, name := range slices.AppendSeq(slices.Clone(s.Required), maps.Keys(s.Properties)) {
 		names[name] = true
 	}
-	parts := slices.Concat(s.AllOf, s.AnyOf, s.OneOf, []*jsonschema.Schema{s.Ref, s.If, s.Then, s.Else})
-	for _, part := range slices.AppendSeq(parts, maps.Values(s.DependentSchemas)) {
+	for _, part := range partsOf(s) {
 		collectNames(part, names, seen)
 	}
+}
+
+// takesOtherNames reports whether s or one of its parts admits arguments that it does not name.
+func takesOtherNames(s *jsonschema.Schema, seen map[*jsonschema.Schema]bool) bool {
+	if s == nil || seen[s] {
+		return false
+	}
+	seen[s] = true
+	rest := s.UnevaluatedProperties
+	return s.AdditionalProperties != nil && s.AdditionalProperties != false || len(s.PatternProperties) > 0 || rest != nil && (rest.Bool == nil || *rest.Bool) ||
+		slices.ContainsFunc(partsOf(s), func(part *jsonschema.Schema) bool { return takesOtherNames(part, seen) })
+}
+
+// partsOf returns the subschemas that apply to the same value as s. Some are nil.
+func partsOf(s *jsonschema.Schema) []*jsonschema.Schema {
+	parts := slices.Concat(s.AllOf, s.AnyOf, s.OneOf, []*jsonschema.Schema{s.Ref, s.If, s.Then, s.Else})
+	return slices.AppendSeq(parts, maps.Values(s.DependentSchemas))
 }
 
 // hint helps someone who gave a name that is no parameter.

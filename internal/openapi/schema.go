@@ -67,6 +67,7 @@ func (c *converter) parameters(arguments []*argument) (object, error) {
 		if description := c.plain(a.description, maxArgumentProse); description != "" {
 			schema.set("description", description)
 		}
+		markSecret(&schema, a.As)
 		// The keys of an object in a query become parameters, so only those that the spec names may pass.
 		if a.In == registry.InQuery && schema.has("properties") && !schema.has("additionalProperties") && !schema.has("anyOf") {
 			schema.set("additionalProperties", false)
@@ -136,6 +137,7 @@ func (c *converter) addProperties(out *object, sh shape, level int, applied shap
 		if err != nil {
 			return err
 		}
+		markSecret(&schema, f.name)
 		c.left -= len(f.name)
 		properties = append(properties, member{f.name, schema})
 	}

@@ -43,8 +43,11 @@ func (s Summary) String() string {
 	list(&out, "Merged", s.Merged)
 	fmt.Fprintf(&out, "Actions: %d. New: %d. Open to every user: %d. Operations skipped: %d.\n", s.Actions, len(s.Added), len(s.Open), len(s.Skipped))
 	if len(s.OtherCredentials) > 0 {
-		fmt.Fprintf(&out, "For %d of them, such as %s, the spec names no bearer token. Sayso sends only the user's token, so your API must accept that.\n",
-			len(s.OtherCredentials), s.OtherCredentials[0])
+		which := s.OtherCredentials[0]
+		if others := len(s.OtherCredentials) - 1; others > 0 {
+			which += fmt.Sprintf(" and %d more", others)
+		}
+		fmt.Fprintf(&out, "The spec names no bearer token for %s. Sayso sends only the user's token, so your API must accept that.\n", which)
 	}
 	if s.APIURL != "" {
 		fmt.Fprintf(&out, "Paths follow the app's apiUrl, which the spec gives as %s.\n", registry.Visible(s.APIURL))

@@ -1,0 +1,23 @@
+package openapi
+
+import (
+	"regexp"
+	"strings"
+)
+
+// The patterns are for a name in lower case, less all but its letters and digits.
+var (
+	separators = regexp.MustCompile(`[^a-z0-9]+`)
+	secretName = regexp.MustCompile(`(pass(word|wd|code|phrase)|pwd|secret|(api|access|private|secret|signing)key|token|credentials?|` +
+		`cv[vc]2?|cardnumber|(security|recovery)code|^t?otp(code)?|^(new|old|current|card)?pin|^ssn)(confirm|confirmation)?$`)
+	// These tokens only mark a place in a list, or a request.
+	bookmarkName = regexp.MustCompile(`(page|paging|pagination|next|prev|previous|continuation|cursor|sync|scroll|idempotency)token$`)
+)
+
+// markSecret makes a schema sensitive if its name plainly is a secret's. A flag, such as hasPassword, holds none.
+func markSecret(schema *object, name string) {
+	name = separators.ReplaceAllString(strings.ToLower(name), "")
+	if secretName.MatchString(name) && !bookmarkName.MatchString(name) && schema.get("type") != "boolean" {
+		schema.set("sensitive", true)
+	}
+}
