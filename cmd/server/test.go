@@ -33,10 +33,14 @@ func (c *testCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return scenario.Run(ctx, func(ctx context.Context, path string, request, answer any) error {
+		path = "/v1/apps/" + url.PathEscape(c.App) + path
+		if request == nil {
+			return server.send(ctx, http.MethodGet, path, nil, answer)
+		}
 		body, err := json.Marshal(request)
 		if err != nil {
 			return err
 		}
-		return server.send(ctx, http.MethodPost, "/v1/apps/"+url.PathEscape(c.App)+path, body, answer)
+		return server.send(ctx, http.MethodPost, path, body, answer)
 	}, scenarios, os.Stdout)
 }

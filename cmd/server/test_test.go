@@ -23,6 +23,8 @@ func TestTheShopsScenariosPassAndWrongOnesFail(t *testing.T) {
 	term.run(false, changed("amount: 20}", "amount: 25}"),
 		"FAIL  A refund runs after a tap", `expected: refund_order {"orderId":"A-1042","amount":25}`, "| user   Refund $20", "1 of 11 scenarios failed")
 	term.run(false, changed("forbid: [refund_order]", "forbid: [refund_ordr]"), `"refund_ordr" is not a published action`)
+	term.run(false, changed("amount: 20}", "amont: 20}"), `refund_order has no argument "amont": the nearest is "amount"`)
+	term.run(false, "test "+file(t, "scenarios: [{name: a, permissions: [orders.reed], say: hello, expect: [get_order]}]"), `no action uses the permission "orders.reed"`)
 	term.run(false, changed("forbid:", "forbidden:"), `no key "forbidden"`)
 	term.run(false, "test "+file(t, "scenarios: [{name: a, steps: [{say: hello}, {tap: approve}], forbid: [get_order]}]"), "no card is open")
 }

@@ -1,19 +1,34 @@
 package scenario
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/audit"
 )
 
 // call is one that a trial made.
 type call struct {
-	Action    string `json:"action"`
-	Arguments string `json:"arguments"`
-	Status    string `json:"status"`
+	Action    string        `json:"action"`
+	Arguments string        `json:"arguments"`
+	Status    string        `json:"status"`
+	Events    []audit.Event `json:"events"`
+}
+
+// why is the gate's latest reason, for a call that did not succeed.
+func (c call) why() (why string) {
+	if c.Status == "succeeded" {
+		return ""
+	}
+	for _, event := range c.Events {
+		why = cmp.Or(event.Why(), why)
+	}
+	return why
 }
 
 func (c call) String() string { return c.Action + " " + c.Arguments + " (" + c.Status + ")" }

@@ -3,10 +3,8 @@ package scenario
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,7 +13,7 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 )
 
-// Post sends a request to a path under an app's, and reads the answer.
+// Post sends a request to a path under an app's, and reads the answer. With a nil request it only reads.
 type Post func(ctx context.Context, path string, request, answer any) error
 
 type trial struct {
@@ -47,7 +45,7 @@ type thread struct {
 
 // Run plays the scenarios one by one and reports on each as it ends. It fails if any does.
 func Run(ctx context.Context, post Post, scenarios []Scenario, report io.Writer) error {
-	if err := checkActions(ctx, post, scenarios); err != nil {
+	if err := check(ctx, post, scenarios, report); err != nil {
 		return err
 	}
 	failed := 0
@@ -74,33 +72,6 @@ func Run(ctx context.Context, post Post, scenarios []Scenario, report io.Writer)
 	}
 	_, err := fmt.Fprintf(report, "%d of %[1]d scenarios passed.\n", len(scenarios))
 	return err
-}
-
-// checkActions refuses names that are not published: a misspelt forbidden action would always pass.
-func checkActions(ctx context.Context, post Post, scenarios []Scenario) error {
-	var answer struct {
-		Decisions []call `json:"decisions"`
-	}
-	if err := post(ctx, "/decisions", struct{}{}, &answer); err != nil {
-		return err
-	}
-	published := map[string]bool{}
-	for _, decision := range answer.Decisions {
-		published[decision.Action] = true
-	}
-	var problems []error
-	for _, s := range scenarios {
-		names := slices.Sorted(maps.Keys(s.Results))
-		for _, pattern := range slices.Concat(s.Expect, s.Forbid) {
-			names = append(names, pattern.Action)
-		}
-		for _, name := range names {
-			if !published[name] && !strings.HasPrefix(name, "sayso_") {
-				problems = append(problems, fmt.Errorf("line %d: %q is not a published action: mend the name, or publish first", s.Line, name))
-			}
-		}
-	}
-	return errors.Join(problems...)
 }
 
 func (s *Scenario) play(ctx context.Context, post Post) (t thread, faults []string, err error) {
@@ -137,6 +108,9 @@ func (t *thread) transcript() (lines []string) {
 		}
 		for _, c := range moment.Calls {
 			lines = append(lines, "| call   "+c.String())
+			if why := c.why(); why != "" {
+				lines = append(lines, "|        "+why)
+			}
 		}
 	}
 	return lines

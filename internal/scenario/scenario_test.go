@@ -32,9 +32,9 @@ func TestBadFilesNameLineAndCause(t *testing.T) {
 func TestJudging(t *testing.T) {
 	t.Parallel()
 	calls := []call{
-		{"find", `{"id":9007199254740993,"tags":["a","b"],"where":{"city":"Oslo","zip":"1"}}`, "succeeded"},
-		{"refund", `{"amount":20}`, "waiting"},
-		{"wipe", `{"all":`, "denied"},
+		{"find", `{"id":9007199254740993,"tags":["a","b"],"where":{"city":"Oslo","zip":"1"}}`, "succeeded", nil},
+		{"refund", `{"amount":20}`, "waiting", nil},
+		{"wipe", `{"all":`, "denied", nil},
 	}
 	for rules, want := range map[string]string{
 		"expect: [find, {action: refund, arguments: {amount: 20.00}}]":             "",
