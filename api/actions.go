@@ -79,6 +79,7 @@ type assistantList struct {
 	Assistants []listedAssistant `json:"assistants" doc:"The first is the default."`
 	Level      *risk.Level       `json:"level,omitzero" doc:"This user's, if they have one."`
 	Features   features          `json:"features"`
+	Paused     string            `json:"paused,omitempty" doc:"What to tell the user, while the app is paused."`
 }
 
 // features tell a client what to show.
@@ -98,9 +99,14 @@ type listedAssistant struct {
 	Available   bool       `json:"available"`
 }
 
-func listAssistants(_ context.Context, caller session.Caller, _ *inApp) (*body[assistantList], error) {
+func listAssistants(_ context.Context, caller session.Caller, in *struct {
+	App    string `path:"app"`
+	Locale string `query:"locale" maxLength:"100" doc:"The language of paused."`
+},
+) (*body[assistantList], error) {
 	live := caller.App.Live
 	list := assistantList{Features: features{Delegation: len(live.Delegable()) > 0, Memory: live.Memory, Routines: live.Routines, Brief: live.HasBrief()}}
+	list.Paused = caller.PauseNotice(in.Locale)
 	if level := session.LevelOf(live, caller.User); live.HasLevels() && level != risk.Nobody {
 		list.Level = &level
 	}

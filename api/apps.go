@@ -27,9 +27,20 @@ type newApp struct {
 	apps.Draft
 }
 
-func (s *server) createApp(ctx context.Context, in *body[newApp]) (*body[apps.Credentials], error) {
+// CreatedApp is the answer to making an app.
+type CreatedApp struct {
+	apps.Credentials
+	Warnings []string `json:"warnings,omitempty" doc:"The URLs that Sayso will refuse to call."`
+}
+
+type storedSettings struct {
+	apps.Settings
+	Warnings []string `json:"warnings,omitempty" doc:"The URLs that Sayso will refuse to call."`
+}
+
+func (s *server) createApp(ctx context.Context, in *body[newApp]) (*body[CreatedApp], error) {
 	credentials, err := s.Apps.Create(ctx, in.Body.ID, in.Body.Draft, actorOf(ctx))
-	return &body[apps.Credentials]{credentials}, err
+	return &body[CreatedApp]{CreatedApp{credentials, s.Apps.Warnings(in.Body.Settings)}}, err
 }
 
 type appState struct {
@@ -51,9 +62,9 @@ func (s *server) configureApp(ctx context.Context, in *struct {
 	Body    apps.Draft
 	RawBody []byte
 },
-) (*body[apps.Settings], error) {
+) (*body[storedSettings], error) {
 	settings, err := s.Apps.Configure(ctx, in.App, func(draft *apps.Draft) error { return json.Unmarshal(in.RawBody, draft) }, actorOf(ctx))
-	return &body[apps.Settings]{settings}, err
+	return &body[storedSettings]{storedSettings{settings, s.Apps.Warnings(settings)}}, err
 }
 
 type pauseRequest struct {

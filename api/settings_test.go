@@ -22,6 +22,7 @@ func TestAPauseStopsRunsAndRefusesInputOnEveryNode(t *testing.T) {
 	same(t, "outcome", run.Finish().Outcome, "app_paused")
 	chat.Do("POST", "/agent", chat.Body(apitest.Words("hello?"))).Want(http.StatusServiceUnavailable, "app_paused", "Back at noon.")
 	asked.Do("POST", "/agent", asked.Body(apitest.Tap(card, true))).Want(http.StatusServiceUnavailable, "Back at noon.")
+	chat.Do("GET", "/assistants?locale=en", nil).Want(http.StatusOK, `"paused":"The assistant is paused`, "Back at noon.")
 	same(t, "the card in a sync", asked.Send().MustCard().ID, card.ID)
 	lines(t, "deliveries", in.Backend.Log())
 

@@ -34,7 +34,7 @@ func createApp(r *ui.Request) error {
 	if err != nil {
 		return appsPage(r, err)
 	}
-	return r.Page(ui.Page{Title: "New app", Status: http.StatusCreated, Assets: []ui.Asset{style}}, newCredentials(r, credentials))
+	return r.Page(ui.Page{Title: "New app", Status: http.StatusCreated, Assets: []ui.Asset{style}}, newCredentials(r, credentials, r.Apps.Warnings(draft.Settings)))
 }
 
 func pause(r *ui.Request) error {

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/a-h/templ"
 
@@ -38,7 +39,8 @@ func (t settingsTab) save(r *ui.Request) error {
 	if err != nil {
 		return t.page(r, typed, err)
 	}
-	return r.Done("Saved. It applies at once.", r.Path("settings"+t.path))
+	said := append([]string{"Saved. It applies at once."}, r.Apps.Warnings(typed)...)
+	return r.Done(strings.Join(said, " "), r.Path("settings"+t.path))
 }
 
 func (t settingsTab) page(r *ui.Request, settings apps.Settings, refusal error) error {

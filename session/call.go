@@ -82,6 +82,7 @@ type call struct {
 	Idempotent bool          `json:"idempotent,omitzero"`
 	// By is the user whose token it runs with.
 	By         string            `json:"by,omitempty"`
+	Title      string            `json:"title,omitempty"`
 	Summary    string            `json:"summary,omitempty"`
 	Grant      string            `json:"grant,omitempty"`
 	Provenance *audit.Provenance `json:"provenance,omitzero"`

@@ -15,6 +15,8 @@ type Entry struct {
 	Call string
 	// Action is set for a call, and for a card that is a question.
 	Action string
+	// Title is that of a call's action when the call started, if it had one.
+	Title string
 	// From is set for a person's message in a shared thread, and Routine for one that a schedule sent.
 	From    *From
 	Routine bool
@@ -103,7 +105,7 @@ func (t *thread) hides(c *call) bool {
 }
 
 func (c *call) callEntry(id string) Entry {
-	return Entry{Kind: CallEntry, ID: id, Call: c.ID, Action: c.Action, Text: c.Arguments, unsettled: !c.settled()}
+	return Entry{Kind: CallEntry, ID: id, Call: c.ID, Action: c.Action, Title: c.Title, Text: c.Arguments, unsettled: !c.settled()}
 }
 
 func (c *call) resultEntry() Entry {

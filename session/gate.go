@@ -117,6 +117,7 @@ func (t *thread) followsUnsuccessfulCard(c *call) bool {
 
 func (r *run) claim(t *thread, c *call, action *registry.Entry, decision risk.Decision, method risk.Method, cover cover) {
 	c.Method, c.By, c.Kind, c.Idempotent = method, r.caller.User.Sub, action.Kind, action.Idempotent
+	c.Title = registry.Visible(action.Title)
 	c.Summary, _ = action.Describe(c.auditedArguments())
 	if decision.Reason == risk.Granted {
 		c.Method = risk.ByGrant

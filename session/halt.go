@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
@@ -17,7 +18,7 @@ type haltError struct {
 	says sentence
 	// kind is Unavailable unless set.
 	kind fault.Kind
-	// text is said in place of the sentence, if there is any.
+	// text follows the sentence, if there is any.
 	text string
 }
 
@@ -35,7 +36,7 @@ func (h *haltError) Error() string { return h.code }
 
 // in is the failure as a person with this locale is told it.
 func (h *haltError) in(locale string) *fault.Error {
-	return &fault.Error{Kind: cmp.Or(h.kind, fault.Unavailable), Code: h.code, Detail: cmp.Or(h.text, h.says.in(locale))}
+	return &fault.Error{Kind: cmp.Or(h.kind, fault.Unavailable), Code: h.code, Detail: strings.TrimSpace(h.says.in(locale) + " " + h.text)}
 }
 
 // paused is nil unless the caller's app is paused. A trial goes on, so that a fix can be tried before resuming.
@@ -44,4 +45,12 @@ func (c Caller) paused() *haltError {
 		return nil
 	}
 	return errPaused(c.App.Paused)
+}
+
+// PauseNotice is what a person with this locale is told while the app is paused. At other times it is empty.
+func (c Caller) PauseNotice(locale string) string {
+	if paused := c.paused(); paused != nil {
+		return paused.in(locale).Detail
+	}
+	return ""
 }

@@ -113,10 +113,12 @@ func (t *thread) subject() []registry.Phrase {
 			if m.Role == fromUser || m.Role == handedTask {
 				now = append(now, m.Text)
 			}
-		} else if m.Role == fromModel {
+			continue
+		}
+		if m.Role == fromModel || m.Role == fromUser {
 			before = append(before, m.Text)
-		} else if m.Role == fromUser {
-			before = append(before, m.Text)
+		}
+		if m.Role == fromUser {
 			break
 		}
 	}

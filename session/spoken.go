@@ -46,12 +46,12 @@ func (c *Card) Spoken(locale string) string {
 	if c.Needs == risk.Tap {
 		how = saySpokenTap
 	}
-	what := strings.TrimRight(c.Summary, ".。")
+	what := []string{strings.TrimRight(c.Summary, ".。")}
 	if c.Needs != risk.Tap && c.Summary == c.Title {
 		// With no summary, a person who only listens would agree to arguments that they have not heard.
 		for _, field := range c.Fields {
-			what += ", " + field.Name + " " + cutText(field.Value, maxSpokenField)
+			what = append(what, field.Name+" "+cutText(field.Value, maxSpokenField))
 		}
 	}
-	return strings.TrimSpace(how.in(locale) + " " + what + ". " + c.Warning)
+	return strings.TrimSpace(how.in(locale) + " " + strings.Join(what, ", ") + ". " + c.Warning)
 }

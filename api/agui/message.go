@@ -16,21 +16,22 @@ type Message struct {
 	Metadata   *Metadata  `json:"metadata,omitzero"`
 }
 
-// Metadata says who wrote a message, where there is more than one person or assistant.
+// Metadata says who wrote a message, where there is more than one person or assistant, and gives a call its title.
 type Metadata struct {
-	Sayso Author `json:"sayso"`
+	Sayso Labels `json:"sayso"`
 }
 
-// Author is a person in a shared thread, a routine, or an assistant.
-type Author struct {
+// Labels name a person in a shared thread, a routine, an assistant, or the action of a call.
+type Labels struct {
 	From      *session.From `json:"from,omitzero"`
 	Routine   bool          `json:"routine,omitzero"`
 	Assistant string        `json:"assistant,omitempty"`
+	Title     string        `json:"title,omitempty"`
 }
 
 func metadataOf(entry session.Entry) *Metadata {
-	if author := (Author{entry.From, entry.Routine, entry.Assistant}); author != (Author{}) {
-		return &Metadata{author}
+	if labels := (Labels{entry.From, entry.Routine, entry.Assistant, entry.Title}); labels != (Labels{}) {
+		return &Metadata{labels}
 	}
 	return nil
 }
@@ -59,7 +60,7 @@ func Messages(entries []session.Entry) []Message {
 			messages[i] = Message{ID: entry.ID, Role: "assistant", Content: entry.Text, Metadata: metadataOf(entry)}
 		case session.CardEntry, session.CallEntry:
 			call := ToolCall{ID: entry.Call, Type: "function", Function: Function{Name: toolName(entry), Arguments: entry.Text}}
-			messages[i] = Message{ID: entry.ID, Role: "assistant", ToolCalls: []ToolCall{call}}
+			messages[i] = Message{ID: entry.ID, Role: "assistant", ToolCalls: []ToolCall{call}, Metadata: metadataOf(entry)}
 		case session.ResultEntry:
 			messages[i] = Message{ID: entry.ID, Role: "tool", Content: entry.Text, ToolCallID: entry.Call}
 		}

@@ -152,7 +152,7 @@ func (w *Writer) entry(entry session.Entry) {
 		w.emit(event{Type: "TEXT_MESSAGE_CONTENT", MessageID: entry.ID, Delta: entry.Text})
 		w.emit(event{Type: "TEXT_MESSAGE_END", MessageID: entry.ID})
 	case session.CardEntry, session.CallEntry:
-		w.emit(event{Type: "TOOL_CALL_START", ToolCallID: entry.Call, ToolCallName: toolName(entry), ParentMessageID: entry.ID})
+		w.emit(event{Type: "TOOL_CALL_START", ToolCallID: entry.Call, ToolCallName: toolName(entry), ParentMessageID: entry.ID, Metadata: metadataOf(entry)})
 		w.emit(event{Type: "TOOL_CALL_ARGS", ToolCallID: entry.Call, Delta: entry.Text})
 		w.emit(event{Type: "TOOL_CALL_END", ToolCallID: entry.Call})
 	case session.ResultEntry:

@@ -43,8 +43,10 @@ func newBackend(t testing.TB) *Backend {
 	b.Release = sync.OnceFunc(func() { close(b.released) })
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var delivery Delivery
-		if err := json.UnmarshalRead(r.Body, &delivery); err != nil {
-			t.Error(err)
+		if r.Method != http.MethodGet { // an imported action's GET has no body
+			if err := json.UnmarshalRead(r.Body, &delivery); err != nil {
+				t.Error(err)
+			}
 		}
 		answer := Answer(http.StatusOK, `{"result":{"ok":true}}`)
 		b.mu.Lock()

@@ -91,9 +91,11 @@ func (in *Install) AddNode(databaseURL string) *Node {
 	db := must(store.Open(t.Context(), databaseURL))(t)
 	t.Cleanup(db.Close)
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
-	client := outbound.NewClient([]netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")})
+	loopback := []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}
+	client := outbound.NewClient(loopback)
 	node := &Node{DB: db, t: t, Apps: apps.New(apps.Config{
-		DB: db, Vault: must(vault.Unlock(t.Context(), db, SecretKey))(t), Client: client, Now: in.Now,
+		AllowPrivate: loopback,
+		DB:           db, Vault: must(vault.Unlock(t.Context(), db, SecretKey))(t), Client: client, Now: in.Now,
 		Model: model.Config{Name: "scripted", URL: in.Model.URL, Key: ModelKey},
 	})}
 	config := session.Config{DB: db, Apps: node.Apps, Client: client, HistoryTokens: 32_000, Now: in.Now, Log: log}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/sayso-dev/sayso/api"
 	"github.com/sayso-dev/sayso/internal/apps"
 )
 
@@ -32,7 +33,7 @@ func (c *createAppCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var made apps.Credentials
+	var made api.CreatedApp
 	if err := server.send(ctx, http.MethodPost, "/v1/apps", body, &made); err != nil {
 		return err
 	}
@@ -40,5 +41,8 @@ func (c *createAppCommand) Run(ctx context.Context) error {
 	fmt.Printf("SAYSO_URL=%s\nSAYSO_APP=%s\nSAYSO_TOKEN_SECRET=%s\nSAYSO_SIGNING_SECRET=%s\nSAYSO_PUBLISH_KEY=%s\n",
 		server.url, made.ID, made.TokenSecret, made.SigningSecret, made.PublishKey)
 	c.printVariables()
+	for _, warning := range made.Warnings {
+		fmt.Fprintln(os.Stderr, "warning:", warning)
+	}
 	return nil
 }

@@ -41,6 +41,9 @@ func (f clientFlags) connect(key string) (client, error) {
 	if strings.Replace(c.url, "//localhost:", "//127.0.0.1:", 1) == local.URL {
 		c.key = cmp.Or(c.key, keys.AdminKey)
 	}
+	if c.key == "" && f.URL == "" && local.URL == "" {
+		return c, errors.New("no server is running on this data folder: start one with `sayso serve`, or set SAYSO_URL and the key of one that runs elsewhere")
+	}
 	if c.key == "" {
 		return c, fmt.Errorf("there is no key for %s; start `sayso serve` on this data folder, or set SAYSO_URL and the server's key", c.url)
 	}

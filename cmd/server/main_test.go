@@ -113,9 +113,10 @@ const hello = `{"threadId":"t","messages":[{"id":"m","role":"user","content":"he
 
 func TestALocalServerNeedsNoKeysAndSurvivesAKill(t *testing.T) {
 	term := newTerminal(t)
-	term.run(false, "app create crm", "sayso serve")
+	term.run(false, "app create crm", "no server is running", "sayso serve")
 	url, end := term.start("serve", "Sayso")
 	term.run(true, "app create crm --origins https://crm.example", "SAYSO_URL="+url, "SAYSO_SIGNING_SECRET=whsec_")
+	term.run(true, "app create local --backend-url http://127.0.0.1:3000", "backendUrl", "--allow-private 127.0.0.1/32")
 	term.run(false, "app create crm", "exists already")
 	term.run(false, "app create other --url http://127.0.0.1:1", "no key for")
 

@@ -13,20 +13,6 @@ import (
 	"github.com/sayso-dev/sayso/risk"
 )
 
-// SetOffBy words a delegated call's provenance. A step-up has none.
-func SetOffBy(provenance *audit.Provenance) string {
-	switch {
-	case provenance == nil:
-		return ""
-	case provenance.Routine != "":
-		return "Set off by a routine that the user approved."
-	case provenance.Words == "":
-		return "Set off by the user's own words."
-	default:
-		return "Set off by the user's own words: “" + registry.Visible(provenance.Words) + "”"
-	}
-}
-
 // Reach says where a step-up holds.
 func Reach(terms grants.Terms) string {
 	where := "in all the user's threads"

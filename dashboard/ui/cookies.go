@@ -49,8 +49,12 @@ func (r *Request) setCookie(name, value string, lifetime time.Duration) {
 	http.SetCookie(r.W, cookie)
 }
 
-// cookieName adds the prefix that keeps a sibling subdomain from setting the cookie. It needs HTTPS.
+// cookieName adds the port, which browsers ignore and which alone tells two installs on one host apart.
+// With HTTPS it adds the prefix that keeps a sibling subdomain from setting the cookie.
 func (r *Request) cookieName(name string) string {
+	if base, err := url.Parse(r.BaseURL()); err == nil && base.Port() != "" {
+		name += "_" + base.Port()
+	}
 	if r.secure() {
 		return "__Host-" + name
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -46,6 +47,8 @@ type Config struct {
 	Vault *vault.Vault
 	// Client reaches URLs set on apps, so it must be guarded.
 	Client *http.Client
+	// AllowPrivate is what Client's guard was given.
+	AllowPrivate []netip.Prefix
 	// Model is the install's, for apps that name none.
 	Model model.Config
 	// Speech is the install's too.

@@ -35,7 +35,9 @@ type Published struct {
 func (s *Service) Publish(ctx context.Context, id string, request Publish) (Published, error) {
 	manifest, warnings, err := registry.Parse(request.Manifest)
 	if err != nil {
-		s.Note(ctx, id, RegistryPublished, err.Error())
+		if !request.DryRun {
+			s.Note(ctx, id, RegistryPublished, err.Error())
+		}
 		return Published{}, errors.Join(fault.New(fault.Invalid, "manifest_invalid", "Nothing was published. Mend each fault in the manifest, and publish it again."), err)
 	}
 	var result Published

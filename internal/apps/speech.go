@@ -80,7 +80,7 @@ func (a *App) takeSpeechKeys(draft Draft) error {
 }
 
 func (s *Service) newSpeech(app *App) (speech.Providers, error) {
-	config := s.Config.Speech
+	config := s.Speech
 	// The install's keys must never travel to a URL set on an app, and its names mean nothing there.
 	beside := speech.Endpoint{URL: s.Model.URL, Key: cmp.Or(app.secrets.ModelKey, s.Model.Key)}
 	if app.ModelURL != "" {

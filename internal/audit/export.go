@@ -77,6 +77,7 @@ func (e Export) Write(ctx context.Context, db *store.DB, w io.Writer) error {
 			if !e.Private {
 				event = event.WithoutPrivateData()
 			}
+			event.Explanation = event.Why()
 			if err := write(event); err != nil {
 				return err
 			}

@@ -25,6 +25,10 @@ var errorCode = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
 // readAnswer turns a response into an outcome.
 func readAnswer(status int, body io.Reader, call Call) Outcome {
 	answered := fmt.Sprintf("the backend answered %d", status)
+	if call.HTTP != nil {
+		// The path is as published, since an argument may be sensitive.
+		answered = fmt.Sprintf("%s %s answered %d", call.HTTP.Method, call.HTTP.Path, status)
+	}
 	switch status / 100 {
 	case 2:
 		result, undo, err := readResult(body, call)
@@ -36,14 +40,15 @@ func readAnswer(status int, body io.Reader, call Call) Outcome {
 		return unknown(answered + ", and redirects are not followed: set the app's URL to the final one")
 	}
 
-	var code, message string
+	var code, message, said string
 	if call.HTTP != nil {
-		code, message = readAPIError(status, body, call.UserToken)
+		code, message, said = readAPIError(status, body, call.UserToken)
 	} else {
 		code, message = readError(body, call.UserToken)
+		said = message
 	}
-	if message != "" {
-		answered += ": " + message
+	if said != "" {
+		answered += ": " + said
 	}
 	if status/100 != 4 {
 		return unknown(answered)

@@ -85,11 +85,11 @@ func readAPIResult(content []byte, token string) (jsontext.Value, error) {
 	return quoted, nil
 }
 
-// readAPIError returns a 4xx's body on one bounded line, whatever its form, since the part that
+// readAPIError returns a 4xx's body, alone and within a message, whatever its form, since the part that
 // names a wrong field is in another place in every API. Pages of HTML are dropped unseen.
-func readAPIError(status int, body io.Reader, token string) (code, message string) {
+func readAPIError(status int, body io.Reader, token string) (code, message, said string) {
 	if status/100 != 4 {
-		return "", ""
+		return "", "", ""
 	}
 	content, _ := io.ReadAll(body) // What came before a break still helps.
 	if compact, ok := scrubbed(bytes.Clone(content), token); ok {
@@ -98,5 +98,5 @@ func readAPIError(status int, body io.Reader, token string) (code, message strin
 		content = nil
 	}
 	message = fmt.Sprintf("The app's API answered %d %s. %s", status, http.StatusText(status), content)
-	return fmt.Sprintf("http_%d", status), strings.TrimSpace(plainText(message, token))
+	return fmt.Sprintf("http_%d", status), strings.TrimSpace(plainText(message, token)), strings.TrimSpace(plainText(string(content), token))
 }

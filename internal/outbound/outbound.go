@@ -41,18 +41,40 @@ func NewClient(allowPrivate []netip.Prefix) *http.Client {
 
 // newGuard checks the address that is about to be dialled, so no DNS answer can get around it.
 func newGuard(allowPrivate []netip.Prefix) func(network, address string, _ syscall.RawConn) error {
-	allowed, public := slices.Clone(allowPrivate), ssrf.New(ssrf.WithAnyPort())
+	allowed := slices.Clone(allowPrivate)
 	return func(_, address string, _ syscall.RawConn) error {
 		resolved, err := netip.ParseAddrPort(address)
 		if err != nil {
 			return fmt.Errorf("%w (%w)", ErrBlocked, err)
 		}
-		ip := resolved.Addr().Unmap()
-		if slices.ContainsFunc(allowed, func(prefix netip.Prefix) bool { return prefix.Contains(ip) }) || public.SafeAddr(ip) == nil {
+		if permits(allowed, resolved.Addr().Unmap()) {
 			return nil
 		}
 		return ErrBlocked
 	}
+}
+
+var public = ssrf.New(ssrf.WithAnyPort())
+
+func permits(allowPrivate []netip.Prefix, ip netip.Addr) bool {
+	return slices.ContainsFunc(allowPrivate, func(prefix netip.Prefix) bool { return prefix.Contains(ip) }) || public.SafeAddr(ip) == nil
+}
+
+// MissingRange returns the range that allowPrivate lacks for a URL whose host is an address or localhost. It looks no name up.
+func MissingRange(allowPrivate []netip.Prefix, raw string) (missing netip.Prefix, blocked bool) {
+	parsed, err := url.Parse(raw)
+	if err != nil {
+		return missing, false
+	}
+	host := parsed.Hostname()
+	if host == "localhost" && !permits(allowPrivate, netip.IPv6Loopback()) {
+		host = "127.0.0.1"
+	}
+	ip, err := netip.ParseAddr(host)
+	if ip = ip.Unmap(); err != nil || permits(allowPrivate, ip) {
+		return missing, false
+	}
+	return netip.PrefixFrom(ip, ip.BitLen()), true
 }
 
 // CheckURL says whether a URL may be set on an app. Where it leads is checked at each connection.

@@ -30,9 +30,9 @@ var topics = []struct {
 }
 
 func help() reply {
-	text := "I am a scripted stand-in, not a language model, and I know only phrases like these."
+	paragraphs := []string{"I am a scripted stand-in, not a language model, and I know only phrases like these."}
 	for _, topic := range topics {
-		text += "\n\n**" + topic.name + "**\n\n- " + strings.Join(topic.phrases, "\n- ")
+		paragraphs = append(paragraphs, "**"+topic.name+"**", "- "+strings.Join(topic.phrases, "\n- "))
 	}
-	return reply{text: text}
+	return reply{text: strings.Join(paragraphs, "\n\n")}
 }

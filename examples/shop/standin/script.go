@@ -3,6 +3,7 @@ package standin
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -18,6 +19,19 @@ func respond(t turn) reply {
 	if len(t.results) > 0 && t.last().Status != "succeeded" {
 		return regret(t.last())
 	}
+	next := follow(t)
+	if !slices.ContainsFunc(t.results, func(r result) bool { return r.Result.Simulated }) {
+		return next
+	}
+	// The script's words would pass the missing data off as zeros.
+	if next.call != nil {
+		return reply{call: next.call}
+	}
+	return reply{text: "The result was simulated: nothing really ran, so I have no data to report."}
+}
+
+// follow takes the next step of the script that the words ask for.
+func follow(t turn) reply {
 	if counts, asked := countAsked(t); asked {
 		return counts
 	}

@@ -124,3 +124,13 @@ func TestEveryPhraseLeadsToACall(t *testing.T) {
 		}
 	}
 }
+
+func TestASimulatedResultIsNotReadAsZeros(t *testing.T) {
+	t.Parallel()
+	for _, words := range []string{"Show the late orders", "Refund order A-1042", "Refund $20 on order A-1042", "Look up A-1042"} {
+		text, call := ask(t, everyAction, words, `{"status":"succeeded","result":{"simulated":true}}`)
+		if !strings.Contains(text, "was simulated") || call != "" {
+			t.Errorf("%s: said %q, called %q", words, text, call)
+		}
+	}
+}

@@ -33,6 +33,9 @@ type result struct {
 		Orders     []string `json:"orders"`
 		EmailID    string   `json:"emailId"`
 
+		// Simulated marks a trial's result, which has no data.
+		Simulated bool `json:"simulated"`
+
 		// The rest are from Sayso's built-in actions.
 		Answer   string   `json:"answer"`
 		Choice   string   `json:"choice"`

@@ -1,11 +1,10 @@
-package history
+package audit
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -48,21 +47,23 @@ var reasons = map[string]string{
 }
 
 // Why is the reason for an event: the rule that decided a call, or what a person wrote.
-func Why(event audit.Event) string {
+func (e Event) Why() string {
 	switch {
-	case event.Type == audit.Call || event.Type == audit.Trial:
-		return strings.TrimSpace(reasonOf(event) + " " + explanationOf(event))
-	case event.Reason != "":
-		return "“" + event.Reason + "”"
+	case e.Type == Call || e.Type == Trial:
+		return strings.TrimSpace(reasonOf(e) + " " + explanationOf(e))
+	case e.Reason != "":
+		return "“" + e.Reason + "”"
 	default:
 		return ""
 	}
 }
 
-func reasonOf(event audit.Event) string {
+func reasonOf(event Event) string {
 	switch reason := risk.Reason(event.Reason); {
 	case reason == "", reason == risk.MissingPermission && event.Explanation != "":
 		return ""
+	case strings.HasPrefix(event.Reason, "http_") && event.Explanation != "":
+		return "" // The explanation gives the status.
 	case reason == risk.Granted:
 		return SetOffBy(event.Provenance)
 	case slices.Contains(selfExplained, reason):
@@ -73,10 +74,24 @@ func reasonOf(event audit.Event) string {
 }
 
 // explanationOf brackets a cause, such as a network error, which is no sentence.
-func explanationOf(event audit.Event) string {
-	text := registry.Visible(cut(event.Explanation, 1000))
+func explanationOf(event Event) string {
+	text := registry.Visible(event.Explanation)
 	if text == "" || strings.HasSuffix(text, ".") {
 		return text
 	}
 	return "(" + text + ")"
+}
+
+// SetOffBy words a delegated call's provenance. A step-up has none.
+func SetOffBy(provenance *Provenance) string {
+	switch {
+	case provenance == nil:
+		return ""
+	case provenance.Routine != "":
+		return "Set off by a routine that the user approved."
+	case provenance.Words == "":
+		return "Set off by the user's own words."
+	default:
+		return "Set off by the user's own words: “" + registry.Visible(provenance.Words) + "”"
+	}
 }

@@ -1,12 +1,10 @@
-package history
+package audit
 
 import (
 	"os"
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/sayso-dev/sayso/internal/audit"
 )
 
 // The reasons are read from the source, so that a new one cannot go without words.
@@ -19,7 +17,7 @@ func TestEveryReasonHasPlainWords(t *testing.T) {
 			t.Fatalf("%s declares %d reasons: %v", file, len(declared), err)
 		}
 		for _, reason := range declared {
-			words := Why(audit.Event{Type: audit.Call, Detail: audit.Detail{Reason: reason[1], Provenance: &audit.Provenance{}}})
+			words := Event{Type: Call, Detail: Detail{Reason: reason[1], Provenance: &Provenance{}}}.Why()
 			if words == "" || strings.HasPrefix(words, "Reason:") {
 				t.Errorf("%s is worded as %q", reason[1], words)
 			}
