@@ -5,6 +5,7 @@ import type { Feedback, TextEntry, ThreadSummary } from "./entries.ts";
 import { hasCode, RunError } from "./error.ts";
 import { answerCard, callDirectly, dismissal, whenFree } from "./inputs.ts";
 import type { Lineup, OfferedAction } from "./listings.ts";
+import { NameCheck } from "./misnamed.ts";
 import { Page } from "./page.ts";
 import { Queue } from "./queue.ts";
 import { Standing } from "./standing.ts";
@@ -26,6 +27,7 @@ export class Client {
   readonly #queue: Queue;
   readonly #drafts: Stored;
   readonly #choices: Stored;
+  readonly #nameCheck = new NameCheck(() => this.#offered());
   /** Words whose request failed. It may have arrived all the same, so a second try keeps their id. */
   #unsent: TextEntry | undefined;
   /** The same, for a direct call. */
@@ -61,6 +63,7 @@ export class Client {
 
   /** Says that this page can run a published client action, and returns a function that takes it back. */
   registerAction<Name extends ClientActionName>(name: Name, handler: ActionHandler<Name>): () => void {
+    this.#nameCheck.add(name);
     return this.#page.register(name, handler);
   }
 
@@ -128,10 +131,8 @@ export class Client {
 
   /** Lists the actions that the user can call directly from this page. */
   async actions(): Promise<OfferedAction[] | undefined> {
-    const list = await this.#attempt(() =>
-      this.#connection.json<{ actions: OfferedAction[] }>("GET", "/actions?direct=true"),
-    );
-    return list?.actions.filter(({ kind, name }) => kind === "backend" || this.#page.canRun(name));
+    const actions = await this.#attempt(() => this.#offered());
+    return actions?.filter(({ kind, name }) => kind === "backend" || this.#page.canRun(name));
   }
 
   /**
@@ -139,8 +140,10 @@ export class Client {
    * first within their reach. Whatever fails here fails for the thread too, and is reported there.
    */
   async assistants(): Promise<Lineup | undefined> {
-    const lineup = await this.#connection.json<Lineup>("GET", "/assistants").catch(() => undefined);
+    const path = `/assistants?locale=${this.locale}`;
+    const lineup = await this.#connection.json<Lineup>("GET", path).catch(() => undefined);
     if (!lineup) return undefined;
+    this.#nameCheck.start();
     const names = lineup.assistants.filter(({ available }) => available).map(({ name }) => name);
     const chosen = this.#page.assistant ?? this.#choices.read(await this.#connection.user().catch(() => ""));
     this.#page.assistant = names.find((name) => name === chosen) ?? names[0];
@@ -249,6 +252,10 @@ export class Client {
   /** Drops the connection and this copy of the thread. A later request loads the thread again. */
   close(): void {
     this.#queue.leave();
+  }
+
+  async #offered(): Promise<OfferedAction[]> {
+    return (await this.#connection.json<{ actions: OfferedAction[] }>("GET", "/actions?direct=true")).actions;
   }
 
   async #say(text: string, card: string | undefined): Promise<boolean> {

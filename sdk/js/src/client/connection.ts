@@ -84,7 +84,7 @@ export function threadPath(id: string): string {
 function browserHint(): string {
   if (!globalThis.location) return "";
   return (
-    ` If Sayso is up, it may have refused this page's origin: add ${location.origin} to the app's origins.` +
+    ` If Sayso is up, it may have refused this page's origin: add ${location.origin} to the app's origins, in the dashboard's Settings.` +
     " A content security policy must also list Sayso in connect-src."
   );
 }

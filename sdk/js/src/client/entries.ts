@@ -26,6 +26,8 @@ export interface Call<Name = string> extends Omit<CallResult, "status"> {
   kind: "call";
   id: string;
   action: Name;
+  /** The action's published title, if it has one. */
+  title?: string;
   arguments: ArgumentsOf<Name>;
   status: "running" | CallResult["status"];
   /** Until when this user can undo it. */

@@ -7,6 +7,8 @@ export interface Lineup {
   assistants: ListedAssistant[];
   /** The user's. */
   level?: number;
+  /** What to tell the user, while the app is paused. */
+  paused?: string;
   features: { delegation: boolean; memory: boolean; routines: boolean; brief: boolean };
 }
 

@@ -21,7 +21,7 @@ export class Transcript {
   readonly #entries = new Map<string, Entry>();
   readonly #calls = new Map<string, Call>();
   readonly #cardOfCall = new Map<string, string>();
-  readonly #arriving = new Map<string, ToolCall & { message: string }>();
+  readonly #arriving = new Map<string, ToolCall & { message: Message }>();
 
   /** `sub` tells the user's own cards and calls from those of others. */
   constructor(sub: string) {
@@ -66,7 +66,7 @@ export class Transcript {
     if (role === "tool") this.#settle(toolCallId ?? "", content ?? "{}");
     else if (content !== undefined)
       this.#entries.set(id, { kind: "text", id, role, text: content, streaming: false, ...metadata?.sayso });
-    for (const toolCall of toolCalls ?? []) this.#propose(toolCall);
+    for (const toolCall of toolCalls ?? []) this.#propose(toolCall, metadata?.sayso.title);
   }
 
   /** Takes back a message that the server did not accept. */
@@ -99,7 +99,8 @@ export class Transcript {
         break;
       case "TOOL_CALL_START": {
         const { toolCallId: id, toolCallName: name } = event;
-        this.#arriving.set(id, { id, message: event.parentMessageId, function: { name, arguments: "" } });
+        const message: Message = { id: event.parentMessageId, role: "assistant", metadata: event.metadata };
+        this.#arriving.set(id, { id, message, function: { name, arguments: "" } });
         break;
       }
       case "TOOL_CALL_ARGS": {
@@ -110,7 +111,7 @@ export class Transcript {
       case "TOOL_CALL_END": {
         const toolCall = this.#arriving.get(event.toolCallId);
         this.#arriving.delete(event.toolCallId);
-        if (toolCall) this.add({ id: toolCall.message, role: "assistant", toolCalls: [toolCall] });
+        if (toolCall) this.add({ ...toolCall.message, toolCalls: [toolCall] });
         break;
       }
       case "TOOL_CALL_RESULT":
@@ -131,10 +132,10 @@ export class Transcript {
     if (entry) this.#entries.set(id, { ...entry, ...author, text: entry.text + delta, streaming });
   }
 
-  #propose({ id, function: { name, arguments: json } }: ToolCall): void {
+  #propose({ id, function: { name, arguments: json } }: ToolCall, title?: string): void {
     const args = JSON.parse(json);
     if (name === cardTool || name === questionTool) this.#show(id, args);
-    else this.#putCall({ kind: "call", id, action: name, arguments: args, status: "running" });
+    else this.#putCall({ kind: "call", id, action: name, title, arguments: args, status: "running" });
   }
 
   #settle(id: string, json: string): void {

@@ -36,7 +36,8 @@ export interface Message {
   toolCalls?: ToolCall[];
   toolCallId?: string;
   error?: string;
-  metadata?: { sayso: Author };
+  /** A call's message has the title of its action. */
+  metadata?: { sayso: Author & { title?: string } };
 }
 
 /** What the server wrote on a card. */
@@ -115,7 +116,13 @@ export type RunEvent =
   | ({ type: "TEXT_MESSAGE_START"; messageId: string } & Partial<Pick<Message, "role" | "metadata">>)
   | { type: "TEXT_MESSAGE_CONTENT"; messageId: string; delta: string }
   | { type: "TEXT_MESSAGE_END"; messageId: string; metadata?: Message["metadata"] }
-  | { type: "TOOL_CALL_START"; toolCallId: string; toolCallName: string; parentMessageId: string }
+  | {
+      type: "TOOL_CALL_START";
+      toolCallId: string;
+      toolCallName: string;
+      parentMessageId: string;
+      metadata?: Message["metadata"];
+    }
   | { type: "TOOL_CALL_ARGS"; toolCallId: string; delta: string }
   | { type: "TOOL_CALL_END"; toolCallId: string }
   | { type: "TOOL_CALL_RESULT"; messageId: string; toolCallId: string; content: string };

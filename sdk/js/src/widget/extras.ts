@@ -40,6 +40,7 @@ export function offerExtras(panel: Panel, launcher: HTMLElement, commands: boole
   view.delegate = async (card) => (await ask())?.delegate(card);
   const removers = [
     client.on("change", () => client.state.threadId && host.hasAttribute("open") && ask()),
+    client.on("reply", () => delete view.lineup?.paused),
     client.on("reset", () => {
       user.abort();
       user = new AbortController();

@@ -30,6 +30,7 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
   const scroller = createScroller(view, welcome, log.element, working);
   const composer = createComposer(view, scroller.follow);
   const notice = h("p", { class: "notice", part: "notice", dir: "auto" });
+  const pause = h("p", { class: "notice", part: "notice", role: "status", dir: "auto" });
   const sharing = h("p", { class: "notice", part: "notice" }, strings.sharedAbout);
   const suggestions = h("div", { class: "suggestions" });
   const errorText = h("p", { role: "alert" });
@@ -60,7 +61,7 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
   const element = h(
     "section",
     { class: "panel", part: "panel", "aria-label": strings.title },
-    ...[header, notice, sharing, scroller.element, sheet, errorBar, suggestions, composer.element],
+    ...[header, notice, pause, sharing, scroller.element, sheet, errorBar, suggestions, composer.element],
   );
 
   /** Shows something in place of the thread, until the person goes back. */
@@ -93,6 +94,9 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
     suggestions.hidden = state.openCard !== undefined;
     suggestions.inert = state.busy;
     working.hidden = !state.busy || !!state.openCard || (last?.kind === "text" && last.role === "assistant");
+    // A refusal says the same, in the error bar.
+    const paused = (state.error?.code !== "app_paused" && view.lineup?.paused) || "";
+    if (pause.textContent !== paused) pause.textContent = paused;
     sharing.hidden = !state.sharedAs;
     errorBar.hidden = !state.error;
     retry.hidden = state.error instanceof CallError;

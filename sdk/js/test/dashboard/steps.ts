@@ -69,6 +69,28 @@ export async function useTheShop(page: Page, sayso: Sayso) {
   await shop.say("no");
 }
 
+/** Has the shop's manager give every kind of standing authority and use it, in the team's thread. */
+export async function delegateInTheShop(page: Page, sayso: Sayso) {
+  await page.goto(sayso.shopUrl);
+  const shop = shopPage(page);
+  await shop.signInAs("ines");
+  await page.getByRole("button", { name: "Team thread" }).click();
+  await shop.settled();
+  await shop.say("Ask the analyst for the sales report");
+  await shop.press("Allow in this thread (15 min)");
+  for (const words of [
+    "You can email the warehouse without asking",
+    "Every Friday at four, send me the late orders",
+  ]) {
+    await shop.say(words);
+    await shop.press("Confirm");
+  }
+  await shop.say("Email the warehouse that A-1045 is urgent");
+  await shop.press("Undo");
+  await shop.say("Expedite a late order");
+  await shop.press("A-1048");
+}
+
 /** Publishes the shop's manifest with new instructions, as its next deploy would. */
 export async function republish(operator: Page, sayso: Sayso) {
   await operator.goto("/apps/shop/settings/keys");

@@ -77,6 +77,31 @@ test("a product person's overrides outlive a publish, bind the widget, and reset
   expect(await shop.lastReply()).toContain("Order A-1048 is");
 });
 
+test("a level is set by number or preset, and a delegation is revoked with one click", async () => {
+  const page = operator;
+  await page.goto("/apps/shop/registry");
+  const [preset, number] = [
+    setting(page, "Level", "late_orders"),
+    setting(page, "Level as a number", "late_orders"),
+  ];
+  await number.fill("45");
+  await saved(page, "late_orders", number.press("Enter"));
+  expect(await preset.locator(":checked").innerText()).toBe("Writer+");
+  expect(await page.getByRole("row", { name: "late_orders" }).innerText()).toContain("Steps up");
+  await preset.selectOption("Reader");
+  await expect.poll(() => number.inputValue()).toBe("20");
+
+  const shop = shopPage(await open());
+  await shop.page.goto(sayso.shopUrl);
+  await shop.say("You can email the warehouse without asking");
+  await shop.press("Confirm");
+  await page.getByRole("navigation").getByRole("link", { name: "Delegations" }).click();
+  await button(page, "Revoke email_team of maya").click();
+  await page.getByText("No grant is live").waitFor();
+  await shop.say("Email the warehouse that A-1045 is urgent");
+  await shop.button("Send email").waitFor();
+});
+
 test("the keyboard alone signs in, changes a setting, pauses and resumes", async () => {
   const page = await open();
   const focused = (target: Locator) => target.evaluate((element) => element === document.activeElement);

@@ -4,6 +4,7 @@ import type { Sayso } from "../support/sayso.ts";
 import {
   button,
   createAccount,
+  delegateInTheShop,
   invite,
   newProfile,
   openLink,
@@ -79,6 +80,7 @@ export async function tourNewInstall(browser: Browser, sayso: Sayso, look: Look)
 export async function tourDemo(browser: Browser, sayso: Sayso, look: Look) {
   const { page: operator, errors } = await newProfile(browser, sayso);
   const { page, errors: memberErrors } = await newProfile(browser, sayso);
+  await delegateInTheShop(page, sayso);
   await useTheShop(operator, sayso);
   await operator.goto(sayso.dashboardUrl);
 
@@ -114,14 +116,22 @@ export async function tourDemo(browser: Browser, sayso: Sayso, look: Look) {
   const full = appPages.filter((path) => !path.startsWith("settings"));
   const details = [
     "registry/action?name=refund_order",
+    "assistants",
+    "try?every=on&roles=support+agent",
+    "try?assistant=analyst",
+    "delegations",
+    "delegations/routines",
+    "delegations/activity",
     "registry/versions/2",
     "registry/versions/1/rollback",
   ];
   await visit(operator, look, "", [...full, ...details]);
-  await operator.goto("/apps/shop/conversations");
-  await operator.locator("main a[href*='/conversations/']").first().click();
-  await operator.waitForURL("**/conversations/*");
-  await look("timeline", operator);
+  for (const [name, user] of Object.entries({ timeline: "maya", "shared-timeline": "Shared thread" })) {
+    await operator.goto("/apps/shop/conversations");
+    await operator.getByRole("link", { name: user }).click();
+    await operator.waitForURL("**/conversations/*");
+    await look(name, operator);
+  }
   for (const path of ["apps", "people"]) {
     await operator.goto(`/${path}`);
     await look(path, operator);

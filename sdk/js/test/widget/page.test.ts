@@ -128,7 +128,9 @@ describe("a mistake in the set-up is named in the console", () => {
     await site.admin("POST", "", { id: "elsewhere", backendUrl: site.backend.url, origins: [] });
     const app = await open({ tag: 'data-open data-app="elsewhere"' });
     await app.say("Hello");
-    expect(app.errors.join()).toContain(`add ${site.origin} to the app's origins`);
+    expect(app.errors.join()).toContain(
+      `add ${site.origin} to the app's origins, in the dashboard's Settings`,
+    );
   });
 
   test("a target that is not there", async () => {

@@ -92,6 +92,15 @@ test("words wait for the other's run, even beside a card of one's own", async ()
   }
 });
 
+test("only the person whose call it was is offered its Undo", async () => {
+  const { lead, agent } = await team();
+  site.backend.answers.set("expedite", () => ({ result: null, undo: { action: "expedite", seconds: 600 } }));
+  await agent.say('call expedite {"order":"D-1"}');
+  await agent.press("Confirm");
+  await lead.log.getByText("Finished.").waitFor();
+  expect([await agent.button("Undo").count(), await lead.button("Undo").count()]).toEqual([1, 0]);
+});
+
 test("the history marks it as shared, and it does not follow the user to other pages", async () => {
   const { lead } = await team();
   await lead.say("For the team");

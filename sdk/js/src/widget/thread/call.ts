@@ -11,7 +11,7 @@ export function renderCall(call: Call, view: View): Row {
   const own = renderByApp(call, view);
   const result = own?.element ?? renderResult(call.result, view.strings);
   const head = [
-    h("span", { class: "call-name" }, humanise(call.action)),
+    h("span", { class: "call-name" }, call.title ?? humanise(call.action)),
     renderStatus(call.undone ? "undone" : call.status, view.strings),
   ];
   const body = result
