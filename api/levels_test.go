@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -221,4 +222,19 @@ func TestAQuestionTakesOnlyOneOfItsChoices(t *testing.T) {
 	}
 	lines(t, "results", ada.Send(apitest.Resolve(card, apitest.Input{"choice": "Blue"})).Results, `{"status":"answered","choice":"Blue"}`)
 	has(t, lastRequest(in).Messages[2].Content, `"choice":"Blue"`)
+}
+
+func TestADirectCallInALongThreadGivesItsWholeResult(t *testing.T) {
+	in, chat := start(t)
+	large := strings.Repeat("x", 100_000) + "the end"
+	in.Backend.Script(apitest.Answer(http.StatusOK, `{"result":"the first"}`), apitest.Answer(http.StatusOK, `{"result":"`+large+`"}`))
+	call := func(id int) *apitest.Response {
+		return chat.Do("POST", "/calls", fmt.Sprintf(`{"threadId":%q,"id":"%d","action":"find_orders"}`, chat.Thread, id))
+	}
+	call(0).Want(http.StatusOK, "the first")
+	call(1).Want(http.StatusOK, large)
+	for id := 2; id < 110; id++ {
+		call(id).Want(http.StatusOK, `"ok":true`)
+	}
+	call(0).Want(http.StatusOK, "the first")
 }

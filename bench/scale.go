@@ -62,7 +62,7 @@ func scaleSuite(ctx context.Context, o options) error {
 		}
 	}
 	fmt.Printf("Two threads are played turn by turn. Each then has %d timed text turns, alternately, and passes its stated length halfway through them. "+
-		"The client sends a stub of every earlier message, as the widget does, and the model gets as many turns as fit the default history budget. "+
+		"The client sends stubs of the latest messages, as the widget does, and the model gets as many turns as fit the default history budget. "+
 		"Figures are medians, with the lowest and highest in brackets. The dashboard suite times turns beside many stored calls.\n", longThreadTurns)
 	printSlowdown(fmt.Sprint(lengths[0], " messages"), fmt.Sprint(lengths[1], " messages"), costs)
 	return nil

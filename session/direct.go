@@ -111,17 +111,10 @@ func (s *Service) Call(ctx context.Context, caller Caller, in Input) (CallState,
 	if err != nil {
 		return CallState{}, err
 	}
-	t, err := s.read(ctx, caller, reading{key: in.Thread, whole: true})
-	if err != nil {
-		return CallState{}, err
-	}
-	var c *call
-	for i, candidate := range t.calls {
-		if in.Undo != "" && candidate.Undoes == in.Undo || in.Call != nil && t.messages[candidate.reply].id == in.Call.ID {
-			c = &t.calls[i]
-		}
-	}
+	c, err := s.readOwnCall(ctx, caller, in, false)
 	switch {
+	case err != nil:
+		return CallState{}, err
 	case c == nil:
 		return CallState{}, fault.New(fault.Conflict, "call_id_taken", "The thread has a message with this id. Give the call another.")
 	case c.Status == denied || c.Status == invalid:
@@ -136,6 +129,24 @@ func (s *Service) Call(ctx context.Context, caller Caller, in Input) (CallState,
 		err = json.Unmarshal([]byte(c.result), &state)
 	}
 	return state, err
+}
+
+// readOwnCall returns the call that an input proposed, or nil. Only a repeat of an old request, or a long result, needs the whole thread.
+func (s *Service) readOwnCall(ctx context.Context, caller Caller, in Input, whole bool) (c *call, err error) {
+	t, err := s.read(ctx, caller, reading{key: in.Thread, whole: whole})
+	if err != nil {
+		return nil, err
+	}
+	for i, candidate := range t.calls {
+		proposal := t.messages[candidate.reply-t.messages[0].position]
+		if in.Undo != "" && candidate.Undoes == in.Undo || in.Call != nil && proposal.id == in.Call.ID {
+			c = &t.calls[i]
+		}
+	}
+	if t.partial && !whole && (c == nil || len(c.result) < c.resultSize) {
+		return s.readOwnCall(ctx, caller, in, true)
+	}
+	return c, nil
 }
 
 // refusal tells a person why their own call was denied or invalid, in the words that the model would get.

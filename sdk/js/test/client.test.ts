@@ -43,6 +43,20 @@ describe("messages", () => {
     ]);
   });
 
+  test("a long thread sends only its latest stubs", async () => {
+    const messages = Array.from({ length: 1000 }, (_, i) => ({
+      id: `m${i}`,
+      role: "assistant" as const,
+      content: "Hi",
+    }));
+    const requests = scriptServer([{ type: "MESSAGES_SNAPSHOT", messages }, finished()], [finished()]);
+    const client = newClient();
+    await client.send("Hello");
+    await client.send("Again");
+    const sent = requests[1]?.messages.map(({ id }) => id) ?? [];
+    expect([sent[0], sent.at(-2), sent.length]).toEqual(["m600", "m999", 401]);
+  });
+
   test("a stream that just ends is a drop, which a sync mends without doubling text", async () => {
     const requests = scriptServer(text("m1", "Hal"), [
       { type: "MESSAGES_SNAPSHOT", messages: [{ id: "u1", role: "user", content: "Hello" }] },

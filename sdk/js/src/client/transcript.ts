@@ -10,6 +10,9 @@ import {
   type ToolCall,
 } from "./wire.ts";
 
+/** The server looks for gaps in a thread's last 200 messages, each of which may have a result. */
+const mostStubs = 400;
+
 /** The client's copy of a thread, folded from events. It does no I/O. */
 export class Transcript {
   readonly #sub: string;
@@ -45,10 +48,10 @@ export class Transcript {
     return [...this.#calls.values()];
   }
 
-  /** The messages held, without their content: all that the server reads of old ones. */
+  /** The latest messages held, without their content: all that the server reads of old ones. */
   get stubs(): Message[] {
     // A reply that was left half-read must be sent again.
-    return [...this.#stubs.values()].filter(({ id }) => !this.text(id)?.streaming);
+    return [...this.#stubs.values()].slice(-mostStubs).filter(({ id }) => !this.text(id)?.streaming);
   }
 
   has(id: string): boolean {
