@@ -36,10 +36,10 @@ type message struct {
 
 type call struct{ id, arguments string }
 
-// encodeStubs sends what Sayso's own client does: of the last 400 earlier messages, only ids and roles.
+// encodeStubs sends what Sayso's own client does: the last 400 messages, and of earlier ones only ids and roles.
 func encodeStubs(t *thread) any {
 	var messages []object
-	for _, m := range t.messages[max(0, len(t.messages)-401):] {
+	for _, m := range t.messages[max(0, len(t.messages)-400):] {
 		stub := object{"id": m.id, "role": m.role}
 		if m.role == "tool" {
 			stub["toolCallId"] = m.call.id

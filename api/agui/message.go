@@ -38,9 +38,10 @@ func metadataOf(entry session.Entry) *Metadata {
 
 // ToolCall is a call, or the wrapper of a card.
 type ToolCall struct {
-	ID       string   `json:"id"`
-	Type     string   `json:"type" enum:"function"`
-	Function Function `json:"function"`
+	ID       string    `json:"id"`
+	Type     string    `json:"type" enum:"function"`
+	Function Function  `json:"function"`
+	Metadata *Metadata `json:"metadata,omitzero"`
 }
 
 // Function is a ToolCall's name and its arguments, as JSON in a string.
@@ -59,8 +60,8 @@ func Messages(entries []session.Entry) []Message {
 		case session.AssistantEntry:
 			messages[i] = Message{ID: entry.ID, Role: "assistant", Content: entry.Text, Metadata: metadataOf(entry)}
 		case session.CardEntry, session.CallEntry:
-			call := ToolCall{ID: entry.Call, Type: "function", Function: Function{Name: toolName(entry), Arguments: entry.Text}}
-			messages[i] = Message{ID: entry.ID, Role: "assistant", ToolCalls: []ToolCall{call}, Metadata: metadataOf(entry)}
+			call := ToolCall{ID: entry.Call, Type: "function", Function: Function{Name: toolName(entry), Arguments: entry.Text}, Metadata: metadataOf(entry)}
+			messages[i] = Message{ID: entry.ID, Role: "assistant", ToolCalls: []ToolCall{call}}
 		case session.ResultEntry:
 			messages[i] = Message{ID: entry.ID, Role: "tool", Content: entry.Text, ToolCallID: entry.Call}
 		}

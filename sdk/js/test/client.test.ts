@@ -54,7 +54,7 @@ describe("messages", () => {
     await client.send("Hello");
     await client.send("Again");
     const sent = requests[1]?.messages.map(({ id }) => id) ?? [];
-    expect([sent[0], sent.at(-2), sent.length]).toEqual(["m600", "m999", 401]);
+    expect([sent[0], sent.at(-2), sent.length]).toEqual(["m601", "m999", 400]);
   });
 
   test("a stream that just ends is a drop, which a sync mends without doubling text", async () => {

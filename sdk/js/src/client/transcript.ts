@@ -69,7 +69,7 @@ export class Transcript {
     if (role === "tool") this.#settle(toolCallId ?? "", content ?? "{}");
     else if (content !== undefined)
       this.#entries.set(id, { kind: "text", id, role, text: content, streaming: false, ...metadata?.sayso });
-    for (const toolCall of toolCalls ?? []) this.#propose(toolCall, metadata?.sayso.title);
+    for (const toolCall of toolCalls ?? []) this.#propose(toolCall);
   }
 
   /** Takes back a message that the server did not accept. */
@@ -101,9 +101,9 @@ export class Transcript {
         this.#write(event.messageId, "", false, event.metadata?.sayso);
         break;
       case "TOOL_CALL_START": {
-        const { toolCallId: id, toolCallName: name } = event;
-        const message: Message = { id: event.parentMessageId, role: "assistant", metadata: event.metadata };
-        this.#arriving.set(id, { id, message, function: { name, arguments: "" } });
+        const { toolCallId: id, toolCallName: name, metadata } = event;
+        const message: Message = { id: event.parentMessageId, role: "assistant" };
+        this.#arriving.set(id, { id, message, metadata, function: { name, arguments: "" } });
         break;
       }
       case "TOOL_CALL_ARGS": {
@@ -135,8 +135,9 @@ export class Transcript {
     if (entry) this.#entries.set(id, { ...entry, ...author, text: entry.text + delta, streaming });
   }
 
-  #propose({ id, function: { name, arguments: json } }: ToolCall, title?: string): void {
+  #propose({ id, function: { name, arguments: json }, metadata }: ToolCall): void {
     const args = JSON.parse(json);
+    const title = metadata?.sayso.title;
     if (name === cardTool || name === questionTool) this.#show(id, args);
     else this.#putCall({ kind: "call", id, action: name, title, arguments: args, status: "running" });
   }

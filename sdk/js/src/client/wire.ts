@@ -27,6 +27,7 @@ export type Reach = "thread" | "org";
 export interface ToolCall {
   id: string;
   function: { name: string; arguments: string };
+  metadata?: { sayso: { title?: string } };
 }
 
 export interface Message {
@@ -36,8 +37,7 @@ export interface Message {
   toolCalls?: ToolCall[];
   toolCallId?: string;
   error?: string;
-  /** A call's message has the title of its action. */
-  metadata?: { sayso: Author & { title?: string } };
+  metadata?: { sayso: Author };
 }
 
 /** What the server wrote on a card. */
@@ -121,7 +121,7 @@ export type RunEvent =
       toolCallId: string;
       toolCallName: string;
       parentMessageId: string;
-      metadata?: Message["metadata"];
+      metadata?: ToolCall["metadata"];
     }
   | { type: "TOOL_CALL_ARGS"; toolCallId: string; delta: string }
   | { type: "TOOL_CALL_END"; toolCallId: string }

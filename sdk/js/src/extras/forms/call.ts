@@ -1,4 +1,4 @@
-import type { OfferedAction } from "../../client/index.ts";
+import type { ActionName, OfferedAction } from "../../client/index.ts";
 import { h, humanise } from "../../widget/dom.ts";
 import type { Frame } from "../frame.ts";
 import type { Field } from "./controls.ts";
@@ -39,7 +39,7 @@ export function showForm({ client, panel }: Frame, { title, about, action, label
     const json = fields.read() ?? "{}";
     if (submit.ariaDisabled || !form.reportValidity()) return;
     submit.ariaDisabled = "true";
-    if ((await client.call(action, json)) && form.isConnected) panel.hideSheet();
+    if ((await client.call(action as ActionName, json)) && form.isConnected) panel.hideSheet();
     submit.ariaDisabled = null;
   });
   panel.showSheet(title, form);
