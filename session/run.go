@@ -132,8 +132,8 @@ func (r *run) lose(ctx context.Context, cause error) *End {
 	s := r.service
 	ctx, cancel := queryContext(ctx)
 	defer cancel()
-	// Any other event tells of a write that is lost with the save.
-	r.thread.events = slices.DeleteFunc(r.thread.events, func(event audit.Event) bool { return event.Type != audit.Call })
+	// Any other event tells of a change that is lost with the save.
+	r.thread.events = slices.DeleteFunc(r.thread.events, func(event audit.Event) bool { return event.Delivery == nil || event.Method == "" })
 	if err := s.pipeline(ctx, r.caller.App.ID, s.auditSteps(ctx, r.caller, r.thread)); err != nil || !errors.Is(cause, errThreadMoved) {
 		s.config.Log.Error("a run could not be saved", "app", r.caller.App.ID, "error", errors.Join(cause, err))
 	}
