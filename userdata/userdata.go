@@ -38,8 +38,28 @@ func (r Request) check(ctx context.Context) error {
 	if r.Sub == "" || store.Text(r.Sub) != r.Sub || store.Text(r.Org) != r.Org {
 		return fault.New(fault.Invalid, "user_invalid", "Name the user by the sub of their token, and by its org if it has one.")
 	}
-	_, err := r.Apps.Get(ctx, r.App)
-	return err
+	if _, err := r.Apps.Get(ctx, r.App); err != nil {
+		return err
+	}
+	// A receipt for a mistyped name would close a request that has not been met.
+	if known, err := r.isKnown(ctx); err != nil || known {
+		return err
+	}
+	return fault.New(fault.NotFound, "user_not_found", "The app holds nothing on this user. If it should, check the sub, and the org of their token.")
+}
+
+func (r Request) isKnown(ctx context.Context) (known bool, err error) {
+	for _, table := range Tables {
+		if err := r.db().Pool.QueryRow(ctx, "SELECT EXISTS (SELECT"+rowsIn(table)+")", r.App, r.Org, r.Sub).Scan(&known); err != nil || known {
+			return known, err
+		}
+	}
+	events, err := r.db().UserListAudit(ctx, store.UserListAuditParams{AppID: r.App, Org: r.Org, Sub: r.Sub, Most: 1})
+	if err != nil || len(events) > 0 {
+		return true, err
+	}
+	threads, err := r.threads(ctx)
+	return len(threads) > 0, err
 }
 
 func (r Request) db() *store.DB  { return r.Apps.DB }

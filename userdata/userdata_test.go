@@ -112,7 +112,7 @@ func TestErasureLeavesOnlyTheFactOfEachCall(t *testing.T) {
 		t.Error(diff)
 	}
 	other.Do("GET", "/memories", nil).Want(200, bobsMark)
-	in.Admin("POST", erase, adaOfAcme).Want(200, `"threads":0`)
+	in.Admin("POST", erase, adaOfAcme).Want(http.StatusNotFound)
 }
 
 func TestErasureTakesOnePersonsPartOutOfASharedThread(t *testing.T) {
@@ -165,7 +165,7 @@ func TestARequestMustNameAUser(t *testing.T) {
 	for _, path := range []string{export, erase} {
 		in.Admin("POST", path, `{"org":"acme","sub":""}`).Want(http.StatusUnprocessableEntity, "user_invalid")
 		in.Admin("POST", path, `{"sub":"a\u0000"}`).Want(http.StatusUnprocessableEntity, "user_invalid")
+		in.Admin("POST", path, userdata.User{Sub: ada}).Want(http.StatusNotFound, "user_not_found", "org")
 	}
-	in.Admin("POST", erase, userdata.User{Sub: ada}).Want(200)
 	join("acme", bob).Do("GET", "/threads/team", nil).Want(200, "ours")
 }
