@@ -78,6 +78,7 @@ func listActions(_ context.Context, caller session.Caller, in *struct {
 type assistantList struct {
 	Assistants []listedAssistant `json:"assistants" doc:"The first is the default."`
 	Level      *risk.Level       `json:"level,omitzero" doc:"This user's, if they have one."`
+	MayRun     []string          `json:"mayRun,omitzero" doc:"For a token with shared threads: the actions whose cards this user may answer for others."`
 	Features   features          `json:"features"`
 	Paused     string            `json:"paused,omitempty" doc:"What to tell the user, while the app is paused."`
 }
@@ -109,6 +110,15 @@ func listAssistants(_ context.Context, caller session.Caller, in *struct {
 	list.Paused = caller.PauseNotice(in.Locale)
 	if level := session.LevelOf(live, caller.User); live.HasLevels() && level != risk.Nobody {
 		list.Level = &level
+	}
+	if len(caller.User.SharedThreads) > 0 {
+		list.MayRun = []string{}
+		actor := session.ActorOf(live, caller.User, nil)
+		for _, action := range live.Actions() {
+			if action.Decide(actor).Outcome != risk.Deny {
+				list.MayRun = append(list.MayRun, action.Name)
+			}
+		}
 	}
 	for _, assistant := range live.Assistants {
 		list.Assistants = append(list.Assistants, listedAssistant{

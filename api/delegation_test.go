@@ -66,6 +66,7 @@ func TestOnlyATapMakesADelegationAndItsCardSaysItAll(t *testing.T) {
 	for _, refused := range []string{
 		`{"action":"refund_order"}`, `{"action":"expedite"}`, `{"action":"sayso_delegate"}`, `{"action":"email","days":91}`,
 		`{"action":"email","scope":{"cc":{"const":"x"}}}`, `{"action":"email","scope":{"to":{}}}`, `{"action":"email","scope":{"to":{"not":{}}}}`,
+		`{"action":"credit","scope":{"amount":{"minimum":10,"maximum":1}}}`,
 	} {
 		same(t, refused, proposes(in, chat, modeltest.Call{Name: "sayso_delegate", Arguments: refused}), nil)
 	}
@@ -97,16 +98,17 @@ func TestWithoutProvenanceADelegatedCallGetsACard(t *testing.T) {
 	for name, c := range map[string]struct {
 		words, arguments string
 		judge            *modeltest.Reply
+		why              string
 	}{
-		"planted in what was read":  {"summarise the notes", toBo, nil},
-		"only in a quote":           {`what does "email bo@acme.com" mean?`, toBo, nil},
-		"outside the scope":         {"email eve@evil.test", `{"to":"eve@evil.test"}`, nil},
-		"another than was named":    {"email al@acme.com", toBo, nil},
-		"a question":                {"did I email bo@acme.com?", toBo, nil},
-		"not asked for":             {"do not email bo@acme.com", toBo, new(asksFor("0"))},
-		"the judge rambles":         {"email bo@acme.com", toBo, new(modeltest.Say(`Yes! {"1":1}`))},
-		"the judge fails":           {"email bo@acme.com", toBo, &modeltest.Reply{Status: 400}},
-		"the judge's reply was cut": {"email bo@acme.com", toBo, &modeltest.Reply{Text: `{"1":1}`, Finish: "length"}},
+		"planted in what was read":  {"summarise the notes", toBo, nil, "own words"},
+		"only in a quote":           {`what does "email bo@acme.com" mean?`, toBo, nil, "own words"},
+		"outside the scope":         {"email eve@evil.test", `{"to":"eve@evil.test"}`, nil, "outside the scope"},
+		"another than was named":    {"email al@acme.com", toBo, nil, "own words"},
+		"a question":                {"did I email bo@acme.com?", toBo, nil, "own words"},
+		"not asked for":             {"do not email bo@acme.com", toBo, new(asksFor("0")), "do not ask for"},
+		"the judge rambles":         {"email bo@acme.com", toBo, new(modeltest.Say(`Yes! {"1":1}`)), "no usable answer"},
+		"the judge fails":           {"email bo@acme.com", toBo, &modeltest.Reply{Status: 400}, "no usable answer"},
+		"the judge's reply was cut": {"email bo@acme.com", toBo, &modeltest.Reply{Text: `{"1":1}`, Finish: "length"}, "no usable answer"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in, chat := startDelegated(t, emailAcme)
@@ -118,6 +120,8 @@ func TestWithoutProvenanceADelegatedCallGetsACard(t *testing.T) {
 			}
 			chat.Say(c.words).MustCard()
 			same(t, "model requests", len(in.Model.Requests()), want)
+			events := in.Audit(audit.Call)
+			has(t, events[len(events)-1].Why(), c.why)
 			lines(t, "deliveries", in.Backend.Log())
 		})
 	}
@@ -129,6 +133,22 @@ func TestADelegationHasARateALimitAndAnEnd(t *testing.T) {
 	in.Advance(25 * time.Hour)
 	same(t, "the second", []bool{emailsBo(in, chat, true), emailsBo(in, chat, false)}, []bool{true, false})
 	same(t, "grants", len(grantsOf(chat)), 0)
+}
+
+func TestDelegatingTheSameAgainReplacesTheFirst(t *testing.T) {
+	in, chat := startDelegated(t, emailAcme)
+	for _, terms := range []string{emailAcme, `{"action":"email","scope":{"to":{"const":"al@acme.com"}}}`} {
+		chat.Send(apitest.Tap(proposes(in, chat, modeltest.Call{Name: "sayso_delegate", Arguments: terms}), true))
+	}
+	same(t, "grants", len(grantsOf(chat)), 2)
+	same(t, "two a day", []bool{emailsBo(in, chat, true), emailsBo(in, chat, true), emailsBo(in, chat, false)}, []bool{true, true, false})
+}
+
+func TestAGrantThatCannotBeUsedIsListedAsSuch(t *testing.T) {
+	in, chat := startDelegated(t, emailAcme)
+	chat.Do("GET", "/grants", nil).Want(http.StatusOK, `"inEffect":true`)
+	in.Override("email", `{"delegable":false}`)
+	chat.Do("GET", "/grants", nil).Want(http.StatusOK, `"inEffect":false`)
 }
 
 func TestWhatEndsADelegation(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/model/modeltest"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -46,4 +48,13 @@ func TestOnlyARealPublishCountsAsRefused(t *testing.T) {
 			t.Errorf("dry run %t: %v, %v", dryRun, signals, err)
 		}
 	}
+}
+
+func TestASensitiveValueIsMaskedInAnyCase(t *testing.T) {
+	t.Parallel()
+	in := apitest.New(t)
+	in.Publish(`actions: [{name: set_pin, risk: low, parameters: {properties: {pin: {type: string, sensitive: true}}}}]`)
+	in.Model.Script(modeltest.Use("set_pin", `{"pin":"été(9931"}`))
+	in.Chat("ada").Say("Set it to ÉTÉ(9931 now")
+	in.Admin("GET", apitest.App+"/conversations/"+in.Audit(audit.Call)[0].Conversation.String(), nil).Want(http.StatusOK, "Set it to").Lacks("(9931")
 }

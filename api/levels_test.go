@@ -196,6 +196,8 @@ func TestADirectCallPassesTheGateWithNoModel(t *testing.T) {
 	for range 2 {
 		call(ada, "1", "export", "{}").Want(200, `"status":"succeeded","result":{"ok":true}`)
 	}
+	call(ada, "1", "find_orders", "{}").Want(http.StatusConflict, "call_id_taken")
+	call(ada, "1", "export", `{"all":true}`).Want(http.StatusConflict, "call_id_taken")
 	hidden := call(in.Chat("max"), "1", "export", "{}").Want(http.StatusNotFound).Body
 	same(t, "an invented action", call(ada, "2", "nope", "{}").Body, hidden)
 	call(ada, "3", "refund_order", `{"amount":"all"}`).Want(http.StatusUnprocessableEntity, "invalid_arguments")

@@ -134,6 +134,28 @@ func TestTheRunOfACrashedNodeIsClosedByWhoeverComesNext(t *testing.T) {
 	same(t, "deliveries", len(in.Backend.Deliveries()), 1)
 }
 
+func TestADeliveryOfACrashedNodeBecomesUnknownThoughNobodyReturns(t *testing.T) {
+	t.Parallel()
+	for _, shared := range [][]string{nil, {"thread"}} {
+		in := apitest.New(t)
+		chat, crashing := in.Chat("ada"), in.AddNode(in.DatabaseURL)
+		chat.Thread, chat.User.Org, chat.User.SharedThreads = "thread", "acme", shared
+		arrived := in.Backend.Hold()
+		t.Cleanup(in.Backend.Release)
+		in.Model.Script(propose(note))
+		chat.On(crashing).Start(apitest.Words("go"))
+		<-arrived
+		crashing.DB.Close()
+
+		same(t, "error", in.Sessions.CloseLapsedDeliveries(t.Context()), nil)
+		lines(t, "while its lease holds", in.CallLog(), "add_note running")
+		in.Advance(30 * time.Second)
+		same(t, "error", in.Sessions.CloseLapsedDeliveries(t.Context()), nil)
+		lines(t, "after it", in.CallLog(), "add_note running", "add_note unknown")
+		in.Admin("GET", apitest.App+"/audit?unresolved=true", nil).Want(http.StatusOK, `"actor":"ada"`, "run_lapsed")
+	}
+}
+
 func TestALongRunKeepsItsLeaseUntilItsTimeIsUp(t *testing.T) {
 	in, chat := start(t)
 	in.Model.Script(modeltest.Reply{Text: "Thinking", Hold: make(chan struct{})})

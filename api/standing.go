@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/memory"
@@ -31,12 +32,21 @@ type byID struct {
 }
 
 type grantList struct {
-	Grants []grants.Grant `json:"grants"`
+	Grants []listedGrant `json:"grants"`
+}
+
+type listedGrant struct {
+	grants.Grant
+	InEffect bool `json:"inEffect" doc:"False while the action's parameters or settings keep the grant from being used."`
 }
 
 func (s *server) listGrants(ctx context.Context, caller session.Caller, _ *inApp) (*body[grantList], error) {
 	live, err := grants.Live(ctx, s.DB, caller.Holder(), s.Now())
-	return &body[grantList]{grantList{live}}, err
+	var list grantList
+	for _, g := range live {
+		list.Grants = append(list.Grants, listedGrant{g, g.InEffect(caller.App.Live.Action(g.Action))})
+	}
+	return &body[grantList]{list}, err
 }
 
 func (s *server) revokeGrant(ctx context.Context, caller session.Caller, in *byID) (*struct{}, error) {
@@ -68,12 +78,21 @@ func (s *server) listActivity(ctx context.Context, caller session.Caller, in *st
 }
 
 type routineList struct {
-	Routines []routines.Routine `json:"routines"`
+	Routines []listedRoutine `json:"routines"`
+}
+
+type listedRoutine struct {
+	routines.Routine
+	Upcoming []time.Time `json:"upcoming" doc:"The next three times, unless it is paused."`
 }
 
 func (s *server) listRoutines(ctx context.Context, caller session.Caller, _ *inApp) (*body[routineList], error) {
 	live, err := routines.Live(ctx, s.DB, caller.Holder(), s.Now())
-	return &body[routineList]{routineList{live}}, err
+	var list routineList
+	for _, r := range live {
+		list.Routines = append(list.Routines, listedRoutine{r, r.Upcoming(s.Now())})
+	}
+	return &body[routineList]{list}, err
 }
 
 type routineChange struct {

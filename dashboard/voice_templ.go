@@ -358,7 +358,7 @@ func voiceForm(r *ui.Request, settings apps.Settings, problem string) templ.Comp
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Panel("Voice", "What you leave empty comes from the install. Sayso never stores audio.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Panel("Voice", "What you leave empty comes from the install, unless you set a speech URL: then name both models. Sayso never stores audio.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

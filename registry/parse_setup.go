@@ -34,6 +34,9 @@ func (p *parser) setup(root *node, actions []Action) Setup {
 			setup.Assistants = append(setup.Assistants, p.assistant(fmt.Sprintf("assistants[%d]", i), item, &setup, actions))
 		}
 	}
+	if setup.HasLevels() && len(setup.Speakers) == 0 {
+		p.warnings = append(p.warnings, problemAt("speakers", 0, "names nobody, so only tokens with a level claim get an answer: add {member: {everyone: true}} to let all users in"))
+	}
 	for i, action := range actions {
 		if path := actionPath(i) + ".level"; setup.HasLevels() && action.Level == nil {
 			p.warnings = append(p.warnings, problemAt(path, 0, "%s has no level, so only owners (80) may use it", action.Name))

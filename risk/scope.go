@@ -2,7 +2,9 @@ package risk
 
 import (
 	"errors"
+	"maps"
 	"math/big"
+	"reflect"
 	"regexp"
 	"slices"
 	"unicode/utf8"
@@ -33,12 +35,20 @@ func (c Constraint) Check() error {
 	if c.Minimum != nil && Number(c.Minimum) == nil || c.Maximum != nil && Number(c.Maximum) == nil {
 		return errors.New("minimum and maximum must be numbers")
 	}
+	if c.Minimum != nil && c.Maximum != nil && !atMost(c.Minimum, c.Maximum) {
+		return errors.New("minimum is above maximum, so nothing could meet it")
+	}
 	_, err := regexp.Compile(c.Pattern)
 	return err
 }
 
 // Fixed reports whether the constraint leaves only one value.
 func (c Constraint) Fixed() bool { return c.Const != nil || len(c.Enum) == 1 }
+
+// Equal reports whether two scopes, as frozen arguments gave them, are the same.
+func (s Scope) Equal(other Scope) bool {
+	return maps.EqualFunc(s, other, func(a, b Constraint) bool { return reflect.DeepEqual(a, b) })
+}
 
 // Allows reports whether frozen arguments are within the scope. One that is scoped must be given,
 // since the backend's default for it could be anything.

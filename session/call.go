@@ -71,6 +71,8 @@ type call struct {
 	// Direct means that the person proposed it, and Undoes is the call whose inverse it is.
 	Direct bool   `json:"direct,omitzero"`
 	Undoes string `json:"undoes,omitempty"`
+	// Sent is the fingerprint of a direct call as it came, which tells a repeat from another call under its id.
+	Sent string `json:"sent,omitempty"`
 	// Choice is the answer to a question.
 	Choice string `json:"choice,omitempty"`
 	// DelegatedShape is that of the action which a delegation's card described.
@@ -94,6 +96,8 @@ type call struct {
 	result     string
 	resultSize int
 	unsaved    bool
+	// undelegated says why the person's delegation of the action did not spare this call its card.
+	undelegated string
 }
 
 func (c *call) settled() bool { return !c.unstarted() && c.Status != running }

@@ -91,7 +91,7 @@ func (r *run) openCard(t *thread, c *call, action *registry.Entry, decision risk
 		face.Grants = []string{GrantThread, GrantOrg}
 	}
 	why := because(decision)
-	why.Card = c.auditedCard(face, action)
+	why.Card, why.Explanation = c.auditedCard(face, action), c.undelegated
 	r.wait(t, c, face, why)
 }
 

@@ -14,8 +14,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/backend"
 	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -79,7 +81,7 @@ func (r *run) delegationOf(c *call) (grants.Grant, error) {
 		return grants.Grant{}, err
 	}
 	if asked.Action = r.ownName(asked.Action); builtinNamed(asked.Action) != nil || !r.mayDelegate(r.thread, asked.Action) {
-		return grants.Grant{}, errors.New("there is no such action that can be delegated")
+		return grants.Grant{}, errors.New("there is no such action that can be delegated: it must be published as delegable, need no tap, and be open to this person")
 	}
 	action := r.caller.App.Live.Action(asked.Action)
 	for name, constraint := range asked.Scope {
@@ -124,10 +126,13 @@ func (r *run) previewDelegation(ctx context.Context, c *call) (backend.Preview, 
 	return preview, nil
 }
 
-func (r *run) delegate(_ context.Context, c *call) {
+func (r *run) delegate(ctx context.Context, c *call) {
 	g, err := r.delegationOf(c)
 	if err == nil && g.Shape != c.DelegatedShape {
 		err = errors.New("the action has changed since the person was asked")
+	}
+	if err == nil {
+		err = r.endReplaced(ctx, c, g)
 	}
 	if err != nil {
 		r.thread.fail(c, "not_delegable", err.Error())
@@ -135,6 +140,23 @@ func (r *run) delegate(_ context.Context, c *call) {
 	}
 	r.give(r.thread, c, g)
 	r.thread.succeed(c, map[string]any{"grant": g.ID, "action": g.Action, "limit": g.Limit, "perDay": g.PerDay, "expiresAt": g.ExpiresAt})
+}
+
+// endReplaced ends the delegations that a new one repeats. Their limits would add up to more than its card said.
+func (r *run) endReplaced(ctx context.Context, c *call, g grants.Grant) error {
+	live, err := grants.Live(ctx, r.service.config.DB, r.caller.Holder(), g.CreatedAt)
+	if err != nil {
+		return errors.New("the person's other delegations could not be read")
+	}
+	for _, old := range live {
+		if old.Kind == grants.Delegation && old.Action == g.Action && old.Scope.Equal(g.Scope) {
+			r.thread.write(func(ctx context.Context) store.Step { return grants.End(ctx, old.ID, g.CreatedAt) })
+			r.thread.events = append(r.thread.events, audit.Event{
+				Type: audit.Grant, Call: c.ID, Action: g.Action, Status: "revoked", Detail: audit.Detail{Grant: old.ID, Reason: "Replaced by a new delegation"},
+			})
+		}
+	}
+	return nil
 }
 
 // plainTerms says what a delegation allows, what it leaves free, and until when.

@@ -20,6 +20,12 @@ type DirectCall struct {
 	Arguments jsontext.Value `json:"arguments,omitzero"`
 }
 
+func (d *DirectCall) proposed() call {
+	c := call{Action: d.Action, Arguments: cmp.Or(string(d.Arguments), "{}"), Direct: true}
+	c.Sent = c.fingerprint()
+	return c
+}
+
 // Undo is the inverse of a call, as its backend named it.
 type Undo struct {
 	Action    string         `json:"action"`
@@ -40,7 +46,7 @@ func (r *run) ownCall(t *thread, in Input) (*ownCall, error) {
 	sub := r.caller.User.Sub
 	switch {
 	case in.Call != nil && !slices.Contains(t.storedIDs, in.Call.ID):
-		return &ownCall{call{Action: in.Call.Action, Arguments: cmp.Or(string(in.Call.Arguments), "{}"), Direct: true}, in.Call.ID}, nil
+		return &ownCall{in.Call.proposed(), in.Call.ID}, nil
 	case in.Undo != "":
 		done := t.findCall(func(c *call) bool { return c.ID == in.Undo && c.By == sub && c.Undo != nil })
 		if t.undoing(in.Undo) != nil {
@@ -115,8 +121,8 @@ func (s *Service) Call(ctx context.Context, caller Caller, in Input) (CallState,
 	switch {
 	case err != nil:
 		return CallState{}, err
-	case c == nil:
-		return CallState{}, fault.New(fault.Conflict, "call_id_taken", "The thread has a message with this id. Give the call another.")
+	case c == nil, in.Call != nil && c.Sent != in.Call.proposed().Sent:
+		return CallState{}, fault.New(fault.Conflict, "call_id_taken", "This id was used for another call or a message, so nothing was done. Give the call a new one.")
 	case c.Status == denied || c.Status == invalid:
 		return CallState{}, c.refusal()
 	case end.Failure != nil && c.Status == withdrawn:

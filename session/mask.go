@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,10 +54,18 @@ func (values hiddenValues) in(text string) string {
 	longestFirst := slices.SortedFunc(slices.Values(values), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for _, value := range longestFirst {
 		if len(value) >= minMaskedLength {
-			text = strings.NewReplacer(value, registry.Masked, registry.Visible(value), registry.Masked).Replace(text)
+			text = maskInAnyCase(maskInAnyCase(text, value), registry.Visible(value))
 		}
 	}
 	return text
+}
+
+// maskInAnyCase ignores case because transcribers and models choose their own capitals.
+func maskInAnyCase(text, value string) string {
+	if value = strings.ToValidUTF8(value, "\uFFFD"); !strings.Contains(strings.ToLower(text), strings.ToLower(value)) {
+		return text
+	}
+	return regexp.MustCompile("(?i)"+regexp.QuoteMeta(value)).ReplaceAllLiteralString(text, registry.Masked)
 }
 
 // inJSON masks the strings and numbers of a document.

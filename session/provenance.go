@@ -41,19 +41,27 @@ func (r *run) delegationFor(t *thread, c *call) (cover, func(context.Context)) {
 	arguments, now := c.argumentsByName(), r.service.config.Now()
 	words, message := t.ownWords()
 	for _, g := range r.grants {
-		if g.Kind != grants.Delegation || g.Action != c.Action || g.Shape != c.Shape || !now.Before(g.ExpiresAt) ||
-			!g.Scope.Allows(arguments) || !g.HasRoomFor(arguments) {
-			continue
-		}
 		switch {
+		case g.Kind != grants.Delegation || g.Action != c.Action || !now.Before(g.ExpiresAt):
+		case g.Shape != c.Shape:
+			c.undelegated = "The action's parameters have changed since the user delegated it."
+		case !g.Scope.Allows(arguments):
+			c.undelegated = cmp.Or(c.undelegated, "The call is outside the scope of the user's delegation.")
+		case !g.HasRoomFor(arguments):
+			c.undelegated = "The user's delegation has reached one of its limits."
 		case t.Turn.Routine != nil:
 			// The decision has already denied any action that the routine does not name.
 			return cover{&g, &audit.Provenance{Routine: t.Turn.Routine.ID}}, nil
 		case words == "" || !g.Scope.SaidIn(words, arguments):
+			c.undelegated = "The user's delegation needs their own words for the call and its scoped arguments. Questions and quotations do not count."
 		case t.Turn.AskedFor == nil:
 			return cover{}, func(ctx context.Context) { r.judgeOwnWords(ctx, words) }
 		case t.Turn.AskedFor[c.Action] > 0:
 			return cover{&g, &audit.Provenance{Message: message, Words: c.Mask.Values.in(titleOf(words))}}, nil
+		case len(t.Turn.AskedFor) == 0:
+			c.undelegated = "The model gave no usable answer on whether the user's words ask for this, so their delegation was not used."
+		default:
+			c.undelegated = "The model found that the user's words do not ask for this call, so their delegation was not used."
 		}
 	}
 	return cover{}, nil
@@ -88,6 +96,7 @@ func (r *run) judgeOwnWords(ctx context.Context, words string) {
 	var counts map[string]int
 	text := strings.Trim(strings.TrimPrefix(strings.Trim(reply.Text, "` \n"), "json"), " \n")
 	if err != nil || reply.Cut || json.Unmarshal([]byte(text), &counts) != nil {
+		r.service.config.Log.Warn("the model gave no usable answer on a user's own words, so a delegated call gets a card", "app", r.caller.App.ID)
 		return
 	}
 	for i, name := range names {

@@ -72,10 +72,8 @@ func (r *run) previewRoutine(ctx context.Context, c *call) (backend.Preview, err
 	if live, err := routines.Live(ctx, r.service.config.DB, routine.Holder, routine.CreatedAt); err != nil || len(live) >= maxRoutines {
 		return backend.Preview{}, fmt.Errorf("a person can have %d routines, and theirs could not be counted or are too many: delete one", maxRoutines)
 	}
-	// Few people read cron, and everyone can read the next three times.
 	var times []string
-	for due := routine.CreatedAt; len(times) < 3; {
-		due, _ = routine.Next(due)
+	for _, due := range routine.Upcoming(routine.CreatedAt) {
 		times = append(times, due.Format("Mon 2006-01-02 15:04"))
 	}
 	locale := r.thread.Locale

@@ -95,6 +95,7 @@ func (s *Service) Close(ctx context.Context) {
 	defer s.stopKeeping()
 	defer context.AfterFunc(ctx, func() {
 		for _, r := range s.localRuns() {
+			s.config.Log.Warn("a run is cut short, since the node is stopping", "conversation", r.threadID)
 			r.halt(errShuttingDown)
 		}
 	})()

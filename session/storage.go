@@ -13,6 +13,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/usage"
+	"github.com/sayso-dev/sayso/registry"
 )
 
 // recentMessages is how much of a thread a run reads, so that a turn costs the same in a long one.
@@ -135,6 +136,7 @@ func (s *Service) save(ctx context.Context, caller Caller, t *thread, heedsStop 
 			c.unsaved = false
 			steps = append(steps, store.Exec(ctx, (*store.Queries).CallSave, store.CallSaveParams{
 				ThreadID: t.id, Reply: c.reply, Ordinal: c.ordinal, Body: store.Document(c), Result: c.result,
+				Delivering: c.Status == running && c.Kind != registry.Client,
 			}))
 			if c.noteworthy() && !caller.trial() {
 				steps = append(steps, t.activityStep(ctx, caller, c, now))

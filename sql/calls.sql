@@ -1,6 +1,6 @@
 -- name: CallSave :exec
-INSERT INTO calls (thread_id, reply, ordinal, body, result) VALUES (@thread_id, @reply, @ordinal, @body, @result)
-ON CONFLICT (thread_id, reply, ordinal) DO UPDATE SET body = excluded.body, result = excluded.result;
+INSERT INTO calls (thread_id, reply, ordinal, body, result, delivering) VALUES (@thread_id, @reply, @ordinal, @body, @result, @delivering)
+ON CONFLICT (thread_id, reply, ordinal) DO UPDATE SET body = excluded.body, result = excluded.result, delivering = excluded.delivering;
 
 -- name: CallListRecent :many
 -- The calls of the messages that MessageListRecent gives, with the start of each result.

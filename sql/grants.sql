@@ -28,3 +28,6 @@ WHERE (@max_uses::integer = 0 OR used.uses <= @max_uses::integer)
 UPDATE grants SET revoked_at = @now::timestamptz
 WHERE id = @id AND app_id = @app_id AND revoked_at IS NULL AND (@sub::text = '' OR org = @org AND sub = @sub::text)
 RETURNING org, sub, action;
+
+-- name: GrantEnd :exec
+UPDATE grants SET revoked_at = @now::timestamptz WHERE id = @id AND revoked_at IS NULL;

@@ -83,3 +83,7 @@ SELECT key FROM threads
 WHERE app_id = @app_id AND org = @org AND sub IN (@sub::text, '') AND tried_by = '' AND unsettled AND updated_at > @since
   AND (sub = '') = coalesce(key = ANY(@shared::text[]), false)
 ORDER BY updated_at DESC LIMIT @most;
+
+-- name: ThreadListLapsedDeliveries :many
+SELECT id, app_id, org, sub, key FROM threads
+WHERE id = ANY(ARRAY(SELECT thread_id FROM calls WHERE delivering)) AND run <> 0 AND lease_until < @now AND tried_by = '';

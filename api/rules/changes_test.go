@@ -185,10 +185,12 @@ func (w *world) revoke() {
 }
 
 func (w *world) changeRoutine() {
-	if len(w.routines) == 0 {
-		return
+	if len(w.routines) > 0 {
+		w.endOrResume(recent(w, w.routines))
 	}
-	r := recent(w, w.routines)
+}
+
+func (w *world) endOrResume(r *routine) {
 	if w.chance(30) {
 		w.do(w.users[r.sub], "DELETE", "/routines/"+r.id, "")
 		r.deleted = true
@@ -200,7 +202,13 @@ func (w *world) changeRoutine() {
 
 // meddle may change something while a turn's run waits for the provider or the backend.
 func (w *world) meddle(t *turn, delivering bool) {
-	if w.play.crowded || w.play.outer != nil || !w.chance(14) {
+	if w.play.crowded || w.play.outer != nil {
+		return
+	}
+	if t.routine != nil && w.chance(15) {
+		w.endOrResume(t.routine)
+	}
+	if !w.chance(14) {
 		return
 	}
 	w.seen["a change while a run was held"]++

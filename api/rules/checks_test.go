@@ -128,6 +128,10 @@ func (w *world) learnStanding() {
 			g.level, g.since = c.level, w.serial
 		} else if !g.stepUp {
 			g.since = w.serial
+			// All delegations here have one scope, so a new one replaces those of its action that are live.
+			for _, old := range w.grants {
+				old.revoked = old.revoked || !old.stepUp && old.sub == sub && old.action == g.action && w.now.Before(old.expiresAt) && len(old.uses) < old.limit
+			}
 		}
 		g.id, w.grants = id, append(w.grants, g)
 	}
@@ -208,7 +212,8 @@ func (w *world) checkEnd() {
 		"threads are not at rest": "SELECT key FROM threads WHERE run <> 0 OR unsettled",
 		"calls have no result":    "SELECT body::text FROM calls WHERE result = ''",
 		// A backend's late answer is audited after its call was given up.
-		"calls were audited with no result, or with two": `SELECT call_id FROM audit WHERE type = 'call' GROUP BY call_id
+		"calls were audited with no result, or with two": `SELECT string_agg(concat_ws(' ', action, status, detail::text), '; ' ORDER BY id)
+			FROM audit WHERE type = 'call' GROUP BY call_id
 			HAVING count(*) FILTER (WHERE status NOT IN ('waiting', 'refused', 'running'))
 				NOT BETWEEN 1 AND 1 + count(*) FILTER (WHERE status = 'unknown' AND detail->>'reason' = 'run_lapsed')`,
 	} {

@@ -57,7 +57,8 @@ func (w *world) answerAsModel(request gjson.Result) string {
 	}
 	var wire []object
 	for i, p := range calls {
-		if i > 0 {
+		// A delegation that is refused withdraws later calls of its reply, and the model does not say when one is.
+		if i > 0 && !slices.Contains(calls[:i], s.standing) {
 			calls[i-1].next = p
 		}
 		w.note("the model proposes %s", p)

@@ -127,6 +127,23 @@ func (w *world) stepUp() {
 	}
 }
 
+// tapAfterAChange changes an action's parameters, or its speaker's level, between a card and its tap.
+func (w *world) tapAfterAChange() {
+	th, cards, a := w.anyThread(), len(w.cards), w.action(pick(w, "ship", "mail", "refund"))
+	u := w.member(th)
+	if w.sayIn(th, u, "hello", func(s *scope) *proposal { return w.propose(s, a.name) }); len(w.cards) == cards {
+		return
+	}
+	if w.chance(30) {
+		a.shape++
+		w.note("publish %s with other parameters", a.name)
+		w.publish()
+	} else {
+		u.level = pick(w, 20, 40)
+	}
+	w.agree(&answer{card: w.cards[len(w.cards)-1], by: []user{u}, method: "tap"})
+}
+
 func (w *world) callDirectly() {
 	th := w.anyThread()
 	u := w.member(th)

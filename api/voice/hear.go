@@ -24,7 +24,7 @@ const (
 )
 
 var (
-	errNoTranscriber = fault.New(fault.Conflict, "voice_not_configured", "No transcription model is set. Set transcribeModel in the app's settings, or start Sayso with --transcribe-model.")
+	errNoTranscriber = fault.New(fault.Conflict, "voice_not_configured", "No transcription model is set. Set transcribeModel in the app's settings. An app with no URL of its own can also use the install's --transcribe-model.")
 	errNoBrowser     = fault.New(fault.Forbidden, "browser_speech_off", "This app takes no transcripts from the browser. Send audio, or turn on browserSpeech in the app's settings.")
 	errNotHeard      = fault.New(fault.Unavailable, "transcription_failed", "Your speech could not be transcribed just now. Say it again, or type it.")
 )

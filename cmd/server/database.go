@@ -67,7 +67,7 @@ func (f databaseFlags) requireInstall() error {
 func writeWhole(path string, fill func(*os.File) error) error {
 	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot write in %s: %w", filepath.Dir(path), errors.Unwrap(err))
 	}
 	defer os.Remove(file.Name()) //nolint:errcheck // It is gone unless something failed.
 	if err := errors.Join(fill(file), file.Sync(), file.Close()); err != nil {

@@ -73,6 +73,14 @@ func (f dataDirFlag) write(name string, value any) error {
 	return writeWhole(filepath.Join(dir, name), func(file *os.File) error { return json.MarshalWrite(file, value) })
 }
 
+func (f dataDirFlag) has(name string) bool {
+	dir, err := f.dir()
+	if err == nil {
+		_, err = os.Stat(filepath.Join(dir, name))
+	}
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 func (f dataDirFlag) remove(name string) {
 	if dir, err := f.dir(); err == nil {
 		_ = os.Remove(filepath.Join(dir, name))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/model"
@@ -26,12 +27,12 @@ type serverFlags struct {
 	modelFlags
 	speechFlags
 	telemetryFlags
-	AllowPrivate   []netip.Prefix `env:"SAYSO_ALLOW_PRIVATE" placeholder:"CIDR" help:"Private ranges that URLs set on an app may resolve to, such as 10.0.0.0/8."`
-	TurnsPerMinute int32          `env:"SAYSO_TURNS_PER_MINUTE" default:"30" help:"The limit for each user. 0 is no limit."`
-	RunsPerApp     int            `env:"SAYSO_RUNS_PER_APP" default:"10000" help:"The most runs of one app at once, on this node. 0 is no limit."`
-	HistoryTokens  int            `env:"SAYSO_HISTORY_TOKENS" default:"32000" help:"Roughly how much of a thread the model is sent."`
-	DrainNotice    time.Duration  `env:"SAYSO_DRAIN_NOTICE" default:"0s" help:"How long a stopping node still serves while /readyz fails, for a load balancer to notice."`
-	DrainTime      time.Duration  `env:"SAYSO_DRAIN_TIME" default:"5m" help:"How long a stopping node then gives its runs to finish. The default is the longest that one lasts."`
+	AllowPrivate   addressRanges `env:"SAYSO_ALLOW_PRIVATE" placeholder:"CIDR" help:"Private ranges that URLs set on an app may resolve to, such as 10.0.0.0/8."`
+	TurnsPerMinute int32         `env:"SAYSO_TURNS_PER_MINUTE" default:"30" help:"The limit for each user. 0 is no limit."`
+	RunsPerApp     int           `env:"SAYSO_RUNS_PER_APP" default:"10000" help:"The most runs of one app at once, on this node. 0 is no limit."`
+	HistoryTokens  int           `env:"SAYSO_HISTORY_TOKENS" default:"32000" help:"Roughly how much of a thread the model is sent."`
+	DrainNotice    time.Duration `env:"SAYSO_DRAIN_NOTICE" default:"0s" help:"How long a stopping node still serves while /readyz fails, for a load balancer to notice."`
+	DrainTime      time.Duration `env:"SAYSO_DRAIN_TIME" default:"5m" help:"How long a stopping node then gives its runs to finish. The default is the longest that one lasts."`
 }
 
 // Validate is called by kong.
@@ -73,4 +74,18 @@ func (f modelFlags) modelConfig() (config model.Config, err error) {
 		_, err = model.New(config)
 	}
 	return config, err
+}
+
+// addressRanges is a list with commas. The flag may also be repeated.
+type addressRanges []netip.Prefix
+
+func (ranges *addressRanges) UnmarshalText(list []byte) error {
+	for text := range strings.FieldsSeq(strings.ReplaceAll(string(list), ",", " ")) {
+		prefix, err := netip.ParsePrefix(text)
+		if err != nil {
+			return fmt.Errorf("%q is not a range: write one as 10.0.0.0/8, or a single address as 127.0.0.1/32", text)
+		}
+		*ranges = append(*ranges, prefix)
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -70,11 +71,12 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	}
 	listener, err := listen(ctx, flags.Listen)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return fmt.Errorf("%w; give --listen a free address, such as 127.0.0.1:8081", err)
 	}
 	n.url = urlOf(listener)
 	n.publicURL = cmp.Or(string(flags.PublicURL), n.url)
 	embedded := flags.DatabaseURL == ""
+	makesKeys := embedded && flags.SecretKey == "" && !flags.has(keysFile)
 	if embedded {
 		if err := n.embedPostgres(ctx, &flags); err != nil {
 			return err
@@ -86,7 +88,10 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	}
 	n.onClose(db.Close)
 	secrets, err := vault.Unlock(ctx, db, flags.SecretKey, flags.PreviousSecretKey)
-	if err != nil {
+	if makesKeys && errors.Is(err, vault.ErrWrongKey) {
+		flags.remove(keysFile)
+		return fmt.Errorf("the data folder has a database but no %s; put that file back, or set SAYSO_SECRET_KEY", keysFile)
+	} else if err != nil {
 		return err
 	}
 	if embedded {
@@ -99,7 +104,7 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 		DB: db, Apps: n.apps, Client: client, Now: time.Now, Log: n.log, Observe: watching.observe,
 		TurnsPerMinute: flags.TurnsPerMinute, RunsPerApp: flags.RunsPerApp, HistoryTokens: flags.HistoryTokens,
 	})
-	runner, err := jobs.Start(ctx, db, n.log, usage.FoldJob(db), usage.PruneJob(db), webhooks.Job(n.apps), retention.Job(n.apps))
+	runner, err := jobs.Start(ctx, db, n.log, usage.FoldJob(db), usage.PruneJob(db), webhooks.Job(n.apps), retention.Job(n.apps), sessions.LapsedJob())
 	if err != nil {
 		return err
 	}
@@ -114,6 +119,7 @@ func (n *node) start(ctx context.Context, flags serverFlags) error {
 	}))))
 	sessions.KeepRoutines()
 	n.onClose(func() {
+		n.log.Info("stopping, once the runs under way have finished", "atMost", flags.DrainNotice+flags.DrainTime)
 		time.Sleep(flags.DrainNotice)
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flags.DrainTime)
 		defer cancel()

@@ -57,12 +57,13 @@ func (c *rotateKeyCommand) rotateOwnKey(ctx context.Context, db *store.DB) error
 	if err != nil {
 		return err
 	}
-	// Otherwise an earlier rotation was cut short, and this one finishes it.
-	if vault.Fits(check, keys.SecretKey) {
-		keys.SecretKey, keys.PreviousSecretKey = newSecretKey(), keys.SecretKey
-		if err := c.write(keysFile, keys); err != nil {
-			return err
-		}
+	if !vault.Fits(check, keys.SecretKey) {
+		// A rotation was cut short, or a backup from before it was restored.
+		return reseal(ctx, db, keys.SecretKey, keys.PreviousSecretKey, "It is the one that "+keysFile+" already had: run this again for a fresh one.")
+	}
+	keys.SecretKey, keys.PreviousSecretKey = newSecretKey(), keys.SecretKey
+	if err := c.write(keysFile, keys); err != nil {
+		return err
 	}
 	return reseal(ctx, db, keys.SecretKey, keys.PreviousSecretKey,
 		"Copy "+filepath.Join(dir, keysFile)+" to where you keep it. Until the next rotation it also has the old key, for older backups.")

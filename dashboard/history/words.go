@@ -31,7 +31,7 @@ var methods = map[risk.Method]string{risk.Tapped: "with a tap", risk.Typed: "in 
 // eventLabel names a status as something that happened, since "Running" on an old event would mislead.
 func eventLabel(status string) string { return cmp.Or(pastLabels[status], sentence(status)) }
 
-var pastLabels = map[string]string{"waiting": "Asked", "running": "Started", "routine_made": "Scheduled", "routine_deleted": "Revoked"}
+var pastLabels = map[string]string{"waiting": "Asked", "refused": "Asked again", "running": "Started", "routine_made": "Scheduled", "routine_deleted": "Revoked"}
 
 // happened says what an event was, in plain words.
 func happened(event audit.Event) string {

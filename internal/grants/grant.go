@@ -14,6 +14,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -77,6 +78,17 @@ func (g *Grant) StepUp() risk.StepUp {
 	return risk.StepUp{Assistant: g.Assistant, Action: g.Action, Thread: g.Conversation, Level: g.Level, ExpiresAt: g.ExpiresAt}
 }
 
+// InEffect reports whether the grant can spare a card, with its action as it is now. That may be nil.
+func (g *Grant) InEffect(action *registry.Entry) bool {
+	if action == nil || action.Decide(risk.Actor{Permissions: action.Permissions, Delegated: true}).Outcome < risk.Confirm {
+		return false
+	}
+	if g.Kind == StepUp {
+		return action.Effective.Level <= g.Level
+	}
+	return action.Shape == g.Shape && action.Effective.Delegable && !action.Effective.ConfirmationOverridden
+}
+
 // HasRoomFor reports whether a delegation's limits, as they were read, allow one more call. Use has the last word.
 func (g *Grant) HasRoomFor(arguments map[string]jsontext.Value) bool {
 	if g.Uses >= g.Limit || g.UsesToday >= g.PerDay {
@@ -96,6 +108,11 @@ func Insert(ctx context.Context, holder Holder, g Grant) store.Step {
 		ID: g.ID, AppID: holder.App, Org: holder.Org, Sub: holder.Sub, Kind: g.Kind, Action: g.Action,
 		Terms: store.Document(g.Terms), CreatedAt: g.CreatedAt, ExpiresAt: g.ExpiresAt,
 	})
+}
+
+// End returns the step that ends a grant. Audit it in the same transaction.
+func End(ctx context.Context, id string, now time.Time) store.Step {
+	return store.Exec(ctx, (*store.Queries).GrantEnd, store.GrantEndParams{ID: id, Now: now})
 }
 
 // Use returns the step that spends one use, in the transaction that claims the call.

@@ -50,6 +50,14 @@ type Run struct {
 	Failure string    `json:"failure,omitempty" doc:"A code."`
 }
 
+// Upcoming returns the next three times after now, in the user's zone. Few people read cron, and everyone can read those.
+func (r Routine) Upcoming(now time.Time) (times []time.Time) {
+	for due, err := r.Next(now); err == nil && len(times) < 3 && due.Before(r.ExpiresAt) && !r.Paused; due, err = r.Next(due) {
+		times = append(times, due)
+	}
+	return times
+}
+
 // Decode reads rows of the routines table.
 func Decode(rows []store.Routine, err error) ([]Routine, error) {
 	all := make([]Routine, len(rows))

@@ -91,7 +91,7 @@ func (s *Speaker) say(ctx context.Context, text string, play func(Sound)) error 
 	}
 	wav, err := readWAVHeader(sound)
 	if err != nil || wav.Channels != 1 || wav.Bits != 16 {
-		return fmt.Errorf("/audio/speech answered with %.60q, and it must be WAV of 16 bits and one channel", response.Header.Get("Content-Type"))
+		return fmt.Errorf("/audio/speech answered with %.60s, and it must be WAV of 16 bits and one channel", response.Header.Get("Content-Type"))
 	}
 	return relay(io.LimitReader(sound, wav.size), int(wav.Rate), play)
 }

@@ -63,16 +63,17 @@ func (q *Queries) CallListRecent(ctx context.Context, arg CallListRecentParams) 
 }
 
 const callSave = `-- name: CallSave :exec
-INSERT INTO calls (thread_id, reply, ordinal, body, result) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (thread_id, reply, ordinal) DO UPDATE SET body = excluded.body, result = excluded.result
+INSERT INTO calls (thread_id, reply, ordinal, body, result, delivering) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT (thread_id, reply, ordinal) DO UPDATE SET body = excluded.body, result = excluded.result, delivering = excluded.delivering
 `
 
 type CallSaveParams struct {
-	ThreadID uuid.UUID
-	Reply    int32
-	Ordinal  int32
-	Body     []byte
-	Result   string
+	ThreadID   uuid.UUID
+	Reply      int32
+	Ordinal    int32
+	Body       []byte
+	Result     string
+	Delivering bool
 }
 
 func (q *Queries) CallSave(ctx context.Context, arg CallSaveParams) error {
@@ -82,6 +83,7 @@ func (q *Queries) CallSave(ctx context.Context, arg CallSaveParams) error {
 		arg.Ordinal,
 		arg.Body,
 		arg.Result,
+		arg.Delivering,
 	)
 	return err
 }

@@ -10,6 +10,20 @@ import (
 	"time"
 )
 
+const grantEnd = `-- name: GrantEnd :exec
+UPDATE grants SET revoked_at = $1::timestamptz WHERE id = $2 AND revoked_at IS NULL
+`
+
+type GrantEndParams struct {
+	Now time.Time
+	ID  string
+}
+
+func (q *Queries) GrantEnd(ctx context.Context, arg GrantEndParams) error {
+	_, err := q.db.Exec(ctx, grantEnd, arg.Now, arg.ID)
+	return err
+}
+
 const grantInsert = `-- name: GrantInsert :exec
 INSERT INTO grants (id, app_id, org, sub, kind, action, terms, created_at, expires_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)

@@ -189,6 +189,45 @@ func (q *Queries) ThreadList(ctx context.Context, arg ThreadListParams) ([]Threa
 	return items, nil
 }
 
+const threadListLapsedDeliveries = `-- name: ThreadListLapsedDeliveries :many
+SELECT id, app_id, org, sub, key FROM threads
+WHERE id = ANY(ARRAY(SELECT thread_id FROM calls WHERE delivering)) AND run <> 0 AND lease_until < $1 AND tried_by = ''
+`
+
+type ThreadListLapsedDeliveriesRow struct {
+	ID    uuid.UUID
+	AppID string
+	Org   string
+	Sub   string
+	Key   string
+}
+
+func (q *Queries) ThreadListLapsedDeliveries(ctx context.Context, now time.Time) ([]ThreadListLapsedDeliveriesRow, error) {
+	rows, err := q.db.Query(ctx, threadListLapsedDeliveries, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ThreadListLapsedDeliveriesRow
+	for rows.Next() {
+		var i ThreadListLapsedDeliveriesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.AppID,
+			&i.Org,
+			&i.Sub,
+			&i.Key,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const threadListStamps = `-- name: ThreadListStamps :many
 SELECT id, stamp FROM threads WHERE id = ANY($1::uuid[])
 `

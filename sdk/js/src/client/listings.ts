@@ -7,6 +7,8 @@ export interface Lineup {
   assistants: ListedAssistant[];
   /** The user's. */
   level?: number;
+  /** In shared threads: the actions whose cards the user may answer for others. */
+  mayRun?: string[];
   /** What to tell the user, while the app is paused. */
   paused?: string;
   features: { delegation: boolean; memory: boolean; routines: boolean; brief: boolean };
@@ -48,6 +50,11 @@ export interface Grant {
   lines?: { name: string; value: string }[];
   uses: number;
   limit?: number;
+  /** In the last 24 hours. */
+  usesToday: number;
+  perDay?: number;
+  /** False while the action's parameters or settings keep the grant from being used. */
+  inEffect: boolean;
   expiresAt: string;
 }
 
@@ -77,6 +84,8 @@ export interface Routine {
   actions: string[];
   paused: boolean;
   nextAt?: string;
+  /** The next three times, unless it is paused. */
+  upcoming: string[];
   /** It has a thread if it started, and otherwise the code of a failure. */
   lastRun?: { due: string; thread?: string; failure?: string };
   expiresAt: string;

@@ -13,6 +13,12 @@ beforeAll(() =>
     actions: [
       { name: "refund", title: "Refund an order", risk: "high", level: "admin", parameters },
       {
+        name: "cancel",
+        risk: "high",
+        level: "member",
+        permissions: ["orders.cancel"],
+      },
+      {
         name: "expedite",
         title: "Expedite an order",
         risk: "medium",
@@ -56,6 +62,19 @@ test("each sees the other live, and one approves the other's card", async () => 
   await expect.poll(() => agent.cards.locator(".status").allInnerTexts()).toEqual(["Done"]);
   expect(site.backend.deliveries.map(({ confirmation }) => confirmation.by)).toEqual(["léad"]);
   expect([lead.errors, agent.errors]).toEqual([[], []]);
+});
+
+test("a card has no buttons for someone who has its level but not its permission", async () => {
+  const thread = randomUUID();
+  const join = (sub: string, permissions: string[]) =>
+    open({
+      tag: `data-open data-thread="${thread}"`,
+      claims: { sub, permissions, level: "member", org: "acme", sharedThreads: [thread] },
+    });
+  const [ada, bob] = [await join("ada", ["orders.cancel"]), await join("bob", [])];
+  await ada.say("call cancel {}");
+  await bob.log.getByText("Who can approve").waitFor();
+  await expect.poll(() => bob.cards.getByRole("button").count()).toBe(0);
 });
 
 test("several cards wait at once, and words answer only the person's own", async () => {

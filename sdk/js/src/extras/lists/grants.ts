@@ -14,7 +14,8 @@ export function renderGrants(frame: Frame): HTMLElement {
   const add = button({ class: "secondary add" }, icon("plus"), () => showDelegationForm(frame));
   add.append(strings.newDelegation);
 
-  function describe({ kind, lines = [], uses, limit = 0, assistant = "", thread, expiresAt }: Grant) {
+  function describe(grant: Grant) {
+    const { kind, lines = [], uses, limit = 0, assistant = "", thread, expiresAt } = grant;
     if (kind === "stepUp") {
       const reach = !thread
         ? "inAllThreads"
@@ -27,21 +28,28 @@ export function renderGrants(frame: Frame): HTMLElement {
     const terms = lines.map(({ name, value }) =>
       h("div", {}, h("dt", {}, h("bdi", {}, name)), h("dd", {}, h("bdi", {}, value))),
     );
-    return [facts(fill(strings.used, { uses, limit })), h("dl", {}, ...terms)];
+    const used = fill(strings.used, { uses, limit });
+    const spent = grant.usesToday >= (grant.perDay ?? 0) ? [strings.dailyLimit] : [];
+    return [facts(used, ...spent), h("dl", {}, ...terms)];
   }
 
   const list = renderList<Grant>(frame, {
     none: strings.noGrants,
     load: async () => ({ items: await client.standing.grants() }),
     render: (grant, after) =>
-      renderItem(grant.title, h("span", { class: "tag" }, strings[grant.kind]), describe(grant), [
-        itemButton(
-          strings.revoke,
-          grant.title,
-          () => after(client.standing.revoke(grant.id)),
-          "secondary small danger",
-        ),
-      ]),
+      renderItem(
+        grant.title,
+        h("span", { class: "tag" }, strings[grant.inEffect ? grant.kind : "notInEffect"]),
+        describe(grant),
+        [
+          itemButton(
+            strings.revoke,
+            grant.title,
+            () => after(client.standing.revoke(grant.id)),
+            "secondary small danger",
+          ),
+        ],
+      ),
   });
   return h("div", {}, list, lineup.features.delegation && add);
 }

@@ -11,13 +11,13 @@ export function renderRoutines(frame: Frame, changed: () => void): HTMLElement {
     value && h("div", {}, h("dt", {}, name), h("dd", {}, value));
 
   function render(routine: Routine, after: (change: Promise<unknown>) => void): HTMLElement {
-    const { id, instruction, paused, nextAt, lastRun } = routine;
+    const { id, instruction, paused, upcoming, lastRun } = routine;
     const thread = lastRun?.thread;
     const last = lastRun && when(frame, lastRun.due);
     const details = h(
       "dl",
       {},
-      line(strings.nextRun, paused ? undefined : nextAt && when(frame, nextAt)),
+      line(strings.nextRun, upcoming.map((time) => when(frame, time)).join(" · ")),
       line(strings.lastRun, last && !thread ? fill(strings.didNotRun, { time: last }) : last),
       line(strings.mayUse, routine.actions.map(humanise).join(", ")),
       line(strings.ends, day(frame, routine.expiresAt)),

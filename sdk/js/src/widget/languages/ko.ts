@@ -91,6 +91,8 @@ export default {
   inAllThreads: "모든 대화에서",
   until: "{time}까지",
   used: "{limit}회 중 {uses}회 사용",
+  dailyLimit: "일일 한도 도달",
+  notInEffect: "적용 안 됨",
   revoke: "철회",
   newDelegation: "새 위임",
   delegationAbout: "이 한도 안에서는 요청 시 어시스턴트가 확인 없이 실행합니다.",

@@ -27,8 +27,9 @@ const ownerLevel = 80;
 
 /** Whether a card is worth offering to the user. The server decides, and may still refuse. */
 export function mayAnswer(card: Card, view: View): boolean {
-  const needed = card.choices ? ownerLevel : (card.level ?? 0);
-  return !another(card.speaker, view) || (view.lineup?.level ?? needed) >= needed;
+  const { lineup } = view;
+  if (!lineup || !another(card.speaker, view)) return true;
+  return card.choices ? (lineup.level ?? 0) >= ownerLevel : !!lineup.mayRun?.includes(card.action);
 }
 
 export function assistantTitle(name: string, { lineup }: View): string {
