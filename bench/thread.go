@@ -46,8 +46,8 @@ func encodeStubs(t *thread) any {
 		}
 		messages = append(messages, stub)
 	}
-	if last := len(messages) - 1; t.messages[last].role == "user" {
-		messages[last]["content"] = t.messages[last].content
+	if last := t.messages[len(t.messages)-1]; last.role == "user" {
+		messages[len(messages)-1]["content"] = last.content
 	}
 	return runInput(t, messages, object{"sayso": object{"timeZone": "Europe/Paris", "locale": "en-GB"}})
 }

@@ -11,7 +11,7 @@ import (
 const (
 	// textWindow gathers the deltas that follow one that was sent. Writing each to the network
 	// by itself would be most of what a turn costs, and nobody reads that fast.
-	textWindow = 40 * time.Millisecond
+	textWindow = 60 * time.Millisecond
 	// quietLimit is how long Next waits with nothing to say, so that a connection can be kept alive.
 	quietLimit = 5 * time.Second
 )

@@ -41,7 +41,7 @@ type chatFunction struct {
 
 func (chatAPI) path() string { return "chat/completions" }
 
-func (a chatAPI) body(request Request) ([]byte, error) {
+func (a chatAPI) body(request Request) (*requestBody, error) {
 	body := chatRequest{Model: a.name, Stream: true}
 	body.StreamOptions.IncludeUsage = true
 	if a.openAI {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 // api is one wire format.
 type api interface {
 	path() string
-	body(Request) ([]byte, error)
+	body(Request) (*requestBody, error)
 	// read adds one event, which is valid JSON, to a reply.
 	read(reply *draft, event string)
 }
@@ -65,14 +66,14 @@ func (c *client) Reply(ctx context.Context, request Request, onText func(string)
 }
 
 // attempt makes one request, and fills reply from its stream.
-func (c *client) attempt(ctx context.Context, body []byte, reply *draft) *Error {
+func (c *client) attempt(ctx context.Context, body *requestBody, reply *draft) *Error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	watch := startWatchdog(c.config.FirstByte, cancel)
 	defer watch.stop()
 
 	var response *http.Response
-	err := c.sdk.Post(ctx, c.api.path(), body, &response)
+	err := c.sdk.Post(ctx, c.api.path(), nil, &response, option.WithMiddleware(body.send))
 	if response == nil {
 		if ctx.Err() != nil {
 			return c.timeout(false)

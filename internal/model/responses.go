@@ -42,7 +42,7 @@ type responsesResult struct {
 
 func (responsesAPI) path() string { return "responses" }
 
-func (a responsesAPI) body(request Request) ([]byte, error) {
+func (a responsesAPI) body(request Request) (*requestBody, error) {
 	body := responsesRequest{
 		Model:           a.name,
 		Stream:          true,

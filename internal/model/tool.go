@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -97,43 +96,6 @@ func ownCall(tools []*Tool, call Call) Call {
 		}
 	}
 	return call
-}
-
-// lenientText sends invalid UTF-8 as U+FFFD: one bad byte in a result must not
-// fail every later request of its thread.
-var lenientText = jsontext.AllowInvalidUTF8(true)
-
-// marshalWithTools marshals a request's body and adds its "tools", each between
-// before and after. Marshalling them with the rest would parse them again.
-func (to target) marshalWithTools(body any, tools []*Tool, before, after string) ([]byte, error) {
-	if len(tools) > MaxTools {
-		return nil, errorf(CodeBadRequest, "%d tools were offered, and providers take %d at most: offer fewer actions", len(tools), MaxTools)
-	}
-	head, err := json.Marshal(body, lenientText)
-	if err != nil {
-		return nil, errorf(CodeBadRequest, "the history holds provider state that is not JSON: start a new thread")
-	}
-	if len(tools) == 0 {
-		return head, nil
-	}
-	const key = `,"tools":[`
-	size := len(head) + len(key)
-	for _, tool := range tools {
-		members, err := tool.members(to.dialect)
-		if err != nil {
-			return nil, err
-		}
-		size += len(before) + len(members) + len(after) + 1
-	}
-	out := append(make([]byte, 0, size), head[:len(head)-1]...)
-	out = append(out, key...)
-	for _, tool := range tools {
-		out = append(out, before...)
-		out = append(out, tool.written[to.dialect].members...)
-		out = append(out, after...)
-		out = append(out, ',')
-	}
-	return append(out[:len(out)-1], "]}"...), nil
 }
 
 func isAlphanumeric(r rune) bool {
