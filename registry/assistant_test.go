@@ -42,6 +42,7 @@ func TestFaultsAndWarningsOfASetup(t *testing.T) {
 		`{assistants: [{name: h}], actions: []}`:                                     "assistants[0].level: h has no level",
 		`{assistants: [{name: h, level: 0}], actions: [{name: a, risk: low}]}`:       "actions[0].level: a has no level",
 		`{speakers: {admin: {everyone: true}}, actions: []}`:                         "speakers.admin.everyone",
+		`{assistants: [{name: h, level: 0}], actions: []}`:                           "speakers: names nobody",
 		`{speakers: {boss: {users: [a]}}, actions: []}`:                              "speakers.boss",
 		`{speakers: {admin: {user: [a]}}, actions: []}`:                              `"users"`,
 		`{assistants: [], actions: []}`:                                              "leave the key out",

@@ -96,6 +96,19 @@ func TestTheEmbeddedKeyIsRotatedAndTheInstallMoved(t *testing.T) {
 	contains(t, fetch(t, "GET", url+"/v1/apps/crm/threads/t", token, ""), "hello")
 }
 
+func TestMistakesAtStartNameTheirFix(t *testing.T) {
+	term := newTerminal(t)
+	term.run(false, "serve --allow-private 10.0.0.0/8,127.0.0.1", "127.0.0.1/32")
+
+	_, end := term.serveLogging(io.Discard)
+	end()
+	term.dataDir().remove(keysFile)
+	term.run(false, "serve", "no keys.json; put that file back")
+	if term.dataDir().has(keysFile) {
+		t.Error("a new keys.json was left, which would pass for the lost one")
+	}
+}
+
 func TestLogsMetricsAndTracesTellOfFailuresAndHoldNothingPrivate(t *testing.T) {
 	const traceID = "30313233343536373839616263646566" // Its bytes are 0123456789abcdef.
 	var (
