@@ -55,7 +55,9 @@ func (b *requestBody) send(request *http.Request, next option.MiddlewareNext) (*
 	return next(request)
 }
 
-func (b *requestBody) reader() io.ReadCloser { return io.NopCloser(&bodyReader{body: b, unread: b.head}) }
+func (b *requestBody) reader() io.ReadCloser {
+	return io.NopCloser(&bodyReader{body: b, unread: b.head})
+}
 
 type bodyReader struct {
 	body *requestBody
