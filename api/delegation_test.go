@@ -66,7 +66,9 @@ func TestOnlyATapMakesADelegationAndItsCardSaysItAll(t *testing.T) {
 	for _, refused := range []string{
 		`{"action":"refund_order"}`, `{"action":"expedite"}`, `{"action":"sayso_delegate"}`, `{"action":"email","days":91}`,
 		`{"action":"email","scope":{"cc":{"const":"x"}}}`, `{"action":"email","scope":{"to":{}}}`, `{"action":"email","scope":{"to":{"not":{}}}}`,
-		`{"action":"credit","scope":{"amount":{"minimum":10,"maximum":1}}}`,
+		`{"action":"credit","scope":{"amount":{"minimum":10,"maximum":1}}}`, `{"action":"credit","scope":{"amount":{"enum":[4,"5"]}}}`,
+		`{"action":"credit","scope":{"amount":{"pattern":"^5$"}}}`, `{"action":"email","scope":{"to":{"maximum":5}}}`,
+		`{"action":"email","total":{"argument":"to","max":5}}`,
 	} {
 		same(t, refused, proposes(in, chat, modeltest.Call{Name: "sayso_delegate", Arguments: refused}), nil)
 	}
@@ -238,4 +240,14 @@ func TestUndoRunsOnceAndOnlyInItsTime(t *testing.T) {
 	has(t, strings.Join(history(t, in), "\n"), "uncredit succeeded")
 	in.Advance(61 * time.Second)
 	chat.Do("POST", "/threads/"+chat.Thread+"/calls/"+late+"/undo", nil).Want(http.StatusConflict, "undo_unavailable")
+}
+
+func TestAnUndoOfNoPublishedActionIsNotOffered(t *testing.T) {
+	in, chat := start(t)
+	in.Publish(delegableManifest)
+	in.Backend.Script(apitest.Answer(http.StatusOK, `{"result":1,"undo":{"action":"uncredti","seconds":60}}`))
+	card := proposes(in, chat, modeltest.Call{Name: "credit", Arguments: `{"amount":5}`})
+	result := chat.Send(apitest.Tap(card, true)).Results[1]
+	has(t, result, "succeeded")
+	same(t, "offers an undo", strings.Contains(result, "undoUntil"), false)
 }

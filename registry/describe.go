@@ -110,3 +110,21 @@ func (e *Entry) TakesExtraArguments() bool {
 		return opens("additionalProperties") || opens("patternProperties") || opens("unevaluatedProperties")
 	})
 }
+
+var kindOfType = map[string]jsontext.Kind{"string": '"', "number": '0', "integer": '0', "boolean": 't', "object": '{', "array": '['}
+
+// MayHold reports whether an argument, or an item of it, can be a value of this kind. It can, unless its schema names one other type.
+func (e *Entry) MayHold(argument string, kind jsontext.Kind) bool {
+	if kind == 'f' {
+		kind = 't'
+	}
+	schema, _ := readJSON(e.Parameters, 0)
+	for at := schema.at("properties", argument); at != nil && at.get("type") != nil; at = at.get("items") {
+		if own, named := kindOfType[at.get("type").text]; !named || own == kind {
+			break
+		} else if own != '[' {
+			return false
+		}
+	}
+	return true
+}

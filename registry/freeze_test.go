@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sayso-dev/sayso/registry"
@@ -144,6 +145,24 @@ func TestVisible(t *testing.T) {
 	for _, r := range "\x00\x1b\u0085\u00a0\u00ad\u034f\u061c\u200d\u2028\u2029\u2066\u2800\u3164\ufe0f\ufeff\U000e0041" {
 		if got, want := registry.Visible(string(r)), fmt.Sprintf("[U+%04X]", r); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestMayHold(t *testing.T) {
+	t.Parallel()
+	e := entry(t, `parameters: {properties: {count: {type: integer}, urgent: {type: boolean}, to: {type: array, items: {type: string}},
+  list: {type: array}, either: {type: [string, number]}, free: {}}}`)
+	const all = `"0f[`
+	for argument, want := range map[string]string{"count": "0", "urgent": "f", "to": `"[`, "list": all, "either": all, "free": all} {
+		got := strings.Map(func(kind rune) rune {
+			if e.MayHold(argument, jsontext.Kind(kind)) {
+				return kind
+			}
+			return -1
+		}, all)
+		if got != want {
+			t.Errorf("%s may hold %s, want %s", argument, got, want)
 		}
 	}
 }

@@ -42,6 +42,19 @@ func (c Constraint) Check() error {
 	return err
 }
 
+// Kinds returns the kinds of value that the constraint speaks of.
+func (c Constraint) Kinds() (kinds []jsontext.Kind) {
+	for _, value := range append([]jsontext.Value{c.Const, c.Minimum, c.Maximum}, c.Enum...) {
+		if value != nil {
+			kinds = append(kinds, value.Kind())
+		}
+	}
+	if c.Pattern != "" || c.MaxLength != nil {
+		kinds = append(kinds, '"')
+	}
+	return kinds
+}
+
 // Fixed reports whether the constraint leaves only one value.
 func (c Constraint) Fixed() bool { return c.Const != nil || len(c.Enum) == 1 }
 

@@ -5,11 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -84,15 +80,8 @@ func (r *run) delegationOf(c *call) (grants.Grant, error) {
 		return grants.Grant{}, errors.New("there is no such action that can be delegated: it must be published as delegable, need no tap, and be open to this person")
 	}
 	action := r.caller.App.Live.Action(asked.Action)
-	for name, constraint := range asked.Scope {
-		if !slices.Contains(action.ArgumentNames(), name) {
-			return grants.Grant{}, fmt.Errorf("scope names %q, which is not among the action's arguments %q", name, action.ArgumentNames())
-		} else if err := constraint.Check(); err != nil {
-			return grants.Grant{}, fmt.Errorf("the scope of %s: %w", name, err)
-		}
-	}
-	if asked.Total != nil && !slices.Contains(action.ArgumentNames(), asked.Total.Argument) {
-		return grants.Grant{}, fmt.Errorf("total names %q, which is not among the action's arguments", asked.Total.Argument)
+	if err := checkTerms(action, asked.Scope, asked.Total); err != nil {
+		return grants.Grant{}, err
 	}
 	days, perDay, now := cmp.Or(asked.Days, defaultDays), cmp.Or(asked.PerDay, defaultPerDay), r.service.config.Now().UTC()
 	g := grants.Grant{ID: newID("grant_"), Kind: grants.Delegation, Action: action.Name, CreatedAt: now, ExpiresAt: now.AddDate(0, 0, int(days))}
@@ -157,47 +146,4 @@ func (r *run) endReplaced(ctx context.Context, c *call, g grants.Grant) error {
 		}
 	}
 	return nil
-}
-
-// plainTerms says what a delegation allows, what it leaves free, and until when.
-func (t *thread) plainTerms(g grants.Grant, action *registry.Entry) (lines []grants.Line) {
-	add := func(name, value string) {
-		lines = append(lines, grants.Line{Name: registry.Visible(name), Value: registry.Visible(value)})
-	}
-	for _, name := range slices.Sorted(maps.Keys(g.Scope)) {
-		add(name, plainConstraint(g.Scope[name], t.Locale))
-	}
-	free := slices.DeleteFunc(action.ArgumentNames(), func(name string) bool { _, scoped := g.Scope[name]; return scoped })
-	if action.TakesExtraArguments() {
-		free = append(free, "…")
-	}
-	if len(free) > 0 {
-		add(sayLeftFree.in(t.Locale), sayLeftFreeValue.with(t.Locale, strings.Join(free, ", ")))
-	}
-	add(sayHowOften.in(t.Locale), sayHowOftenValue.with(t.Locale, strconv.Itoa(int(g.PerDay)), strconv.Itoa(int(g.Limit))))
-	if g.Total != nil {
-		add(g.Total.Argument, sayTotalValue.with(t.Locale, string(g.Total.Max)))
-	}
-	add(sayUntil.in(t.Locale), g.ExpiresAt.In(timeZone(t.Turn.Page.TimeZone)).Format(time.DateOnly))
-	return lines
-}
-
-func plainConstraint(c risk.Constraint, locale string) string {
-	var parts []string
-	add := func(applies bool, s sentence, value string) {
-		if applies {
-			parts = append(parts, s.with(locale, value))
-		}
-	}
-	choices := make([]string, len(c.Enum))
-	for i, choice := range c.Enum {
-		choices[i] = string(choice)
-	}
-	add(c.Const != nil, sayOnly, string(c.Const))
-	add(c.Enum != nil, sayOnly, strings.Join(choices, ", "))
-	add(c.Pattern != "", sayMatching, c.Pattern)
-	add(c.Minimum != nil, sayAtLeast, string(c.Minimum))
-	add(c.Maximum != nil, sayAtMost, string(c.Maximum))
-	add(c.MaxLength != nil, sayAtMostCharacters, strconv.Itoa(*cmp.Or(c.MaxLength, new(0))))
-	return strings.Join(parts, "; ")
 }

@@ -28,7 +28,7 @@ func (r *run) deliver(ctx context.Context, c *call) {
 	}
 	outcome := backend.Deliver(context.WithoutCancel(ctx), r.service.config.Client, r.caller.App.Backend(r.service.config.Now()), r.backendCall(c))
 	answer := result{Status: status(outcome.Status), Result: outcome.Result, Error: resultError{outcome.Code, outcome.Message}}
-	if undo := outcome.Undo; undo != nil && c.Undoes == "" {
+	if undo := outcome.Undo; undo != nil && c.Undoes == "" && r.caller.App.Live.Action(undo.Action) != nil {
 		answer.UndoUntil = r.service.config.Now().Add(time.Duration(undo.Seconds) * time.Second).UTC()
 		c.Undo = &Undo{Action: undo.Action, Arguments: undo.Arguments, ExpiresAt: answer.UndoUntil}
 		if t.shared {

@@ -1,0 +1,78 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// checkTerms refuses terms that no call of the action could meet.
+func checkTerms(action *registry.Entry, scope risk.Scope, total *grants.Total) error {
+	names := action.ArgumentNames()
+	for name, constraint := range scope {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("scope names %q, which is not among the action's arguments %q", name, names)
+		} else if err := constraint.Check(); err != nil {
+			return fmt.Errorf("the scope of %s: %w", name, err)
+		} else if slices.ContainsFunc(constraint.Kinds(), func(kind jsontext.Kind) bool { return !action.MayHold(name, kind) }) {
+			return fmt.Errorf("the scope of %s is for another type than the argument's: give values of its own type, a minimum or maximum only for a number, and a pattern only for text", name)
+		}
+	}
+	if total != nil && (!slices.Contains(names, total.Argument) || !action.MayHold(total.Argument, '0')) {
+		return fmt.Errorf("total names %q, which is not among the action's numeric arguments", total.Argument)
+	}
+	return nil
+}
+
+// plainTerms says what a delegation allows, what it leaves free, and until when.
+func (t *thread) plainTerms(g grants.Grant, action *registry.Entry) (lines []grants.Line) {
+	add := func(name, value string) {
+		lines = append(lines, grants.Line{Name: registry.Visible(name), Value: registry.Visible(value)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(g.Scope)) {
+		add(name, plainConstraint(g.Scope[name], t.Locale))
+	}
+	free := slices.DeleteFunc(action.ArgumentNames(), func(name string) bool { _, scoped := g.Scope[name]; return scoped })
+	if action.TakesExtraArguments() {
+		free = append(free, "…")
+	}
+	if len(free) > 0 {
+		add(sayLeftFree.in(t.Locale), sayLeftFreeValue.with(t.Locale, strings.Join(free, ", ")))
+	}
+	add(sayHowOften.in(t.Locale), sayHowOftenValue.with(t.Locale, strconv.Itoa(int(g.PerDay)), strconv.Itoa(int(g.Limit))))
+	if g.Total != nil {
+		add(g.Total.Argument, sayTotalValue.with(t.Locale, string(g.Total.Max)))
+	}
+	add(sayUntil.in(t.Locale), g.ExpiresAt.In(timeZone(t.Turn.Page.TimeZone)).Format(time.DateOnly))
+	return lines
+}
+
+func plainConstraint(c risk.Constraint, locale string) string {
+	var parts []string
+	add := func(applies bool, s sentence, value string) {
+		if applies {
+			parts = append(parts, s.with(locale, value))
+		}
+	}
+	choices := make([]string, len(c.Enum))
+	for i, choice := range c.Enum {
+		choices[i] = string(choice)
+	}
+	add(c.Const != nil, sayOnly, string(c.Const))
+	add(c.Enum != nil, sayOnly, strings.Join(choices, ", "))
+	add(c.Pattern != "", sayMatching, c.Pattern)
+	add(c.Minimum != nil, sayAtLeast, string(c.Minimum))
+	add(c.Maximum != nil, sayAtMost, string(c.Maximum))
+	add(c.MaxLength != nil, sayAtMostCharacters, strconv.Itoa(*cmp.Or(c.MaxLength, new(0))))
+	return strings.Join(parts, "; ")
+}
