@@ -126,19 +126,20 @@ func (r *rig) conversation(ctx context.Context, turns int) (id string, err error
 	return id, err
 }
 
-// fillRegistry publishes the actions that the history names, and overrides some.
+// fillRegistry publishes the actions that the history names, with levels and routines so that every page exists, and overrides some.
 func (r *rig) fillRegistry(ctx context.Context, count int) error {
-	var actions []object
+	var actions []any
 	for i := range count {
 		noun, verb := nouns[i%len(nouns)], verbs[i%len(verbs)]
 		actions = append(actions, object{
 			"name": fmt.Sprint("action_", i), "description": fmt.Sprintf("Lets support staff %s one %s of the shop.", verb.name, noun),
-			"risk": verb.risk, "permissions": []string{noun},
+			"risk": string(verb.risk), "permissions": []string{noun},
 			"parameters": object{"type": "object", "properties": object{"orderId": object{"type": "string"}, "note": object{"type": "string"}}},
 		})
 	}
-	url := appURL(r.node, appID)
-	_, err := fetch(ctx, http.MethodPut, url+"/registry", r.adminKey, object{"instructions": instructions, "actions": actions})
+	url, manifest := appURL(r.node, appID), object{"instructions": instructions, "actions": actions, "routines": true}
+	declareLevels(manifest)
+	_, err := fetch(ctx, http.MethodPut, url+"/registry", r.adminKey, manifest)
 	for i := 0; i < 20 && err == nil; i += len(verbs) {
 		_, err = fetch(ctx, http.MethodPatch, fmt.Sprint(url, "/overrides/action_", i), r.adminKey, object{"risk": "high"})
 	}

@@ -81,6 +81,25 @@ CREATE PROCEDURE seed.call_rows(newest_call bigint, oldest_call bigint, actions 
     SELECT seed.thread_id(thread), 1 + 3 * (n % 5), 0, '{}', '{"status":"succeeded"}' FROM seed.calls(newest_call, oldest_call, actions);
 $$;
 
+-- One call in ten ran under a delegation, which is used twice, and there is a routine for every hundred. All are live, and none falls due.
+CREATE PROCEDURE seed.standing(newest_call bigint, oldest_call bigint, actions int) LANGUAGE sql AS $$
+    WITH used AS (
+        SELECT n, at, thread, 'org-' || seed.user_of(n / 20) % 20 AS org, 'user-' || seed.user_of(n / 20) AS sub,
+               'action_' || seed.pick(n / 20, 2, actions) AS action, (SELECT newest FROM seed.clock) + interval '30 days' - n * interval '1 ms' AS expires_at
+        FROM seed.calls(newest_call, oldest_call, actions) WHERE n % 10 = 0
+    ), given AS (
+        INSERT INTO grants (id, app_id, org, sub, kind, action, terms, uses, created_at, expires_at)
+        SELECT 'grant_' || n / 20, 'bench', org, sub, 'delegation', action, '{"title":"Update an order","limit":10}', 2, at, expires_at FROM used WHERE n % 20 = 0
+    ), scheduled AS (
+        INSERT INTO routines (id, app_id, org, sub, terms, next_at, created_at, expires_at)
+        SELECT 'routine_' || n, 'bench', org, sub,
+               json_build_object('cron', '0 9 * * 1', 'timeZone', 'Europe/Paris', 'instruction', 'Chase late orders.', 'actions', ARRAY[action]),
+               now() + interval '1 day', at, expires_at FROM used WHERE n % 100 = 0
+    )
+    INSERT INTO activity (call_id, app_id, org, sub, thread, action, summary, status, grant_id, provenance, undo_until, undoes, at)
+    SELECT 'call_' || n, 'bench', org, sub, 'thread-' || thread, action, 'Update order A-' || n / 2, 'succeeded', 'grant_' || n / 20, '{}', at, '', at FROM used;
+$$;
+
 -- Calls that are alike are counted together, and their samples then go through the server's own usage_samples.
 CREATE FUNCTION seed.samples(outcome text, card boolean, ran boolean, speed int) RETURNS json LANGUAGE sql STABLE AS $$
     SELECT json_agg(s) FROM (VALUES

@@ -39,7 +39,7 @@ func chosenPages(s *seeder, shortThread, longThread string) []page {
 		{"Registry", "registry", "action_0"},
 		{"Registry, search", "registry?q=" + rareAction, rareAction},
 		{"Registry, last page", "registry?page=1000", rareAction},
-		{"Try it, with every permission", "try?every=on", "action_"},
+		{"Try it, with every permission", "try?every=on&level=80", "action_"},
 		{"Conversations", "conversations", threads},
 		{"Conversations, deep page", "conversations?" + deepThread, threads},
 		{"Conversations, common user", "conversations?user=user-3", threads},
@@ -69,6 +69,14 @@ func chosenPages(s *seeder, shortThread, longThread string) []page {
 		{"Audit, word, org and status", "audit?q=rush&org=org-3&status=failed", events},
 		{"Audit, filters that never meet", "audit?user=user-3&org=org-4", nothing},
 		{"Audit, unknown calls", "audit/unknown", "call_"},
+		{"Grants", "delegations", `aria-label="Grants"`},
+		{"Grants, common user", "delegations?user=user-3", `aria-label="Grants"`},
+		{"Grants, no such org", "delegations?org=nowhere", nothing},
+		{"Routines", "delegations/routines", `aria-label="Routines"`},
+		{"Routines, no such action", "delegations/routines?action=nothing", nothing},
+		{"Activity", "delegations/activity", `aria-label="Activity"`},
+		{"Activity, deep page", "delegations/activity?" + deepEvent, `aria-label="Activity"`},
+		{"Activity, no such org", "delegations/activity?org=nowhere", nothing},
 	}
 	for i := range pages {
 		pages[i].path = appPages + pages[i].path

@@ -59,7 +59,8 @@ func (s *seeder) growTo(ctx context.Context, calls int) error {
 				ELSE format('DROP INDEX %s', indexrelid::regclass) END,
 			pg_get_indexdef(indexrelid),
 			CASE WHEN indisprimary THEN format('ALTER TABLE %s ADD PRIMARY KEY USING INDEX %s', indrelid::regclass, indexrelid::regclass) ELSE 'SELECT' END
-		FROM pg_index WHERE indrelid IN ('audit'::regclass, 'audit_terms'::regclass, 'calls'::regclass) OR indrelid = 'threads'::regclass AND NOT indisunique
+		FROM pg_index WHERE indrelid IN ('audit'::regclass, 'audit_terms'::regclass, 'calls'::regclass)
+			OR indrelid IN ('threads'::regclass, 'grants'::regclass, 'activity'::regclass) AND NOT indisunique
 		ORDER BY pg_relation_size(indexrelid) DESC`)
 	var drop, build, attach []string
 	var one, two, three string
@@ -73,7 +74,10 @@ func (s *seeder) growTo(ctx context.Context, calls int) error {
 	call := func(procedure string, newest, end int, more string) string {
 		return fmt.Sprintf("CALL seed.%s(%d, %d, %d%s)", procedure, newest, end-1, s.actions, more)
 	}
-	load := []string{call("usage", s.loaded, calls, ", 'day'"), call("threads", s.loaded, calls, ""), call("call_rows", s.loaded, calls, "")}
+	load := []string{call("usage", s.loaded, calls, ", 'day'")}
+	for _, procedure := range []string{"threads", "call_rows", "standing"} {
+		load = append(load, call(procedure, s.loaded, calls, ""))
+	}
 	if s.loaded == 0 {
 		load = append(load, call("usage", 0, calls*2/firstDays, ", 'hour'"))
 	}
@@ -88,7 +92,7 @@ func (s *seeder) growTo(ctx context.Context, calls int) error {
 	}{
 		{"dropping indexes", drop},
 		{"loading", load},
-		{"vacuuming", []string{"VACUUM ANALYZE audit", "VACUUM ANALYZE audit_terms, threads, calls, feedback, usage_totals, usage_actions"}},
+		{"vacuuming", []string{"VACUUM ANALYZE audit", "VACUUM ANALYZE audit_terms, threads, calls, feedback, usage_totals, usage_actions, grants, routines, activity"}},
 		{"building indexes", build},
 		{"restoring keys", append(attach, "CHECKPOINT")},
 	} {
