@@ -2,11 +2,16 @@ package main
 
 import (
 	"context"
+	"errors"
 	"log"
 )
 
-// countedThreads is how many threads of each kind have their round trips counted.
-const countedThreads = 11
+const (
+	// countedThreads is how many threads of each kind have their round trips counted.
+	countedThreads = 11
+	// weighedTurns are enough that whole pages of tables and indexes do not blur the size of one.
+	weighedTurns = 4000
+)
 
 // turnsSuite measures what a turn costs when the model answers at once.
 func turnsSuite(ctx context.Context, o options) error {
@@ -22,10 +27,31 @@ func turnsSuite(ctx context.Context, o options) error {
 		return err
 	}
 	inNew, inContinued, err := countTrips(ctx, a.rig)
-	if err == nil {
-		printTrips(inNew, inContinued)
+	if err != nil {
+		return err
 	}
-	return err
+	printTrips(inNew, inContinued)
+	return printGrowth(ctx, a.rig)
+}
+
+// printGrowth gives what a turn adds to the database, with its indexes and the dead rows that await a vacuum.
+func printGrowth(ctx context.Context, r *rig) error {
+	growth := byKind{}
+	for _, kind := range turnKinds {
+		const size = "SELECT pg_database_size(current_database())"
+		var before, after float64
+		if err := errors.Join(
+			r.db.pool.QueryRow(ctx, size).Scan(&before),
+			r.sayso.load(ctx, r.options, kind, weighedTurns),
+			r.db.pool.QueryRow(ctx, size).Scan(&after),
+		); err != nil {
+			return err
+		}
+		growth[kind] = samples{(after - before) / weighedTurns / 1024}
+	}
+	printHead("growth of the database", "text turn", "tool turn")
+	growth.print("KiB", turnKinds, 1)
+	return nil
 }
 
 // countTrips plays one turn at a time on a node of its own, which reaches Postgres through the counter.
