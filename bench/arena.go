@@ -5,11 +5,7 @@ import (
 	"fmt"
 	"log"
 	"slices"
-	"time"
 )
-
-// foldLimit is ample for a node to fold the usage that its turns have left.
-const foldLimit = 90 * time.Second
 
 // arena is a rig with the peers beside it, all warmed up. It is set up once for the suites that compare them.
 type arena struct {
@@ -83,7 +79,7 @@ func (a *arena) compareCPU(ctx context.Context, kinds []turnKind, turns int, pla
 	for _, s := range servers {
 		c.server[s], c.postgres[s] = byKind{}, byKind{}
 	}
-	if err := a.awaitFold(ctx); err != nil {
+	if err := a.db.awaitFold(ctx); err != nil {
 		return nil, err
 	}
 	var inRounds [2]float64
@@ -105,7 +101,7 @@ func (a *arena) compareCPU(ctx context.Context, kinds []turnKind, turns int, pla
 				}
 			}
 		}
-		return a.awaitFold(ctx)
+		return a.db.awaitFold(ctx)
 	}, a.node.PID, a.db.pid)
 	if err != nil {
 		return nil, err
@@ -119,15 +115,6 @@ func (a *arena) compareCPU(ctx context.Context, kinds []turnKind, turns int, pla
 		}
 	}
 	return c, nil
-}
-
-func (a *arena) awaitFold(ctx context.Context) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, foldLimit, fmt.Errorf("usage was not folded within %s", foldLimit))
-	defer cancel()
-	return await(ctx, func() (folded bool, err error) {
-		err = a.db.pool.QueryRow(ctx, "SELECT NOT EXISTS (SELECT FROM usage_pending)").Scan(&folded)
-		return folded, err
-	})
 }
 
 // cpuDuring returns the milliseconds of CPU that each process used while work ran.

@@ -72,7 +72,8 @@ func dashboardSuite(ctx context.Context, o options) error {
 		if i == 1 {
 			printStoredCalls(o, turns)
 		}
-		if err := r.fillRegistry(ctx, sizes.actions); err != nil {
+		// Overview reads usage that is not folded yet, so those turns would count against whichever size the fold missed.
+		if err := errors.Join(r.db.awaitFold(ctx), r.fillRegistry(ctx, sizes.actions)); err != nil {
 			return err
 		}
 		if pages = chosenPages(seed, short, long); i == 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -78,4 +79,16 @@ func (db *database) seed(ctx context.Context, table, insert string, args ...any)
 		_, err = db.pool.Exec(ctx, "VACUUM ANALYZE "+table)
 	}
 	return err
+}
+
+// foldLimit is ample for a node to fold the usage that its turns have left.
+const foldLimit = 90 * time.Second
+
+func (db *database) awaitFold(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, foldLimit, fmt.Errorf("usage was not folded within %s", foldLimit))
+	defer cancel()
+	return await(ctx, func() (folded bool, err error) {
+		err = db.pool.QueryRow(ctx, "SELECT NOT EXISTS (SELECT FROM usage_pending)").Scan(&folded)
+		return folded, err
+	})
 }
