@@ -111,20 +111,24 @@ func (e *Entry) TakesExtraArguments() bool {
 	})
 }
 
-var kindOfType = map[string]jsontext.Kind{"string": '"', "number": '0', "integer": '0', "boolean": 't', "object": '{', "array": '['}
+var kindOfType = map[string]jsontext.Kind{
+	"string": stringNode, "number": numberNode, "integer": numberNode, "boolean": trueNode, "object": objectNode, "array": listNode,
+}
 
-// MayHold reports whether an argument, or an item of it, can be a value of this kind. It can, unless its schema names one other type.
-func (e *Entry) MayHold(argument string, kind jsontext.Kind) bool {
-	if kind == 'f' {
-		kind = 't'
-	}
+// MayHold reports whether an argument, or an item of it, can be a value of each of these kinds. It can, unless its schema names one other type.
+func (e *Entry) MayHold(argument string, kinds ...jsontext.Kind) bool {
 	schema, _ := readJSON(e.Parameters, 0)
-	for at := schema.at("properties", argument); at != nil && at.get("type") != nil; at = at.get("items") {
-		if own, named := kindOfType[at.get("type").text]; !named || own == kind {
-			break
-		} else if own != '[' {
-			return false
-		}
+	property := schema.at("properties", argument)
+	return !slices.ContainsFunc(kinds, func(kind jsontext.Kind) bool { return !property.mayHold(kind) })
+}
+
+func (n *node) mayHold(kind jsontext.Kind) bool {
+	if n == nil || n.get("type") == nil {
+		return true
 	}
-	return true
+	if kind == falseNode {
+		kind = trueNode
+	}
+	own, named := kindOfType[n.get("type").text]
+	return !named || own == kind || own == listNode && n.get("items").mayHold(kind)
 }

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
@@ -24,7 +22,7 @@ func checkTerms(action *registry.Entry, scope risk.Scope, total *grants.Total) e
 			return fmt.Errorf("scope names %q, which is not among the action's arguments %q", name, names)
 		} else if err := constraint.Check(); err != nil {
 			return fmt.Errorf("the scope of %s: %w", name, err)
-		} else if slices.ContainsFunc(constraint.Kinds(), func(kind jsontext.Kind) bool { return !action.MayHold(name, kind) }) {
+		} else if !action.MayHold(name, constraint.Kinds()...) {
 			return fmt.Errorf("the scope of %s is for another type than the argument's: give values of its own type, a minimum or maximum only for a number, and a pattern only for text", name)
 		}
 	}
