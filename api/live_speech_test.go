@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -44,6 +45,7 @@ type liveRoom struct {
 func TestLiveSpeechHoldsAConversation(t *testing.T) {
 	room := &liveRoom{url: startLive(t, "live-speech.sh"), random: rand.New(rand.NewPCG(1, 2))}
 	t.Run("conversation", room.converse)
+	t.Run("interruptions", room.interrupt)
 	t.Run("answers", room.answer)
 	t.Run("noises", room.makeNoises)
 	for name, waits := range map[string][]time.Duration{"the transcript": room.toTranscript, "the first sound": room.toSound} {
@@ -89,6 +91,23 @@ func (r *liveRoom) converse(t *testing.T) {
 	lines(t, "deliveries before the tap", r.in.Backend.Log()[2:])
 	chat.Send(apitest.Tap(card, true), aloud)
 	lines(t, "deliveries", r.in.Backend.Log()[2:], refundTapped)
+}
+
+// interrupt speaks over a reply and then over a card, as the widget does: it stops the run, and sends what was said.
+func (r *liveRoom) interrupt(t *testing.T) {
+	r.install(t)
+	chat := r.in.Chat("ada")
+	speakOver := func() { chat.Do("POST", "/threads/"+chat.Thread+"/stop?keepCard=true", nil).Want(http.StatusNoContent) }
+	r.in.Model.Script(modeltest.Reply{Text: "There are many orders to go through. The first", Hold: make(chan struct{})}, propose(expedite))
+	reply := chat.Utter(recordingOf(r.say(t, "john", "Tell me about every order.")), nil)
+	reply.Until(func() bool { return len(reply.Speech) > 0 })
+	speakOver()
+	same(t, "the reply's outcome", reply.Finish().Outcome, "cancelled")
+
+	card := r.send(chat, r.say(t, "john", "Please expedite the first one."), nil).MustCard()
+	speakOver()
+	r.send(chat, r.say(t, "john", "Yes, please go ahead."), card)
+	lines(t, "deliveries", r.in.Backend.Log(), `expedite {"orderId":"A-17"} spoken`)
 }
 
 // overCard sends samples over a new card that a yes would confirm.
@@ -141,13 +160,17 @@ func (r *liveRoom) makeNoises(t *testing.T) {
 	}
 }
 
-func (r *liveRoom) send(chat *apitest.Chat, samples []float64, card *apitest.Card) *apitest.Run {
+func recordingOf(samples []float64) []byte {
 	var pcm []byte
 	for _, sample := range samples {
 		pcm = binary.LittleEndian.AppendUint16(pcm, uint16(int16(max(-1, min(1, sample))*math.MaxInt16)))
 	}
-	sent := time.Now()
-	run := chat.Utter(speechtest.WAV(pcm, liveRate), card)
+	return speechtest.WAV(pcm, liveRate)
+}
+
+func (r *liveRoom) send(chat *apitest.Chat, samples []float64, card *apitest.Card) *apitest.Run {
+	recording, sent := recordingOf(samples), time.Now()
+	run := chat.Utter(recording, card)
 	r.toTranscript = append(r.toTranscript, time.Since(sent))
 	if run.Until(func() bool { return len(run.Speech) > 0 || run.Outcome != "" }); len(run.Speech) > 0 {
 		r.toSound = append(r.toSound, time.Since(sent))
