@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/sayso-dev/sayso/internal/panics"
 )
 
 // MaxManifestBytes bounds a manifest, both as it is sent and in its normal form.
@@ -95,11 +97,16 @@ func (p *parser) actions(items []*node) []Action {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, item := range items {
 		group.Go(func() error {
-			actions[i] = parsers[i].action(actionPath(i), item)
-			return nil
+			return panics.Catch(func() error {
+				actions[i] = parsers[i].action(actionPath(i), item)
+				return nil
+			})
 		})
 	}
-	_ = group.Wait() // Faults are in the parsers.
+	// Faults are in the parsers, so an error is a bug. It goes on in the caller's goroutine, where a server recovers.
+	if err := group.Wait(); err != nil {
+		panic(err)
+	}
 
 	byName := make(map[string]int, len(items))
 	for i, action := range actions {

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/jsondepth"
 )
 
 // DirectCall is an action that the person runs themselves, with no model.
@@ -21,7 +22,7 @@ type DirectCall struct {
 }
 
 func (d *DirectCall) proposed() call {
-	c := call{Action: d.Action, Arguments: cmp.Or(string(d.Arguments), "{}"), Direct: true}
+	c := call{Action: d.Action, Arguments: cmp.Or(string(jsondepth.Flatten(d.Arguments)), "{}"), Direct: true}
 	c.Sent = c.fingerprint()
 	return c
 }
@@ -132,7 +133,7 @@ func (s *Service) Call(ctx context.Context, caller Caller, in Input) (CallState,
 	if c.Status == waiting {
 		state.Card = &c.Card
 	} else if c.settled() {
-		err = json.Unmarshal([]byte(c.result), &state)
+		err = json.Unmarshal([]byte(jsondepth.FlattenStored(c.result)), &state)
 	}
 	return state, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/panics"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
@@ -66,7 +67,12 @@ func (s *Service) join(ctx context.Context, caller Caller, t *thread, stream *St
 	if local := s.localRun(t.run); local != nil {
 		stream.feed = &local.feed
 	} else if t.busy() {
-		go s.relay(ctx, caller, t, stream.feed)
+		go func() {
+			if err := panics.Catch(func() error { s.relay(ctx, caller, t, stream.feed); return nil }); err != nil {
+				s.config.Log.Error("a run on another node could not be followed", "app", caller.App.ID, "error", err)
+				stream.feed.finish(&End{unwatched: true})
+			}
+		}()
 	} else {
 		stream.feed.finish(t.end())
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/panics"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
@@ -37,7 +38,7 @@ func (s *Service) every(ctx context.Context, interval time.Duration, chore func(
 			return
 		case <-ticker.C:
 			limited, cancel := context.WithTimeout(ctx, queryTimeLimit)
-			if err := chore(limited); err != nil && ctx.Err() == nil {
+			if err := panics.Catch(func() error { return chore(limited) }); err != nil && ctx.Err() == nil {
 				s.config.Log.Error(failure, "error", err)
 			}
 			cancel()

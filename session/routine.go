@@ -10,6 +10,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/backend"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/panics"
 	"github.com/sayso-dev/sayso/internal/routines"
 )
 
@@ -32,7 +33,7 @@ func (s *Service) KeepRoutines() {
 				return
 			case <-time.After(routineInterval):
 			}
-			if err := s.RunDueRoutines(context.Background()); err != nil {
+			if err := panics.Catch(func() error { return s.RunDueRoutines(context.Background()) }); err != nil {
 				s.config.Log.Error("routines could not be started", "error", err)
 			}
 		}
@@ -49,7 +50,7 @@ func (s *Service) RunDueRoutines(ctx context.Context) error {
 			return errors.Join(err, group.Wait())
 		}
 		for _, routine := range due {
-			group.Go(func() error { return s.runRoutine(ctx, routine) })
+			group.Go(func() error { return panics.Catch(func() error { return s.runRoutine(ctx, routine) }) })
 		}
 	}
 	return group.Wait()

@@ -11,6 +11,8 @@ import (
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/panics"
+	"github.com/sayso-dev/sayso/internal/store"
 )
 
 // run is the server's work on one input. Its goroutine alone touches caller and thread.
@@ -68,7 +70,11 @@ func (s *Service) launch(ctx context.Context, r *run, first step) {
 	share.runs++
 	s.mu.Unlock()
 	s.running.Go(func() {
-		r.feed.finish(r.drive(ctx, first))
+		var end *End
+		if err := panics.Catch(func() error { end = r.drive(ctx, first); return nil }); err != nil {
+			end = r.crash(ctx, err)
+		}
+		r.feed.finish(end)
 		halt(nil)
 		s.mu.Lock()
 		delete(s.runs, r.id)
@@ -125,6 +131,16 @@ func (r *run) reloadApp(ctx context.Context) error {
 		r.caller.App = app
 	}
 	return err
+}
+
+// crash ends a run that has panicked. Its state in memory cannot be trusted, so nothing is saved. The
+// lease is given up instead, and the next reader closes the run as it would that of a node that died.
+func (r *run) crash(ctx context.Context, cause error) *End {
+	ctx, cancel := queryContext(ctx)
+	defer cancel()
+	_, err := r.service.config.DB.ThreadRenewLeases(ctx, store.ThreadRenewLeasesParams{Ids: []uuid.UUID{r.threadID}, Runs: []int64{r.id}})
+	r.service.config.Log.Error("a run crashed", "app", r.caller.App.ID, "error", errors.Join(cause, err))
+	return &End{Failure: errRunLost.in(r.thread.Locale)}
 }
 
 // lose ends a run that can no longer save its thread. What a backend answered is still audited.

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/jsondepth"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/usage"
 	"github.com/sayso-dev/sayso/registry"
@@ -83,12 +84,13 @@ func decodeThread(head store.ThreadGetRow, messages []store.MessageListRecentRow
 	err := json.Unmarshal(head.State, &t.state)
 	for i, row := range messages {
 		t.messages[i] = message{id: row.ID, position: row.Position, at: row.CreatedAt}
-		err = errors.Join(err, json.Unmarshal(row.Body, &t.messages[i]))
+		err = errors.Join(err, json.Unmarshal(jsondepth.FlattenStored(row.Body), &t.messages[i]))
 	}
 	for i, row := range calls {
 		t.calls[i] = call{reply: row.Reply, ordinal: row.Ordinal, result: row.Result, resultSize: int(row.ResultSize)}
 		t.partial = t.partial || len(row.Result) < int(row.ResultSize)
-		err = errors.Join(err, json.Unmarshal(row.Body, &t.calls[i]))
+		err = errors.Join(err, json.Unmarshal(jsondepth.FlattenStored(row.Body), &t.calls[i]))
+		t.calls[i].Arguments = jsondepth.FlattenStored(t.calls[i].Arguments)
 	}
 	return t, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/internal/jsondepth"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/risk"
@@ -131,7 +132,7 @@ func (s *Service) timeline(ctx context.Context, owner Caller, key string) (Timel
 		for _, c := range callsOf(m.position, t.calls) {
 			record := CallRecord{ID: c.ID, Action: c.Action, Arguments: c.Arguments, Status: string(c.Status), Events: eventsOf[c.ID]}
 			if c.settled() {
-				record.Result = hidden.inJSON(jsontext.Value(c.result))
+				record.Result = hidden.inJSON(jsontext.Value(jsondepth.FlattenStored(c.result)))
 			}
 			if len(hidden) > 0 || c.Mask.Arguments != nil {
 				record.Arguments = string(hidden.inJSON(c.auditedArguments()))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/internal/jsondepth"
 )
 
 var simulatedResult = jsontext.Value(`{"simulated":true,"note":"This is a trial. The action was not really run, so there is no data."}`)
@@ -38,7 +39,7 @@ func (c Caller) trial() bool { return c.triedBy != "" }
 
 func (c Caller) simulate(action string) jsontext.Value {
 	if result, ok := c.simulated[action]; ok {
-		return result
+		return jsondepth.Flatten(result)
 	}
 	return simulatedResult
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/jsondepth"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -182,7 +183,7 @@ var errNotText = fault.New(fault.Invalid, "content_not_text", "A message's conte
 // result reads a tool message, whose content is JSON in a string, or else plain text.
 func (m InputMessage) result() (value jsontext.Value, failure string) {
 	if text, err := m.text(); err == nil && (text == "" || jsontext.Value(text).IsValid()) {
-		return jsontext.Value(cmp.Or(text, "null")), m.Error
+		return jsontext.Value(jsondepth.Flatten(cmp.Or(text, "null"))), m.Error
 	}
-	return m.Content, m.Error
+	return jsondepth.Flatten(m.Content), m.Error
 }

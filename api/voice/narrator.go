@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sayso-dev/sayso/api/agui"
+	"github.com/sayso-dev/sayso/internal/panics"
 	"github.com/sayso-dev/sayso/internal/speech"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -114,6 +115,15 @@ func (n *narrator) close() error {
 
 func (n *narrator) run(ctx context.Context, queue <-chan part, speaker *speech.Speaker) {
 	defer close(n.done)
+	if err := panics.Catch(func() error { n.speakAll(ctx, queue, speaker); return nil }); err != nil {
+		n.failure = err
+		// The rest is dropped, so that whoever queues it is not blocked.
+		for range queue { //nolint:revive // Receiving is all there is to do.
+		}
+	}
+}
+
+func (n *narrator) speakAll(ctx context.Context, queue <-chan part, speaker *speech.Speaker) {
 	var reading *speech.Reading
 	if speaker != nil && !n.mute {
 		reading = speaker.Begin(ctx)

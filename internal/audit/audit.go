@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
+	"github.com/sayso-dev/sayso/internal/jsondepth"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -116,7 +117,7 @@ func eventsOf(rows []store.Audit) ([]Event, error) {
 			ID: row.ID, At: row.At.UTC(), Type: row.Type, Actor: row.Actor, Org: row.Org, Thread: row.Thread,
 			Conversation: row.Conversation, Call: row.CallID, Action: row.Action, Status: row.Status,
 		}
-		if err := json.Unmarshal(row.Detail, &events[i].Detail); err != nil {
+		if err := json.Unmarshal(jsondepth.FlattenStored(row.Detail), &events[i].Detail); err != nil {
 			return nil, err
 		}
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/jsondepth"
 )
 
 const (
@@ -75,7 +77,7 @@ func readResult(body io.Reader, call Call) (jsontext.Value, *Undo, error) {
 		Result jsontext.Value `json:"result"`
 		Undo   jsontext.Value `json:"undo"`
 	}
-	if json.Unmarshal(content, &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.Result == nil {
+	if json.Unmarshal(jsondepth.Flatten(content), &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.Result == nil {
 		return nil, nil, errNoResult
 	}
 	result, ok := scrubbed(answer.Result, call.UserToken)

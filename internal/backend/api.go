@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/jsondepth"
 )
 
 // newAPIRequest makes the request of a call that has HTTP. Only the path and the query of the
@@ -71,7 +73,7 @@ func readAPIResult(content []byte, token string) (jsontext.Value, error) {
 	if len(bytes.TrimSpace(content)) == 0 {
 		return jsontext.Value("null"), nil
 	}
-	if result, ok := scrubbed(bytes.Clone(content), token); ok {
+	if result, ok := scrubbed(bytes.Clone(jsondepth.Flatten(content)), token); ok {
 		return result, nil
 	}
 	text := strings.ToValidUTF8(string(content), string(utf8.RuneError))

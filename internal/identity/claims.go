@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/jsondepth"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -134,7 +135,7 @@ func (r claimRules) user(c claims, expiry time.Time) (*User, error) {
 	user.Roles, _ = stringList(c["roles"], one)
 	user.SharedThreads, _ = stringList(c["sharedThreads"], one)
 	if !absent(c["context"]) {
-		user.Context = c["context"]
+		user.Context = jsondepth.Flatten(c["context"])
 	}
 	return user, nil
 }

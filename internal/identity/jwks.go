@@ -13,6 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/lestrrat-go/jwx/v3/jwk"
+
+	"github.com/sayso-dev/sayso/internal/panics"
 )
 
 const (
@@ -85,7 +87,15 @@ func (r *remoteKeys) refresh(ctx context.Context, keyID string) <-chan struct{} 
 
 func (r *remoteKeys) update(ctx context.Context, done chan<- struct{}) {
 	defer close(done)
-	keys, err := r.fetch(ctx)
+	var keys keySet
+	err := panics.Catch(func() (err error) {
+		keys, err = r.fetch(ctx)
+		return err
+	})
+	if _, panicked := errors.AsType[*panics.Error](err); panicked {
+		// The failure is shown to browsers, which must not see a stack.
+		err = errors.New("its keys could not be read")
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.failure = err; err == nil {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/sayso-dev/sayso/internal/jsondepth"
 )
 
 // read walks a chunk once, level by level, which allocates nothing for plain text.
@@ -125,7 +127,7 @@ func (d *draft) continued(index gjson.Result, id, name, arguments string) *draft
 		// The same name again is llama.cpp going on, unless one object follows
 		// another. The check is counted, so that a stream cannot make it quadratic.
 		sofar := strings.TrimSpace(call.arguments.String())
-		if strings.HasPrefix(arguments, "{") && strings.HasSuffix(sofar, "}") && d.fits(len(sofar)) && gjson.Valid(sofar) {
+		if strings.HasPrefix(arguments, "{") && strings.HasSuffix(sofar, "}") && d.fits(len(sofar)) && gjson.Valid(jsondepth.Flatten(sofar)) {
 			return nil
 		}
 		return call

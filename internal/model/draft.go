@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/sayso-dev/sayso/internal/jsondepth"
 )
 
 const (
@@ -43,7 +45,7 @@ type draftCall struct {
 }
 
 func (d *draft) read(from api, event string) {
-	switch {
+	switch event = jsondepth.Flatten(event); {
 	case event == "[DONE]":
 		d.ended = true
 	case !gjson.Valid(event) || !utf8.ValidString(event):
@@ -99,7 +101,7 @@ func (d *draft) complete(tools []*Tool, source string, maxOutput int) Reply {
 	reply := Reply{Text: d.text.String(), Usage: d.usage, Cut: d.cut || d.usage.Output >= maxOutput}
 	replay := d.replay
 	for position, call := range d.calls {
-		arguments := call.arguments.String()
+		arguments := jsondepth.Flatten(call.arguments.String())
 		if !reply.Cut && strings.TrimSpace(arguments) == "" {
 			arguments = "{}"
 		}

@@ -104,6 +104,7 @@ func TestChatStreams(t *testing.T) {
 		{name: "an event that is not UTF-8", stream: events(delta("\"content\":\"\xff\""), finish("stop")), code: CodeBadReply},
 		{name: "too many calls", stream: events(append(tooMany, finish("tool_calls"))...), code: CodeReplyTooLarge},
 		{name: "too much text", stream: events(hi, delta(`"content":"`+strings.Repeat("x", maxReplySize)+`"`), finish("stop")), want: Reply{Text: "Hi"}, code: CodeReplyTooLarge},
+		{name: "nesting that would overflow the stack", stream: events(strings.Repeat("[", maxEventSize-100)), code: CodeBadReply},
 		{name: "an endless line", stream: "data: " + strings.Repeat("x", maxEventSize), code: CodeReplyTooLarge},
 	})
 }
