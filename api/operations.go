@@ -8,8 +8,8 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/userdata"
 	"github.com/sayso-dev/sayso/internal/webhooks"
-	"github.com/sayso-dev/sayso/userdata"
 )
 
 func (s *server) routeOperations() {

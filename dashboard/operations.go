@@ -14,8 +14,8 @@ import (
 	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/userdata"
 	"github.com/sayso-dev/sayso/internal/webhooks"
-	"github.com/sayso-dev/sayso/userdata"
 )
 
 const shownEvents = 20

@@ -14,7 +14,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
 	"github.com/sayso-dev/sayso/internal/postgres/pgtest"
-	"github.com/sayso-dev/sayso/userdata"
+	"github.com/sayso-dev/sayso/internal/userdata"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
