@@ -9,7 +9,7 @@ import (
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
-	"github.com/sayso-dev/sayso/session"
+	"github.com/sayso-dev/sayso/internal/node"
 )
 
 func TestBudgetsHoldOverAllNodesUntilTheNextDay(t *testing.T) {
@@ -43,7 +43,7 @@ func TestBudgetsHoldOverAllNodesUntilTheNextDay(t *testing.T) {
 
 func TestAnAppsRunsAtOnceAreLimited(t *testing.T) {
 	t.Parallel()
-	in := apitest.New(t, func(config *session.Config) { config.RunsPerApp = 1 })
+	in := apitest.New(t, func(config *node.Config) { config.RunsPerApp = 1 })
 	in.Model.Script(modeltest.Reply{Text: "Thinking", Hold: make(chan struct{})})
 	in.Chat("ada").Start(apitest.Words("go")).UntilText("Thinking")
 	bob := in.Chat("bob")

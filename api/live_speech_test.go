@@ -15,10 +15,10 @@ import (
 
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
+	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/speech"
 	"github.com/sayso-dev/sayso/internal/speech/speechtest"
 	"github.com/sayso-dev/sayso/risk"
-	"github.com/sayso-dev/sayso/session"
 )
 
 // liveRate is that of all three voices.
@@ -58,8 +58,8 @@ func TestLiveSpeechHoldsAConversation(t *testing.T) {
 
 // install starts afresh, so that no script is left over from a part that failed.
 func (r *liveRoom) install(t *testing.T) {
-	r.in = apitest.New(t, func(config *session.Config) {
-		config.Apps.Speech = speech.Config{Speak: speech.Endpoint{URL: r.url, Model: "piper"}, Transcribe: speech.Endpoint{Model: "whisper"}}
+	r.in = apitest.New(t, func(config *node.Config) {
+		config.Speech = speech.Config{Speak: speech.Endpoint{URL: r.url, Model: "piper"}, Transcribe: speech.Endpoint{Model: "whisper"}}
 	})
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/model"
-	"github.com/sayso-dev/sayso/session"
+	"github.com/sayso-dev/sayso/internal/node"
 )
 
 // startLive runs a script that serves on the port that it is given, and returns the base URL once it is healthy.
@@ -67,7 +67,7 @@ func TestLiveModelMakesACallACardAndATap(t *testing.T) {
 	for _, api := range []string{"chat", "responses"} {
 		t.Run(api, func(t *testing.T) {
 			live := model.Config{Name: "live", URL: url, API: api, FirstByte: 4 * time.Minute, MaxOutput: 200}
-			in := apitest.New(t, func(config *session.Config) { config.Apps.Model = live })
+			in := apitest.New(t, func(config *node.Config) { config.Model = live })
 			in.Publish(liveManifest)
 
 			in.Backend.Script(apitest.Answer(http.StatusOK, `{"result":{"orderId":"A-17","status":"shipped"}}`))

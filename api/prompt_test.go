@@ -9,7 +9,7 @@ import (
 
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
-	"github.com/sayso-dev/sayso/session"
+	"github.com/sayso-dev/sayso/internal/node"
 )
 
 func TestTheModelIsToldWhoAsksAndWhen(t *testing.T) {
@@ -45,7 +45,7 @@ func TestPageContextHoldsForTheTurnAsData(t *testing.T) {
 
 func TestALongThreadIsCutBetweenTurns(t *testing.T) {
 	t.Parallel()
-	in := apitest.New(t, func(config *session.Config) { config.HistoryTokens = 1000 })
+	in := apitest.New(t, func(config *node.Config) { config.HistoryTokens = 1000 })
 	chat := in.Chat("ada")
 	for turn := range 50 {
 		in.Model.Script(propose(find, note))
@@ -76,7 +76,7 @@ func TestAnOversizedResultIsCutForTheModelOnly(t *testing.T) {
 
 func TestATurnThatIsTooLongKeepsThePersonsWords(t *testing.T) {
 	t.Parallel()
-	in := apitest.New(t, func(config *session.Config) { config.HistoryTokens = 1000 })
+	in := apitest.New(t, func(config *node.Config) { config.HistoryTokens = 1000 })
 	for range 8 {
 		in.Model.Script(propose(find))
 		in.Backend.Script(apitest.Answer(http.StatusOK, `{"result":"`+strings.Repeat("x", 600)+`"}`))

@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sayso-dev/sayso/api/apitest"
+	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/store"
-	"github.com/sayso-dev/sayso/session"
 )
 
 // tripCounter counts what is sent to Postgres: each query, and each batch as one.
@@ -33,7 +33,7 @@ func (*tripCounter) TraceBatchEnd(context.Context, *pgx.Conn, pgx.TraceBatchEndD
 func TestATextTurnTakesTwoRoundTrips(t *testing.T) {
 	t.Parallel()
 	var trips tripCounter
-	in := apitest.New(t, func(config *session.Config) {
+	in := apitest.New(t, func(config *node.Config) {
 		traced := config.DB.Pool.Config()
 		traced.ConnConfig.Tracer = &trips
 		pool, err := pgxpool.NewWithConfig(t.Context(), traced)

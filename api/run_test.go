@@ -8,7 +8,7 @@ import (
 
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
-	"github.com/sayso-dev/sayso/session"
+	"github.com/sayso-dev/sayso/internal/node"
 )
 
 func stop(t *testing.T, chat *apitest.Chat) {
@@ -230,7 +230,7 @@ func TestASnapshotComesOnlyWhenTheClientLacksSomething(t *testing.T) {
 
 func TestTurnsAreLimitedForEachUserOverAllNodes(t *testing.T) {
 	t.Parallel()
-	in := apitest.New(t, func(config *session.Config) { config.TurnsPerMinute = 2 })
+	in := apitest.New(t, func(config *node.Config) { config.TurnsPerMinute = 2 })
 	chat, elsewhere := in.Chat("ada"), in.Chat("ada").On(in.AddNode(in.DatabaseURL))
 	elsewhere.Say("one")
 	in.Model.Script(propose(expedite))

@@ -19,7 +19,7 @@ import (
 
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
-	"github.com/sayso-dev/sayso/session"
+	"github.com/sayso-dev/sayso/internal/node"
 )
 
 var soakRounds = flag.Int("soak", 60, "the rounds of the soak, each of five runs")
@@ -105,7 +105,7 @@ func forgetfulMock(w http.ResponseWriter, r *http.Request) {
 func TestGoroutinesAndMemoryStayFlat(t *testing.T) {
 	mock := httptest.NewServer(http.HandlerFunc(forgetfulMock))
 	t.Cleanup(mock.Close)
-	in := apitest.New(t, func(config *session.Config) { config.Apps.Model.URL = mock.URL + "/v1" })
+	in := apitest.New(t, func(config *node.Config) { config.Model.URL = mock.URL + "/v1" })
 	in.Admin("PATCH", apitest.App, map[string]string{"backendUrl": mock.URL}).Want(http.StatusOK)
 	other := in.AddNode(in.DatabaseURL)
 

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/sayso-dev/sayso/api/apitest"
+	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/speech/speechtest"
-	"github.com/sayso-dev/sayso/session"
 )
 
 func TestBadUtterancesAreRefusedBeforeAnyIsPaidFor(t *testing.T) {
@@ -35,7 +35,7 @@ func TestBadUtterancesAreRefusedBeforeAnyIsPaidFor(t *testing.T) {
 }
 
 func TestSpeechIsRateLimitedAndCounted(t *testing.T) {
-	v := startVoice(t, func(config *session.Config) { config.TurnsPerMinute = 1 })
+	v := startVoice(t, func(config *node.Config) { config.TurnsPerMinute = 1 })
 	v.provider.Hear("Hello there.", "", "")
 	for _, status := range []int{http.StatusOK, http.StatusOK, http.StatusOK, http.StatusTooManyRequests} {
 		v.in.Do("POST", v.VoicePath(nil), v.Token(), string(oneSecond)).Want(status)

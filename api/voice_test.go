@@ -8,9 +8,9 @@ import (
 
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
+	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/speech/speechtest"
 	"github.com/sayso-dev/sayso/risk"
-	"github.com/sayso-dev/sayso/session"
 )
 
 var (
@@ -25,11 +25,11 @@ type voiceChat struct {
 	provider *speechtest.Server
 }
 
-func startVoice(t *testing.T, options ...func(*session.Config)) voiceChat {
+func startVoice(t *testing.T, options ...func(*node.Config)) voiceChat {
 	t.Helper()
 	t.Parallel()
 	provider := speechtest.New(t)
-	in := apitest.New(t, append(options, func(config *session.Config) { config.Apps.Speech = provider.Config() })...)
+	in := apitest.New(t, append(options, func(config *node.Config) { config.Speech = provider.Config() })...)
 	return voiceChat{in.Chat("ada"), in, provider}
 }
 

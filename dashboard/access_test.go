@@ -119,10 +119,10 @@ func TestEveryRouteAdmitsOnlyWhoItShould(t *testing.T) {
 		"viewer": d.As(accounts.Viewer), "product": d.As(accounts.Product), "developer": d.As(accounts.Developer),
 		"outsider": d.Member("crm", "outsider", accounts.Membership{Role: accounts.Developer, ReadsConversations: true}),
 	}
-	if routes := d.Router.Routes(); len(routes) < len(admitted) {
+	if routes := d.Dashboard.Routes(); len(routes) < len(admitted) {
 		t.Errorf("the table lists %d routes, and the router has %d", len(admitted), len(routes))
 	}
-	for _, route := range d.Router.Routes() {
+	for _, route := range d.Dashboard.Routes() {
 		name, path := route.Method+" "+route.Pattern, paths.Replace(route.Pattern)
 		allowed, listed := admitted[name]
 		if !listed {
@@ -166,7 +166,7 @@ func TestNoFormCanBeSentFromAnotherSite(t *testing.T) {
 	paths, operator := converse(d), d.Operator()
 	for _, header := range []http.Header{{"Sec-Fetch-Site": {"cross-site"}}, {"Sec-Fetch-Site": {"same-site"}}, {"Origin": {"https://shop.example"}}} {
 		operator.Header = header
-		for _, route := range d.Router.Routes() {
+		for _, route := range d.Dashboard.Routes() {
 			if route.Method == http.MethodPost {
 				operator.Post(paths.Replace(route.Pattern)).Want(http.StatusForbidden, "another site")
 			}

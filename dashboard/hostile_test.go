@@ -31,7 +31,7 @@ func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
 
 	paths := strings.NewReplacer("{app}", "shop", "{version}", "2", "{id}", d.Audit(audit.Call)[0].Conversation.String())
 	showing := func() (pages string) {
-		for _, route := range d.Router.Routes() {
+		for _, route := range d.Dashboard.Routes() {
 			if route.Method != http.MethodGet || strings.HasSuffix(route.Pattern, "/export") {
 				continue
 			}

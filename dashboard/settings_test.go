@@ -83,7 +83,7 @@ func TestMembersAreManagedThroughTheAPIToo(t *testing.T) {
 	d.Admin("DELETE", apitest.App+"/invitations/"+invitation.ID, nil).Want(http.StatusNoContent)
 	d.Stranger().Post("/link", "token", invitation.URL).Want(http.StatusNotFound)
 
-	d.Admin("POST", apitest.App+"/invitations", `{"role":"viewer"}`).Want(http.StatusCreated, "https://sayso.example/link#").Decode(&invitation)
+	d.Admin("POST", apitest.App+"/invitations", `{"role":"viewer"}`).Want(http.StatusCreated, d.URL+"/link#").Decode(&invitation)
 	d.Admin("GET", apitest.App+"/members", nil).Want(http.StatusOK, invitation.ID).Lacks(invitation.URL[strings.Index(invitation.URL, "#")+1:])
 	grace := d.Stranger()
 	grace.Post("/link/redeem", "token", invitation.URL, "name", "grace@example.com", "password", password)

@@ -41,7 +41,7 @@ func TestSigningOutEndsTheCookieOnTheServer(t *testing.T) {
 func TestBehindHTTPSTheCookieIsSecureAndPagesCarryThePolicy(t *testing.T) {
 	d := start(t)
 	d.As(accounts.Viewer)
-	config := d.Router.Config
+	config := d.Dashboard.Config
 	config.PublicURL = "https://sayso.example"
 	request := httptest.NewRequest(http.MethodPost, "http://10.0.0.1/sign-in", strings.NewReader(url.Values{"name": {"viewer"}, "password": {password}}.Encode()))
 	request.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Origin": {config.PublicURL}}

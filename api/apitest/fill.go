@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
-	"github.com/sayso-dev/sayso/session"
+	"github.com/sayso-dev/sayso/internal/node"
 )
 
 // FullManifest is Manifest with all that Fill needs.
@@ -15,7 +15,7 @@ const FullManifest = "memory: true\nroutines: true" + Manifest +
 	"  - {name: email, risk: medium, delegable: true, parameters: {properties: {to: {type: string}}}}\n"
 
 // CountTurns is an option that makes an install keep rates, under a limit that no test reaches.
-func CountTurns(config *session.Config) { config.TurnsPerMinute = 1000 }
+func CountTurns(config *node.Config) { config.TurnsPerMinute = 1000 }
 
 // Fill has a user leave every kind of trace that a user can, with mark in all that they say and do.
 // It needs FullManifest, and leaves the card that it returns open.

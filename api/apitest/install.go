@@ -12,16 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sayso-dev/sayso/api"
-	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
-	"github.com/sayso-dev/sayso/internal/outbound"
+	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/postgres/pgtest"
 	"github.com/sayso-dev/sayso/internal/store"
-	"github.com/sayso-dev/sayso/internal/vault"
-	"github.com/sayso-dev/sayso/session"
 )
 
 // What every install is set up with.
@@ -57,25 +53,33 @@ type Install struct {
 	DatabaseURL string
 
 	t       testing.TB
-	options []func(*session.Config)
+	options []func(*node.Config)
 	ahead   atomic.Int64
 }
 
-// Node is one server of an install.
+// Node is one server of an install. It serves the API and the dashboard at URL.
 type Node struct {
-	URL      string
-	DB       *store.DB
-	Apps     *apps.Service
-	Sessions *session.Service
-	Accounts *accounts.Service
+	*node.Node
+	URL string
 
 	t testing.TB
 }
 
+var migrated = pgtest.Template{Prepare: func(url string) error {
+	db, err := store.Open(context.Background(), url)
+	if err == nil {
+		db.Close()
+	}
+	return err
+}}
+
 // New starts an install that has published Manifest. The options adjust each of its nodes.
-func New(t testing.TB, options ...func(*session.Config)) *Install {
+//
+// The nodes are the server's own, except that no timer starts their background jobs. A test runs them
+// with [Node.RunJobs], so it can move the clock and still know what has happened.
+func New(t testing.TB, options ...func(*node.Config)) *Install {
 	t.Helper()
-	in := &Install{Model: modeltest.New(t), Backend: newBackend(t), DatabaseURL: pgtest.URL(t), t: t, options: options}
+	in := &Install{Model: modeltest.New(t), Backend: newBackend(t), DatabaseURL: migrated.URL(t), t: t, options: options}
 	in.Node = in.AddNode(in.DatabaseURL)
 	t.Cleanup(in.Backend.Release)
 	in.Admin("POST", "/v1/apps", map[string]any{"id": "shop", "backendUrl": in.Backend.URL, "origins": []string{Origin}}).
@@ -90,34 +94,42 @@ func (in *Install) AddNode(databaseURL string) *Node {
 	t.Helper()
 	db := must(store.Open(t.Context(), databaseURL))(t)
 	t.Cleanup(db.Close)
-	log := slog.New(slog.NewTextHandler(t.Output(), nil))
-	loopback := []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}
-	client := outbound.NewClient(loopback)
-	node := &Node{DB: db, t: t, Apps: apps.New(apps.Config{
-		AllowPrivate: loopback,
-		DB:           db, Vault: must(vault.Unlock(t.Context(), db, SecretKey))(t), Client: client, Now: in.Now,
-		Model: model.Config{Name: "scripted", URL: in.Model.URL, Key: ModelKey},
-	})}
-	config := session.Config{DB: db, Apps: node.Apps, Client: client, HistoryTokens: 32_000, Now: in.Now, Log: log}
+	server := httptest.NewUnstartedServer(nil)
+	config := node.Config{
+		DB: db, SecretKey: SecretKey, AdminKey: AdminKey, URL: "http://" + server.Listener.Addr().String(),
+		AllowPrivate:  []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")},
+		Model:         model.Config{Name: "scripted", URL: in.Model.URL, Key: ModelKey},
+		HistoryTokens: 32_000, ManualJobs: true,
+		Version: "test", Now: in.Now, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+	}
 	for _, option := range in.options {
 		option(&config)
 	}
-	node.Sessions, node.Accounts = session.New(config), accounts.New(db, in.Now)
-	server := httptest.NewServer(api.New(api.Config{DB: db, Apps: node.Apps, Sessions: node.Sessions, Accounts: node.Accounts, URL: "https://sayso.example", AdminKey: AdminKey, Version: "test", Now: in.Now, Log: log}))
-	node.URL = server.URL
+	n := &Node{Node: must(node.Start(t.Context(), config))(t), URL: config.URL, t: t}
+	server.Config.Handler = n.Handler
+	server.Start()
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
-		node.Shutdown()
+		n.Shutdown()
 	})
-	return node
+	return n
+}
+
+// RunJobs runs every background job of the server once, at the install's present time, and waits for
+// them. It takes about a second, so a test of one job may prefer to call that job's function.
+func (n *Node) RunJobs() {
+	n.t.Helper()
+	if err := n.Node.RunJobs(n.t.Context()); err != nil {
+		n.t.Fatal(err)
+	}
 }
 
 // Shutdown halts the node's runs as a restart would, with no time to finish.
 func (n *Node) Shutdown() {
 	ended, cancel := context.WithCancel(context.Background())
 	cancel()
-	n.Sessions.Close(ended)
+	n.Close(ended)
 }
 
 // Now is the time on every node.

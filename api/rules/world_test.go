@@ -15,8 +15,8 @@ import (
 
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/risk"
-	"github.com/sayso-dev/sayso/session"
 )
 
 type object = map[string]any
@@ -60,8 +60,8 @@ func newWorld(t *testing.T, seed uint64) *world {
 	}
 	w.levels, w.actions = seed%3 != 0, firstActions()
 	provider, backend := w.serveMock(w.answerAsModel), w.serveMock(w.answerAsBackend)
-	w.in = apitest.New(t, func(config *session.Config) {
-		config.Apps.Model.URL = provider + "/v1"
+	w.in = apitest.New(t, func(config *node.Config) {
+		config.Model.URL = provider + "/v1"
 		config.Now = func() time.Time { return time.Unix(w.clock.Load(), 0) }
 	})
 	w.nodes = []*apitest.Node{w.in.Node, w.in.AddNode(w.in.DatabaseURL)}

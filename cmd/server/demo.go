@@ -24,15 +24,15 @@ type demoCommand struct {
 }
 
 func (c *demoCommand) Run(ctx context.Context) error {
-	n := newNode()
-	defer n.close()
+	p := newProcess()
+	defer p.close()
 	config := shop.Config{StandIn: !c.configured(), Suggestions: standin.Suggestions}
 	if config.StandIn {
 		listener, err := listen(ctx, "127.0.0.1:0")
 		if err != nil {
 			return err
 		}
-		n.serve(listener, standin.Handler())
+		p.serve(listener, standin.Handler())
 		c.modelFlags = modelFlags{Model: "stand-in", ModelURL: urlOf(listener) + "/v1"}
 	}
 	c.AllowPrivate = append(c.AllowPrivate, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
@@ -40,19 +40,19 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --shop-listen", err)
 	}
-	if err := n.start(ctx, c.serverFlags); err != nil {
+	if err := p.start(ctx, c.serverFlags); err != nil {
 		return err
 	}
 
 	shopURL := urlOf(listener)
-	credentials, err := setUpShop(ctx, n.apps, shopURL)
+	credentials, err := setUpShop(ctx, p.node.Apps, shopURL)
 	if err != nil {
 		return err
 	}
-	if err := offerBrowserSpeech(ctx, n.apps); err != nil {
+	if err := offerBrowserSpeech(ctx, p.node.Apps); err != nil {
 		return err
 	}
-	config.SaysoURL, config.TokenSecret, config.SigningSecret, config.PublishKey = n.url, credentials.TokenSecret, credentials.SigningSecret, credentials.PublishKey
+	config.SaysoURL, config.TokenSecret, config.SigningSecret, config.PublishKey = p.url, credentials.TokenSecret, credentials.SigningSecret, credentials.PublishKey
 	site, err := shop.New(config)
 	if err != nil {
 		return err
@@ -60,24 +60,24 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	if err := site.Publish(ctx); err != nil {
 		return err
 	}
-	n.serve(listener, site)
-	link, err := n.accounts.DemoLink(ctx)
+	p.serve(listener, site)
+	link, err := p.node.Accounts.DemoLink(ctx)
 	if err != nil {
 		return err
 	}
-	n.onClose(func() {
-		if err := n.accounts.EndDemo(context.WithoutCancel(ctx)); err != nil {
-			n.log.Error("the demo's link could not be ended", "error", err)
+	p.onClose(func() {
+		if err := p.node.Accounts.EndDemo(context.WithoutCancel(ctx)); err != nil {
+			p.log.Error("the demo's link could not be ended", "error", err)
 		}
 	})
 
 	if config.StandIn {
 		fmt.Println("A scripted stand-in plays the model. Set OPENAI_API_KEY to use a real one.")
 	}
-	fmt.Println("Sayso:", n.url)
-	fmt.Println("Dashboard:", link.URL(n.publicURL))
+	fmt.Println("Sayso:", p.url)
+	fmt.Println("Dashboard:", link.URL(p.publicURL))
 	fmt.Println("Shop:", shopURL)
-	return n.wait(ctx)
+	return p.wait(ctx)
 }
 
 // setUpShop makes the shop's app, or points the one from an earlier demo at this shop.

@@ -6,10 +6,9 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/telemetry"
 	"github.com/sayso-dev/sayso/internal/usage"
-	"github.com/sayso-dev/sayso/session"
 )
 
 type telemetryFlags struct {
@@ -23,14 +22,14 @@ type observer struct {
 	traces  bool
 }
 
-func (n *node) startTelemetry(ctx context.Context, flags telemetryFlags) (o observer, err error) {
-	n.log = telemetry.NewLog(os.Stderr, flags.LogFormat)
+func (p *process) startTelemetry(ctx context.Context, flags telemetryFlags) (o observer, err error) {
+	p.log = telemetry.NewLog(os.Stderr, flags.LogFormat)
 	if o.traces = telemetry.TracesWanted(); o.traces {
-		stop, err := telemetry.StartTraces(ctx, version(), n.log)
+		stop, err := telemetry.StartTraces(ctx, version(), p.log)
 		if err != nil {
 			return o, err
 		}
-		n.onClose(stop)
+		p.onClose(stop)
 	}
 	if flags.MetricsListen != "" {
 		listener, err := listen(ctx, flags.MetricsListen)
@@ -38,8 +37,8 @@ func (n *node) startTelemetry(ctx context.Context, flags telemetryFlags) (o obse
 			return o, fmt.Errorf("%w; choose another address with --metrics-listen", err)
 		}
 		o.metrics = telemetry.NewMetrics()
-		server := n.serve(listener, o.metrics.Handler())
-		n.onClose(func() { _ = server.Close() })
+		server := p.serve(listener, o.metrics.Handler())
+		p.onClose(func() { _ = server.Close() })
 		fmt.Println("Metrics:", urlOf(listener)+"/metrics")
 	}
 	return o, nil
@@ -51,13 +50,14 @@ func (o observer) observe(app string, samples []usage.Sample) {
 	}
 }
 
-// around watches a node's pool, runs and public handler.
-func (o observer) around(db *store.DB, sessions *session.Service, handler http.Handler) http.Handler {
+// instrument adds the node's connection pool and runs to the metrics, and returns its handler wrapped in tracing and counting.
+func (o observer) instrument(n *node.Node) http.Handler {
+	handler := n.Handler
 	if o.traces {
 		handler = telemetry.Trace(handler)
 	}
 	if o.metrics != nil {
-		o.metrics.Watch(db.Pool, sessions.Runs)
+		o.metrics.Watch(n.DB.Pool, n.Sessions.Runs)
 		handler = o.metrics.Count(handler)
 	}
 	return handler

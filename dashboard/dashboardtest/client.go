@@ -27,7 +27,7 @@ func (d *Dashboard) Stranger() *Client {
 	jar, err := cookiejar.New(nil)
 	check(d.t, err)
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{Header: http.Header{}, origin: d.Origin, http: &http.Client{Jar: jar, CheckRedirect: stay}, t: d.t}
+	return &Client{Header: http.Header{}, origin: d.URL, http: &http.Client{Jar: jar, CheckRedirect: stay}, t: d.t}
 }
 
 // Get reads a page.

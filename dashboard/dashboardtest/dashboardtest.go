@@ -2,16 +2,12 @@
 package dashboardtest
 
 import (
-	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"testing"
 
 	"github.com/sayso-dev/sayso/api/apitest"
-	"github.com/sayso-dev/sayso/dashboard"
-	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/accounts"
-	"github.com/sayso-dev/sayso/session"
+	"github.com/sayso-dev/sayso/internal/node"
 )
 
 const (
@@ -21,31 +17,21 @@ const (
 	Password = "correct horse battery"
 )
 
-// Dashboard is an install and its pages.
+// Dashboard is an install, with ways to sign people in to its pages.
 type Dashboard struct {
 	*apitest.Install
-	Router *ui.Router
-	// Origin is where the pages are served. The API has a listener of its own.
-	Origin string
 
 	t testing.TB
 }
 
-// New starts an install as [apitest.New] does, with a dashboard and no accounts.
-func New(t testing.TB, options ...func(*session.Config)) *Dashboard {
+// New starts an install as [apitest.New] does. Nobody has an account yet.
+func New(t testing.TB, options ...func(*node.Config)) *Dashboard {
 	t.Helper()
 	return Over(t, apitest.New(t, options...))
 }
 
-// Over gives an install a dashboard.
-func Over(t testing.TB, in *apitest.Install) *Dashboard {
-	router := dashboard.New(ui.Config{
-		DB: in.DB, Apps: in.Apps, Sessions: in.Sessions, Accounts: in.Accounts, Now: in.Now, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
-	})
-	server := httptest.NewServer(router.Beside(http.NotFoundHandler()))
-	t.Cleanup(server.Close)
-	return &Dashboard{Install: in, Router: router, Origin: server.URL, t: t}
-}
+// Over uses the dashboard of an install that is running already.
+func Over(t testing.TB, in *apitest.Install) *Dashboard { return &Dashboard{Install: in, t: t} }
 
 // Operator signs in a new operator, named "operator".
 func (d *Dashboard) Operator() *Client {

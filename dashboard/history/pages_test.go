@@ -156,7 +156,7 @@ func TestChecklistTurnsGreen(t *testing.T) {
 	t.Parallel()
 	d := dashboardtest.New(t)
 	viewer, chat := d.As(accounts.Viewer), d.Chat("ada")
-	viewer.Get(app).Want(http.StatusOK, "data-poll", d.Origin+"/widget.js", "data-app=&#34;shop&#34;", "Nothing in the last 7 days").Lacks("Failing")
+	viewer.Get(app).Want(http.StatusOK, "data-poll", d.URL+"/widget.js", "data-app=&#34;shop&#34;", "Nothing in the last 7 days").Lacks("Failing")
 
 	viewer.Header.Set("Sayso-Poll", "1")
 	d.Do("GET", apitest.App+"/actions", "nonsense", nil).Want(http.StatusUnauthorized)

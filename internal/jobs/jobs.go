@@ -48,6 +48,17 @@ type Runner struct{ *river.Client[pgx.Tx] }
 
 // Start brings River's tables up to date and begins to work the given jobs.
 func Start(ctx context.Context, db *store.DB, log *slog.Logger, jobs ...Job) (*Runner, error) {
+	runner, err := newRunner(ctx, db, log, jobs)
+	if err != nil {
+		return nil, err
+	}
+	if err := runner.Start(context.WithoutCancel(ctx)); err != nil {
+		return nil, err
+	}
+	return runner, nil
+}
+
+func newRunner(ctx context.Context, db *store.DB, log *slog.Logger, jobs []Job) (*Runner, error) {
 	log = slog.New(warnings{log.Handler()})
 	if err := migrate(ctx, db, log); err != nil {
 		return nil, fmt.Errorf("migrate the tables of background jobs: %w", err)
@@ -63,7 +74,7 @@ func Start(ctx context.Context, db *store.DB, log *slog.Logger, jobs ...Job) (*R
 	if err != nil {
 		return nil, err
 	}
-	return &Runner{client}, client.Start(context.WithoutCancel(ctx))
+	return &Runner{client}, nil
 }
 
 // Close waits for the jobs under way, and hands scheduling to another node.

@@ -43,6 +43,6 @@ type pruneArgs struct{}
 func (pruneArgs) Kind() string { return "usage_prune" }
 
 // PruneJob runs Prune in the background.
-func PruneJob(db *store.DB) jobs.Job {
-	return jobs.Every(time.Hour, pruneArgs{}, func(ctx context.Context, _ *river.Job[pruneArgs]) error { return Prune(ctx, db, time.Now()) })
+func PruneJob(db *store.DB, now func() time.Time) jobs.Job {
+	return jobs.Every(time.Hour, pruneArgs{}, func(ctx context.Context, _ *river.Job[pruneArgs]) error { return Prune(ctx, db, now()) })
 }

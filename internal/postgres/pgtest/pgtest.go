@@ -45,15 +45,14 @@ func Main(m *testing.M) {
 // dropped, along with any connection still open to it.
 func URL(t testing.TB) string {
 	t.Helper()
-	if !inMain {
-		t.Fatal("pgtest: add this to the package: func TestMain(m *testing.M) { pgtest.Main(m) }")
-	}
-	running, err := server()
-	if err != nil {
-		t.Fatal("pgtest:", err)
-	}
-	name := fmt.Sprint("test_", databases.Add(1))
-	if err := execute(running, "CREATE DATABASE "+name); err != nil {
+	return copyOf(t, "template1")
+}
+
+// copyOf creates a database from a template, and drops it when the test ends.
+func copyOf(t testing.TB, template string) (url string) {
+	t.Helper()
+	running, name := runningServer(t), newName()
+	if err := execute(running, "CREATE DATABASE "+name+" TEMPLATE "+template); err != nil {
 		t.Fatal("pgtest:", err)
 	}
 	t.Cleanup(func() {
@@ -61,11 +60,30 @@ func URL(t testing.TB) string {
 			t.Error("pgtest:", err)
 		}
 	})
+	return urlOf(t, running, name)
+}
+
+func newName() string { return fmt.Sprint("test_", databases.Add(1)) }
+
+func runningServer(t testing.TB) *postgres.Server {
+	t.Helper()
+	if !inMain {
+		t.Fatal("pgtest: add this to the package: func TestMain(m *testing.M) { pgtest.Main(m) }")
+	}
+	running, err := server()
+	if err != nil {
+		t.Fatal("pgtest:", err)
+	}
+	return running
+}
+
+func urlOf(t testing.TB, running *postgres.Server, database string) string {
+	t.Helper()
 	address, err := url.Parse(running.URL())
 	if err != nil {
 		t.Fatal("pgtest:", err)
 	}
-	address.Path = "/" + name
+	address.Path = "/" + database
 	return address.String()
 }
 

@@ -1,0 +1,132 @@
+// Package node wires Sayso's services, routes and background jobs into one running node.
+//
+// The server and the tests both start their nodes here, so a service or a job that is added here
+// runs in both. The caller provides what belongs to the process: the database, the listener, the
+// log and the clock.
+package node
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/sayso-dev/sayso/api"
+	"github.com/sayso-dev/sayso/dashboard"
+	"github.com/sayso-dev/sayso/dashboard/ui"
+	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/jobs"
+	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/outbound"
+	"github.com/sayso-dev/sayso/internal/speech"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/usage"
+	"github.com/sayso-dev/sayso/internal/vault"
+	"github.com/sayso-dev/sayso/session"
+)
+
+// Config is everything that a node is started with.
+type Config struct {
+	// DB must stay open until Close has returned.
+	DB *store.DB
+	// SecretKey seals the stored secrets. PreviousSecretKey is set only during a key rotation.
+	SecretKey, PreviousSecretKey string
+	// ReloadKeys, if set, returns the current secret keys when neither of those above opens a secret.
+	ReloadKeys func() []string
+	AdminKey   string
+
+	// URL is the address of the listener that serves Handler.
+	URL string
+	// PublicURL is the origin at which people reach the node through a proxy. It is empty if they use URL.
+	PublicURL string
+	// AllowPrivate lists the private address ranges that a URL set on an app may resolve to.
+	AllowPrivate []netip.Prefix
+
+	// Model and Speech are the defaults for apps that name no provider of their own.
+	Model  model.Config
+	Speech speech.Config
+
+	// These limits are described in [session.Config].
+	TurnsPerMinute int32
+	RunsPerApp     int
+	HistoryTokens  int
+
+	// ManualJobs stops timers from starting background jobs, so that they run only in [Node.RunJobs].
+	// A test that moves the clock needs this to know what has run and what has not.
+	ManualJobs bool
+
+	// Stopping, if set, is closed when the process is told to stop. From then on /readyz fails.
+	Stopping <-chan struct{}
+	// Observe, if set, receives the usage samples of each save.
+	Observe func(app string, samples []usage.Sample)
+	Version string
+	Now     func() time.Time
+	Log     *slog.Logger
+}
+
+// Node is one running Sayso. Any number of nodes may share a database.
+type Node struct {
+	// Handler serves the API and the dashboard.
+	Handler http.Handler
+
+	DB        *store.DB
+	Apps      *apps.Service
+	Sessions  *session.Service
+	Accounts  *accounts.Service
+	Dashboard *ui.Router
+
+	log *slog.Logger
+	// runner is nil if the node was started with ManualJobs.
+	runner *jobs.Runner
+}
+
+// Start builds a node and starts its background jobs. It returns [vault.ErrWrongKey] if the database
+// was sealed with another secret key.
+func Start(ctx context.Context, config Config) (*Node, error) {
+	db, now, log := config.DB, config.Now, config.Log
+	secrets, err := vault.Unlock(ctx, db, config.SecretKey, config.PreviousSecretKey)
+	if err != nil {
+		return nil, err
+	}
+	secrets.Reread = config.ReloadKeys
+	client := outbound.NewClient(config.AllowPrivate)
+
+	n := &Node{DB: db, Accounts: accounts.New(db, now), log: log}
+	n.Apps = apps.New(apps.Config{
+		DB: db, Vault: secrets, Client: client, AllowPrivate: config.AllowPrivate, Model: config.Model, Speech: config.Speech, Now: now,
+	})
+	n.Sessions = session.New(session.Config{
+		DB: db, Apps: n.Apps, Client: client, Observe: config.Observe, Now: now, Log: log,
+		TurnsPerMinute: config.TurnsPerMinute, RunsPerApp: config.RunsPerApp, HistoryTokens: config.HistoryTokens,
+	})
+	n.Dashboard = dashboard.New(ui.Config{
+		DB: db, Apps: n.Apps, Sessions: n.Sessions, Accounts: n.Accounts, PublicURL: config.PublicURL, Now: now, Log: log,
+	})
+	n.Handler = n.Dashboard.Beside(api.New(api.Config{
+		DB: db, Apps: n.Apps, Sessions: n.Sessions, Accounts: n.Accounts, URL: cmp.Or(config.PublicURL, config.URL),
+		AdminKey: config.AdminKey, Version: config.Version, Stopping: config.Stopping, Now: now, Log: log,
+	}))
+
+	if !config.ManualJobs {
+		if err := n.scheduleJobs(ctx); err != nil {
+			n.Close(ctx)
+			return nil, err
+		}
+	}
+	return n, nil
+}
+
+// Drain is the first step of a shutdown. The node starts no more routines, and ends the streams that only
+// follow a run on another node. Call it before shutting the HTTP server down, which would wait for those streams.
+func (n *Node) Drain() { n.Sessions.Drain() }
+
+// Close lets the runs under way finish until ctx ends, halts the rest, and then stops the background jobs.
+func (n *Node) Close(ctx context.Context) {
+	n.Sessions.Close(ctx)
+	if n.runner != nil {
+		n.runner.Close()
+	}
+}
