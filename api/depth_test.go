@@ -10,8 +10,8 @@ import (
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
+	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/usage"
-	"github.com/sayso-dev/sayso/session"
 )
 
 // nested is an object that is so many levels deep.
@@ -67,7 +67,7 @@ func TestRowsThatWereStoredWithNoBoundCanBeRead(t *testing.T) {
 func TestAPanicEndsOnlyItsRun(t *testing.T) {
 	t.Parallel()
 	var broken atomic.Bool
-	in := apitest.New(t, func(config *session.Config) {
+	in := apitest.New(t, func(config *node.Config) {
 		config.Observe = func(string, []usage.Sample) {
 			if broken.Swap(false) {
 				panic("a bug")
