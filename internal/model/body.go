@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/openai/openai-go/v3/option"
 )
 
 // lenientText sends invalid UTF-8 as U+FFFD: one bad byte in a result must not
@@ -47,12 +46,12 @@ func (to target) marshalWithTools(body any, tools []*Tool, before, after string)
 	return b, nil
 }
 
-// send is middleware that gives a request the body. The SDK can measure and repeat only one that is in one piece.
-func (b *requestBody) send(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+// attachTo makes b the request's body. The library cannot do this itself, because it only measures
+// and resends a body that is a single slice of bytes.
+func (b *requestBody) attachTo(request *http.Request) {
 	request.Header.Set("Content-Type", "application/json")
 	request.ContentLength, request.Body = int64(b.size), b.reader()
 	request.GetBody = func() (io.ReadCloser, error) { return b.reader(), nil }
-	return next(request)
 }
 
 func (b *requestBody) reader() io.ReadCloser {

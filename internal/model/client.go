@@ -9,9 +9,6 @@ import (
 	"net/url"
 	"strings"
 	"time"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 )
 
 const (
@@ -35,7 +32,7 @@ type client struct {
 	config  Config
 	source  string
 	api     api
-	sdk     *openai.Client
+	sdk     sdkTransport
 	backoff time.Duration
 }
 
@@ -72,8 +69,7 @@ func (c *client) attempt(ctx context.Context, body *requestBody, reply *draft) *
 	watch := startWatchdog(c.config.FirstByte, cancel)
 	defer watch.stop()
 
-	var response *http.Response
-	err := c.sdk.Post(ctx, c.api.path(), nil, &response, option.WithMiddleware(body.send))
+	response, err := c.sdk.post(ctx, c.api.path(), body)
 	if response == nil {
 		if ctx.Err() != nil {
 			return c.timeout(false)

@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
 	"time"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 )
 
 // The defaults of a [Config].
@@ -76,7 +72,7 @@ func New(config Config) (Model, error) {
 		mistral:   mistralName.MatchString(host + " " + config.Name),
 		dialect:   dialectOf(host + " " + config.Name),
 	}
-	c := &client{config: config, source: to.source, sdk: newSDK(base, config), backoff: firstBackoff}
+	c := &client{config: config, source: to.source, sdk: newSDKTransport(base, config), backoff: firstBackoff}
 	switch config.API {
 	case "chat":
 		c.api = chatAPI{to}
@@ -100,45 +96,3 @@ type target struct {
 
 // mistralName matches Mistral, Mixtral, Devstral, Magistral and their kin.
 var mistralName = regexp.MustCompile(`(?i)[sx]tral\b`)
-
-// newSDK builds the client by hand because openai.NewClient reads OPENAI_*
-// variables, and would send the install's key and headers to any URL.
-func newSDK(base *url.URL, config Config) *openai.Client {
-	options := []option.RequestOption{
-		option.WithBaseURL(base.String()),
-		option.WithAPIKey(config.Key),
-		option.WithHTTPClient(cmp.Or(config.Client, sharedClient)),
-		option.WithHeader("Accept", "text/event-stream"),
-		option.WithMaxRetries(0),
-		option.WithMiddleware(limitErrorBody),
-	}
-	for name, values := range base.Query() {
-		options = append(options, option.WithQuery(name, values[0]))
-	}
-	return &openai.Client{Options: options}
-}
-
-// limitErrorBody bounds what the SDK would otherwise read whole.
-func limitErrorBody(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-	response, err := next(request)
-	if err == nil && response.StatusCode != http.StatusOK {
-		response.Body = http.MaxBytesReader(nil, response.Body, 64<<10)
-	}
-	return response, err
-}
-
-// sharedClient keeps a connection for each stream of a busy node, where Go's
-// default keeps two, and asks for no compression, which would hold text back.
-var sharedClient = &http.Client{
-	Transport: &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-		TLSHandshakeTimeout: 10 * time.Second,
-		ForceAttemptHTTP2:   true,
-		HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
-		MaxIdleConnsPerHost: 1024,
-		IdleConnTimeout:     90 * time.Second,
-		DisableCompression:  true,
-	},
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
