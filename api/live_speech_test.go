@@ -18,7 +18,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/speech"
 	"github.com/sayso-dev/sayso/internal/speech/speechtest"
-	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/internal/words"
 )
 
 // liveRate is that of all three voices.
@@ -71,12 +71,12 @@ func (r *liveRoom) converse(t *testing.T) {
 	has(t, strings.ToLower(found.Transcript.Text), "orders", "yesterday")
 	// Only real sound of the right words can be heard back as them.
 	heardBack := chat.UtterForm(apitest.Input{"audio": soundOf(found), "playing": strings.Join(found.Said(), " ")}, nil).Finish()
-	same(t, "the reply heard back as "+heardBack.Transcript.Text, heardBack.Transcript.Heard, risk.Echo)
+	same(t, "the reply heard back as "+heardBack.Transcript.Text, heardBack.Transcript.Heard, words.Echo)
 
 	asked := r.send(chat, r.say(t, "john", "Please expedite the first one."), nil)
 	card := asked.MustCard()
 	heardBack = chat.UtterForm(apitest.Input{"audio": soundOf(asked), "playing": strings.Join(asked.Said(), " ")}, card).Finish()
-	same(t, "the card heard back as "+heardBack.Transcript.Text, heardBack.Transcript.Heard, risk.Echo)
+	same(t, "the card heard back as "+heardBack.Transcript.Text, heardBack.Transcript.Heard, words.Echo)
 	coughed := r.send(chat, r.cough(), card)
 	same(t, "the card after a cough heard as "+coughed.Transcript.Text, coughed.Card, card)
 	again := r.send(chat, r.say(t, "john", "Say that again, please."), card)

@@ -10,7 +10,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
 	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/speech/speechtest"
-	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/internal/words"
 )
 
 var (
@@ -128,25 +128,25 @@ func TestNoiseAndEchoLeaveTheCardAndTheThreadAlone(t *testing.T) {
 	const playing = "Say yes or no to this."
 	for _, c := range []struct {
 		text, playing string
-		want          risk.Heard
+		want          words.Heard
 	}{
-		{"", "", risk.Noise},
-		{"[coughs]", "", risk.Noise},
-		{"Thanks for watching!", "", risk.Noise},
-		{"Find orders, add note, expedite.", "", risk.Noise},
-		{"And then, the order table,", "", risk.Noise},
-		{"Yes.", playing, risk.Echo},
-		{"No.", playing, risk.Echo},
-		{"Okay.", playing, risk.Echo},
-		{"Say yes or know to these", playing, risk.Echo},
-		{"yes or no to this", "", risk.Echo},
-		{"Say that again.", "", risk.Repeat},
+		{"", "", words.Noise},
+		{"[coughs]", "", words.Noise},
+		{"Thanks for watching!", "", words.Noise},
+		{"Find orders, add note, expedite.", "", words.Noise},
+		{"And then, the order table,", "", words.Noise},
+		{"Yes.", playing, words.Echo},
+		{"No.", playing, words.Echo},
+		{"Okay.", playing, words.Echo},
+		{"Say yes or know to these", playing, words.Echo},
+		{"yes or no to this", "", words.Echo},
+		{"Say that again.", "", words.Repeat},
 	} {
 		v.provider.Hear(c.text)
 		run := v.UtterForm(apitest.Input{"audio": oneSecond, "playing": c.playing}, card).Finish()
 		same(t, c.text, run.Transcript.Heard, c.want)
 		same(t, "card after "+c.text, run.MustCard().ID, card.ID)
-		same(t, "spoken after "+c.text, len(run.Speech) > 0 && run.Speech[0].Text == playing, c.want == risk.Repeat)
+		same(t, "spoken after "+c.text, len(run.Speech) > 0 && run.Speech[0].Text == playing, c.want == words.Repeat)
 	}
 	same(t, "thread", v.Do("GET", "/threads/"+v.Thread, nil).Body, before)
 	same(t, "model requests", len(v.in.Model.Requests()), 1)

@@ -74,6 +74,17 @@ func (s Scope) Allows(arguments map[string]jsontext.Value) bool {
 	return true
 }
 
+// ChosenValues returns the values of the scoped arguments for which the scope leaves a choice.
+// A list gives each of its items.
+func (s Scope) ChosenValues(arguments map[string]jsontext.Value) (values []jsontext.Value) {
+	for name, constraint := range s {
+		if !constraint.Fixed() {
+			values = append(values, itemsOf(arguments[name])...)
+		}
+	}
+	return values
+}
+
 func (c Constraint) allows(value jsontext.Value) bool {
 	if c.allowsWhole(value) {
 		return true

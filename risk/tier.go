@@ -1,4 +1,4 @@
-// Package risk decides what a user may do with an action, and whether their words are a yes.
+// Package risk decides what a user may do with an action.
 // It is pure: no I/O and no clock.
 package risk
 

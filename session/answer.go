@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/words"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -15,15 +16,15 @@ type answered struct {
 	grant string
 }
 
-func answerIn(words []UserMessage) risk.Answer {
-	if len(words) == 0 {
-		return risk.Other
+func answerIn(messages []UserMessage) words.Answer {
+	if len(messages) == 0 {
+		return words.Other
 	}
-	texts := make([]string, len(words))
-	for i, m := range words {
+	texts := make([]string, len(messages))
+	for i, m := range messages {
 		texts[i] = m.Text
 	}
-	return risk.ReadAnswer(texts...)
+	return words.ReadAnswer(texts...)
 }
 
 // cardMeant returns the open card that an input is about: the one whose button was pressed, or else the
@@ -49,9 +50,9 @@ func (t *thread) cardMeant(in Input, sub string) *call {
 
 // button returns what was pressed on a card. A typed answer that is sent a second time still
 // carries its Dismiss, which must not then pass for a decline. Nor does one for someone else's card.
-func (t *thread) button(c *call, in Input, sub string, said risk.Answer) Button {
+func (t *thread) button(c *call, in Input, sub string, said words.Answer) Button {
 	button := in.Buttons[c.Card.ID]
-	if button != Dismiss || said != risk.Other {
+	if button != Dismiss || said != words.Other {
 		return button
 	}
 	repeated := len(in.Messages) > 0 && slices.ContainsFunc(t.messages, func(m message) bool {
@@ -76,10 +77,10 @@ func (r *run) mayAnswer(t *thread, c *call) bool {
 	return decision.Outcome != risk.Deny
 }
 
-func (r *run) takeAnswer(ctx context.Context, t *thread, c *call, in Input, words []UserMessage, said risk.Answer) (isNew bool, err error) {
+func (r *run) takeAnswer(ctx context.Context, t *thread, c *call, in Input, messages []UserMessage, said words.Answer) (isNew bool, err error) {
 	button := t.button(c, in, r.caller.User.Sub, said)
 	question := c.Card.Choices != nil
-	if said == risk.Other && (in.Spoken || !button.pressed()) || button == Choose && !question || button == Approve && question {
+	if said == words.Other && (in.Spoken || !button.pressed()) || button == Choose && !question || button == Approve && question {
 		return false, nil
 	}
 	if err := r.pin(ctx, t); err != nil {
@@ -89,7 +90,7 @@ func (r *run) takeAnswer(ctx context.Context, t *thread, c *call, in Input, word
 		r.refusal = sayCannotAnswer
 		return false, nil
 	}
-	for _, m := range words {
+	for _, m := range messages {
 		t.add(r.wordsOf(t, answerToCard, m, in))
 		t.Turn.Spoken = in.Spoken
 	}
@@ -97,7 +98,7 @@ func (r *run) takeAnswer(ctx context.Context, t *thread, c *call, in Input, word
 	switch {
 	case in.Spoken && button != Dismiss:
 		// The person began to speak before the card was shown.
-	case said == risk.No:
+	case said == words.No:
 		t.decline(c, in.wordsMethod())
 	case button == Decline:
 		t.decline(c, risk.Tapped)

@@ -14,7 +14,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/store"
-	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/internal/words"
 )
 
 // maxAskedFor bounds how many calls of one action a single message can set off.
@@ -39,7 +39,7 @@ Examples, where action 1 is "Archive a report":
 // the action, or the person's own words. Nothing that the assistant has read can supply either.
 func (r *run) delegationFor(t *thread, c *call) (cover, func(context.Context)) {
 	arguments, now := c.argumentsByName(), r.service.config.Now()
-	words, message := t.ownWords()
+	own, message := t.ownWords()
 	for _, g := range r.grants {
 		switch {
 		case g.Kind != grants.Delegation || g.Action != c.Action || !now.Before(g.ExpiresAt):
@@ -52,12 +52,12 @@ func (r *run) delegationFor(t *thread, c *call) (cover, func(context.Context)) {
 		case t.Turn.Routine != nil:
 			// The decision has already denied any action that the routine does not name.
 			return cover{&g, &audit.Provenance{Routine: t.Turn.Routine.ID}}, nil
-		case words == "" || !g.Scope.SaidIn(words, arguments):
+		case own == "" || !words.ContainAll(own, g.Scope.ChosenValues(arguments)):
 			c.undelegated = "The user's delegation needs their own words for the call and its scoped arguments. Questions and quotations do not count."
 		case t.Turn.AskedFor == nil:
-			return cover{}, func(ctx context.Context) { r.judgeOwnWords(ctx, words) }
+			return cover{}, func(ctx context.Context) { r.judgeOwnWords(ctx, own) }
 		case t.Turn.AskedFor[c.Action] > 0:
-			return cover{&g, &audit.Provenance{Message: message, Words: c.Mask.Values.in(titleOf(words))}}, nil
+			return cover{&g, &audit.Provenance{Message: message, Words: c.Mask.Values.in(titleOf(own))}}, nil
 		case len(t.Turn.AskedFor) == 0:
 			c.undelegated = "The model gave no usable answer on whether the user's words ask for this, so their delegation was not used."
 		default:
@@ -68,11 +68,11 @@ func (r *run) delegationFor(t *thread, c *call) (cover, func(context.Context)) {
 }
 
 // ownWords returns what the speaker said to start this turn, less what they quoted, and that message's id.
-func (t *thread) ownWords() (words, messageID string) {
+func (t *thread) ownWords() (own, messageID string) {
 	var said []string
 	for _, m := range t.messages {
 		if m.Role == fromUser && t.startsTurn(m) {
-			said, messageID = append(said, risk.OwnWords(m.Text)), m.id
+			said, messageID = append(said, words.Own(m.Text)), m.id
 		}
 	}
 	return strings.TrimSpace(strings.Join(said, "\n")), messageID

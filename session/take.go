@@ -6,21 +6,21 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/words"
 	"github.com/sayso-dev/sayso/registry"
-	"github.com/sayso-dev/sayso/risk"
 )
 
 // take applies an input to the thread in memory, and reports whether it held anything to act on.
 // It works out what the person meant; whether a call may then run is for the gate.
 func (r *run) take(ctx context.Context, t *thread, in Input, outOfReach error) (isNew bool, err error) {
-	words := t.newMessages(in)
-	if len(words) > maxNewMessages {
+	messages := t.newMessages(in)
+	if len(messages) > maxNewMessages {
 		return false, fault.New(fault.TooLarge, "too_many_messages", "An input holds %d new messages at most. Send fewer at a time.", maxNewMessages)
 	}
-	card, said := t.cardMeant(in, r.caller.User.Sub), answerIn(words)
+	card, said := t.cardMeant(in, r.caller.User.Sub), answerIn(messages)
 	namesClosedCard := len(in.Buttons) > 0 && !slices.ContainsFunc(t.cards(), func(c *call) bool { return in.Buttons[c.Card.ID] != 0 })
 	if in.Routine != nil || card != nil && card.Card.Choices != nil || card == nil && !namesClosedCard {
-		said = risk.Other
+		said = words.Other
 	}
 	own, err := r.ownCall(t, in)
 	if err != nil {
@@ -28,16 +28,16 @@ func (r *run) take(ctx context.Context, t *thread, in Input, outOfReach error) (
 	}
 
 	switch {
-	case len(words) > 0 && said == risk.Other, len(words) == 0 && own != nil:
+	case len(messages) > 0 && said == words.Other, len(messages) == 0 && own != nil:
 		if t.busy() {
 			return false, errBusy
 		}
-		if (len(words) > 0 || in.Brief) && outOfReach != nil {
+		if (len(messages) > 0 || in.Brief) && outOfReach != nil {
 			return false, outOfReach
 		}
-		return true, r.takeTurn(ctx, t, in, words, own)
+		return true, r.takeTurn(ctx, t, in, messages, own)
 	case t.busy():
-		if card != nil && !namesClosedCard && (said != risk.Other || t.button(card, in, r.caller.User.Sub, said).pressed()) {
+		if card != nil && !namesClosedCard && (said != words.Other || t.button(card, in, r.caller.User.Sub, said).pressed()) {
 			// Someone else's run holds a shared thread, and the card is still open.
 			return false, errBusy
 		}
@@ -46,7 +46,7 @@ func (r *run) take(ctx context.Context, t *thread, in Input, outOfReach error) (
 		isNew = true
 	case card != nil && !namesClosedCard:
 		t.focus(card.Turn)
-		if isNew, err = r.takeAnswer(ctx, t, card, in, words, said); err != nil {
+		if isNew, err = r.takeAnswer(ctx, t, card, in, messages, said); err != nil {
 			return false, err
 		}
 	}

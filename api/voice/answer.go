@@ -8,7 +8,7 @@ import (
 
 	"github.com/sayso-dev/sayso/api/agui"
 	"github.com/sayso-dev/sayso/internal/usage"
-	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/internal/words"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -38,10 +38,10 @@ func (x *Exchange) Answer(ctx context.Context, w http.ResponseWriter, run Run) {
 	if heard.Heard != "" {
 		out.Custom("sayso.transcript", heard)
 	}
-	if heard.Heard == risk.Words && !slices.ContainsFunc(run.Stream.Snapshot, func(entry session.Entry) bool { return entry.ID == heard.MessageID }) {
+	if heard.Heard == words.Speech && !slices.ContainsFunc(run.Stream.Snapshot, func(entry session.Entry) bool { return entry.ID == heard.MessageID }) {
 		out.Update(session.Update{Entries: []session.Entry{{Kind: session.UserEntry, ID: heard.MessageID, Text: heard.Text}}})
 	}
-	if heard.Heard == risk.Noise || heard.Heard == risk.Echo {
+	if heard.Heard == words.Noise || heard.Heard == words.Echo {
 		out.Relay(ctx, run.Stream)
 		return
 	}
@@ -90,7 +90,7 @@ func (run Run) conclude(n *narrator, end *session.End) {
 		if run.Input.Buttons[end.Card.ID] == 0 {
 			n.say(end.Card.Spoken(run.Input.Page.Locale), end.Card.ID)
 		}
-	case run.Transcript.Heard == risk.Repeat && n.replyParts == 0:
+	case run.Transcript.Heard == words.Repeat && n.replyParts == 0:
 		for _, entry := range slices.Backward(run.Stream.Snapshot) {
 			if entry.Kind == session.AssistantEntry {
 				n.follow(session.Update{Entries: []session.Entry{entry}})

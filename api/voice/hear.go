@@ -12,6 +12,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/usage"
+	"github.com/sayso-dev/sayso/internal/words"
 	"github.com/sayso-dev/sayso/risk"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -31,8 +32,8 @@ var (
 
 // Transcript is what was made of an utterance.
 type Transcript struct {
-	Text  string     `json:"text"`
-	Heard risk.Heard `json:"heard"`
+	Text  string      `json:"text"`
+	Heard words.Heard `json:"heard"`
 	// MessageID is set for words.
 	MessageID string `json:"messageId,omitzero"`
 }
@@ -54,14 +55,14 @@ func (x *Exchange) Hear(ctx context.Context, caller session.Caller, u *Utterance
 			return Transcript{}, err
 		}
 	}
-	text, heard := risk.Hear(text)
+	text, heard := words.Hear(text)
 	switch {
-	case heard == risk.Noise:
+	case heard == words.Noise:
 	case recitesHint(text, terms):
-		heard = risk.Noise
+		heard = words.Noise
 	case x.isEcho(ctx, caller, u, text):
-		heard = risk.Echo
-	case heard == risk.Words:
+		heard = words.Echo
+	case heard == words.Speech:
 		return Transcript{Text: text, Heard: heard, MessageID: u.messageID}, nil
 	}
 	return Transcript{Text: text, Heard: heard}, nil
@@ -82,12 +83,12 @@ func (x *Exchange) transcribe(ctx context.Context, caller session.Caller, u *Utt
 
 // isEcho lets nothing that was said over the assistant answer a card: a scrap of its voice can be misheard as any short word.
 func (x *Exchange) isEcho(ctx context.Context, caller session.Caller, u *Utterance, text string) bool {
-	answers := risk.ReadAnswer(text) != risk.Other
+	answers := words.ReadAnswer(text) != words.Other
 	if u.playing != "" {
-		return answers && u.card != "" || risk.Resembles(text, u.playing)
+		return answers && u.card != "" || words.Resembles(text, u.playing)
 	}
 	// A client may not say what was playing, and an open card is worth a look at the thread.
-	return u.card != "" && !answers && risk.Quotes(text, x.saidOfCard(ctx, caller, u)...)
+	return u.card != "" && !answers && words.Quotes(text, x.saidOfCard(ctx, caller, u)...)
 }
 
 // saidOfCard returns the card as it is read aloud, and the sentences since.
@@ -116,7 +117,7 @@ func termsOf(caller session.Caller) (terms []string) {
 			break
 		}
 		// A hint that holds a yes would invite one from silence.
-		if action.Decide(session.ActorOf(caller.App.Live, caller.User, nil)).Outcome != risk.Deny && risk.ReadAnswer(term) == risk.Other {
+		if action.Decide(session.ActorOf(caller.App.Live, caller.User, nil)).Outcome != risk.Deny && words.ReadAnswer(term) == words.Other {
 			terms, size = append(terms, term), size+len(term)+len(", ")
 		}
 	}
@@ -142,11 +143,11 @@ func recitesHint(text string, terms []string) bool {
 		}
 		hinted := wordsOf(hintOf(terms))
 		others := slices.DeleteFunc(wordsOf(text), func(word string) bool { return slices.Contains(hinted, word) })
-		if _, heard := risk.Hear(strings.Join(others, " ")); heard == risk.Noise {
+		if _, heard := words.Hear(strings.Join(others, " ")); heard == words.Noise {
 			return true
 		}
 	}
-	return risk.Quotes(text, strings.Join(terms, " ")) && !slices.ContainsFunc(terms, func(term string) bool { return risk.Quotes(text, term) })
+	return words.Quotes(text, strings.Join(terms, " ")) && !slices.ContainsFunc(terms, func(term string) bool { return words.Quotes(text, term) })
 }
 
 // languageOf is a locale's ISO 639-1 code, if it has one. Without it, a transcriber must guess the language of one short word.

@@ -17,7 +17,7 @@ import (
 	"github.com/sayso-dev/sayso/api/agui"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/speech"
-	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/internal/words"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -121,7 +121,7 @@ func (u *Utterance) takeSpeech(parts map[string][]byte) (err error) {
 // Input is what the utterance contributes to its thread. It never holds a tap, and all but words make it a sync.
 func (u *Utterance) Input(heard Transcript) session.Input {
 	in := session.Input{Thread: u.input.Thread, Page: u.input.Page, Held: u.input.Held, Spoken: true}
-	if heard.Heard != risk.Words {
+	if heard.Heard != words.Speech {
 		return in
 	}
 	in.Messages, in.Results = []session.UserMessage{{ID: heard.MessageID, Text: heard.Text}}, u.input.Results

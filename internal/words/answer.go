@@ -1,4 +1,6 @@
-package risk
+// Package words reads what a person typed or said: whether it is a yes or a no, whether a transcript
+// is only noise, and which parts of a message are the person's own. It does no I/O, and asks no model.
+package words
 
 import (
 	"strings"
@@ -22,13 +24,14 @@ func (a Answer) String() string { return [...]string{Other: "other", Yes: "yes",
 // maxAnswerBytes is far more than any yes or no needs, so a long message costs nothing to read.
 const maxAnswerBytes = 256
 
-// ReadAnswer says whether messages are a yes or a no. Politeness and plain punctuation aside,
+// ReadAnswer says whether messages are a yes or a no. Apart from polite phrases and plain punctuation,
 // each message must be that answer and nothing else, in one language.
 func ReadAnswer(messages ...string) Answer {
 	answer := Other
 	for i, message := range messages {
 		next := readMessage(message)
-		if next == Other || i > 0 && next != answer {
+		contradicts := i > 0 && next != answer
+		if next == Other || contradicts {
 			return Other
 		}
 		answer = next
@@ -59,12 +62,13 @@ func readIn(languages []language, clauses [][]string) Answer {
 }
 
 const (
-	// accents are those that people leave off. Other marks, such as a stroke through a letter, stay.
+	// accents are the combining marks that people often leave off when they type. Other marks, such as
+	// a stroke through a letter, are kept.
 	accents = "\u0300\u0301\u0302\u0303\u0308\u0327"
 	// joiners stand between the words of one phrase.
 	joiners = "-'’"
-	// pauses end a clause and leave its sense alone. Any other sign, such as a question mark,
-	// a quote or an emoji, stays in its word, which no language then knows.
+	// pauses end a clause without changing its meaning. Any other sign, such as a question mark, a quote
+	// or another emoji, stays in its word. No language knows such a word, so the message is not an answer.
 	pauses = ".,;!¡。、\n👍🙏🏻🏼🏽🏾🏿"
 )
 
@@ -72,17 +76,17 @@ const (
 func clauses(text string) [][]string {
 	text = strings.ToLower(norm.NFKD.String(text))
 	if strings.Contains(text, "..") {
-		return nil // Trailing off is hesitation.
+		return nil // Someone who writes "yes..." is hesitating.
 	}
 	var result [][]string
 	for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(pauses, r) }) {
-		result = append(result, words(clause))
+		result = append(result, splitWords(clause))
 	}
 	return result
 }
 
-// words splits a clause. In scripts that need no spaces, each character counts as a word.
-func words(clause string) []string {
+// splitWords splits a clause into words. In scripts that need no spaces, each character counts as a word.
+func splitWords(clause string) []string {
 	var spaced strings.Builder
 	for _, r := range clause {
 		switch {

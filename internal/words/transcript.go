@@ -1,4 +1,4 @@
-package risk
+package words
 
 import (
 	"regexp"
@@ -10,9 +10,10 @@ import (
 // Heard is what a transcript turns out to be.
 type Heard string
 
-// What may be heard. Only Words reach a thread.
+// The kinds of transcript. Only Speech reaches a thread.
 const (
-	Words Heard = "words"
+	// Speech is something that the person said.
+	Speech Heard = "words"
 	// Noise is nothing, a filler, or what transcribers invent from silence.
 	Noise Heard = "noise"
 	// Echo is, or may be, the assistant's own voice.
@@ -21,7 +22,7 @@ const (
 	Repeat Heard = "repeat"
 )
 
-// The classes that only speech has. words/en.txt describes each.
+// The classes that only speech has. languages/en.txt describes each.
 const (
 	filler   class = "filler"
 	invented class = "invented"
@@ -31,18 +32,18 @@ const (
 // soundNote matches what a transcriber writes of a sound, such as [BLANK_AUDIO] or (coughs).
 var soundNote = regexp.MustCompile(`\[[^\]]*\]|\([^)]*\)|（[^）]*）|【[^】]*】|\*[^*]*\*|♪[^♪]*♪`)
 
-// scrap matches a lone word that breaks off, and the y or n that only a keyboard means as an answer.
-var scrap = regexp.MustCompile(`^(?:\pL+[-–—]+|[yYnN][.,!]*)$`)
+// fragment matches a lone word that breaks off. It also matches "y" and "n", which are answers only when typed.
+var fragment = regexp.MustCompile(`^(?:\pL+[-–—]+|[yYnN][.,!]*)$`)
 
 // maxNoiseBytes has room for a transcriber that repeats one phrase until its output is full.
 const maxNoiseBytes = 4096
 
-// Hear sorts a transcript. The text that it returns is the transcript, less any fillers before a yes or a no.
+// Hear classifies a transcript. The text that it returns is the transcript, less any fillers before a yes or a no.
 func Hear(transcript string) (text string, heard Heard) {
 	if len(transcript) > maxNoiseBytes {
-		return transcript, Words
+		return transcript, Speech
 	}
-	if scrap.MatchString(transcript) {
+	if fragment.MatchString(transcript) {
 		return transcript, Noise
 	}
 	said := bareWords(soundNote.ReplaceAllString(transcript, " "))
@@ -52,7 +53,7 @@ func Hear(transcript string) (text string, heard Heard) {
 		case !understood:
 		case slices.Contains(found, yes) || slices.Contains(found, no):
 			if answer := language.afterFillers(transcript); ReadAnswer(answer) != Other {
-				return answer, Words
+				return answer, Speech
 			}
 		case slices.Contains(found, again):
 			return transcript, Repeat
@@ -60,7 +61,7 @@ func Hear(transcript string) (text string, heard Heard) {
 			return transcript, Noise
 		}
 	}
-	return transcript, Words
+	return transcript, Speech
 }
 
 // classes returns the class of each phrase, if all the words belong to phrases of this language.
@@ -79,7 +80,8 @@ func (l language) classes(words []string) (found []class, understood bool) {
 // firstWord matches a word with the signs that follow it.
 var firstWord = regexp.MustCompile(`^[^\s、，]+[\s、，]*`)
 
-// afterFillers drops only leading ones: "um, yes" has made up its mind, and "yes, um" has not.
+// afterFillers drops the fillers at the start of a transcript. Later ones stay, because someone who
+// says "um, yes" has decided, and someone who says "yes, um" has not.
 func (l language) afterFillers(transcript string) string {
 	for {
 		word := firstWord.FindString(transcript)
@@ -90,7 +92,7 @@ func (l language) afterFillers(transcript string) string {
 	}
 }
 
-// bareWords are a text's words, with no signs at all.
+// bareWords returns the words of a text, without any punctuation or symbols.
 func bareWords(text string) []string {
 	return slices.Concat(clauses(strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.L, unicode.M, unicode.N) {

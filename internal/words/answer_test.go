@@ -1,4 +1,4 @@
-package risk
+package words
 
 import (
 	"io/fs"
@@ -75,12 +75,12 @@ func TestAWordThatIsYesAndNoIsNeither(t *testing.T) {
 func TestEveryPhraseMeansWhatItsFileSays(t *testing.T) {
 	t.Parallel()
 	meaning := map[class]Answer{yes: Yes, no: No, polite: Other, unclear: Other, filler: Other, invented: Other, again: Other}
-	names, _ := fs.Glob(wordFiles, "words/*.txt")
+	names, _ := fs.Glob(languageFiles, "languages/*.txt")
 	if len(names) != 10 {
 		t.Fatalf("got %v, want ten languages", names)
 	}
 	for _, name := range names {
-		text, _ := wordFiles.ReadFile(name)
+		text, _ := languageFiles.ReadFile(name)
 		for line := range strings.Lines(string(text)) {
 			if strings.HasPrefix(line, "#") {
 				continue

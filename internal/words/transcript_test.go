@@ -1,4 +1,4 @@
-package risk
+package words
 
 import (
 	"strings"
@@ -13,7 +13,7 @@ func TestHear(t *testing.T) {
 			strings.Repeat("Thank you. ", 100), "Subtitles by the Amara.org community", "Ähm", "ご視聴ありがとうございました。", "嗯。", "음...",
 		},
 		Repeat: {"Say that again.", "Sorry, what?", "Um, could you repeat that, please?", "¿Puedes repetir?", "Wie bitte?", "もう一度お願いします", "请再说一遍"},
-		Words:  {"Yes.", "No, thank you.", "What is late?", "Repeat the order.", "Thank you, now refund it.", "42", "Yes (but wait)", strings.Repeat("a", 5000)},
+		Speech: {"Yes.", "No, thank you.", "What is late?", "Repeat the order.", "Thank you, now refund it.", "42", "Yes (but wait)", strings.Repeat("a", 5000)},
 	} {
 		for _, transcript := range transcripts {
 			if text, got := Hear(transcript); got != want || text != transcript {

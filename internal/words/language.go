@@ -1,4 +1,4 @@
-package risk
+package words
 
 import (
 	"embed"
@@ -8,10 +8,10 @@ import (
 	"sync"
 )
 
-//go:embed words/*.txt
-var wordFiles embed.FS
+//go:embed languages/*.txt
+var languageFiles embed.FS
 
-// class is the part that a phrase plays in an answer. words/en.txt describes each.
+// class is the part that a phrase plays in an answer. languages/en.txt describes each.
 type class string
 
 const (
@@ -26,10 +26,10 @@ type language map[string]class
 
 var languages = sync.OnceValue(func() []language {
 	// Neither call can fail: the pattern is constant and the files are embedded.
-	names, _ := fs.Glob(wordFiles, "words/*.txt")
+	names, _ := fs.Glob(languageFiles, "languages/*.txt")
 	var all []language
 	for _, name := range names {
-		text, _ := wordFiles.ReadFile(name)
+		text, _ := languageFiles.ReadFile(name)
 		all = append(all, parseLanguage(string(text)))
 	}
 	return all

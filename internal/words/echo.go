@@ -1,4 +1,4 @@
-package risk
+package words
 
 import (
 	"slices"
@@ -40,5 +40,5 @@ func Quotes(transcript string, texts ...string) bool {
 	return len(bareWords(transcript)) >= 3 && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(letters(text), heard) })
 }
 
-// letters leaves out spaces too, since transcribers write A-17 as they please.
+// letters returns a text without punctuation or spaces, because a transcriber may write "A-17", "A 17" or "A17".
 func letters(text string) string { return strings.Join(bareWords(text), "") }
