@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/internal/routines"
 	"github.com/sayso-dev/sayso/internal/store"
 	sayso "github.com/sayso-dev/sayso/sdk/go"
@@ -105,7 +105,7 @@ func routinesSuite(ctx context.Context, o options) error {
 
 func answerTokenRequests(minter *sayso.App, asked *tally) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var request backend.TokenRequest
+		var request delivery.TokenRequest
 		var token string
 		err := json.UnmarshalRead(r.Body, &request)
 		if err == nil {

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/sayso-dev/sayso/internal/audit"
-	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
@@ -20,7 +20,7 @@ type builtin struct {
 	// available says whether the action exists in this turn.
 	available func(r *run, t *thread) bool
 	// preview, for an action that has one, checks a call and writes its card. Its error goes to the model.
-	preview func(r *run, ctx context.Context, c *call) (backend.Preview, error)
+	preview func(r *run, ctx context.Context, c *call) (delivery.Preview, error)
 	// private keeps its calls from the others in a shared thread.
 	private bool
 	// perform runs a claimed call, and settles it.

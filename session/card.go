@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/audit"
-	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -111,7 +111,7 @@ func (r *run) wait(t *thread, c *call, face CardFace, why audit.Detail) {
 // describe writes what a card says of the arguments, and of the backend's preview if there is one.
 func (face *CardFace) describe(action *registry.Entry, arguments, previewed jsontext.Value) {
 	summary, fields := action.Describe(arguments)
-	preview, _ := backend.ReadPreview(previewed)
+	preview, _ := delivery.ReadPreview(previewed)
 	face.Summary, face.Warning = cmp.Or(registry.Visible(preview.Summary), summary), registry.Visible(preview.Warning)
 	for _, field := range preview.Fields {
 		face.Fields = append(face.Fields, Field{Name: registry.Visible(field.Name), Value: registry.Visible(field.Value), Preview: true})

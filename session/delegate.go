@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/audit"
-	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
@@ -93,18 +93,18 @@ func (r *run) delegationOf(c *call) (grants.Grant, error) {
 	return g, nil
 }
 
-func (r *run) previewDelegation(ctx context.Context, c *call) (backend.Preview, error) {
+func (r *run) previewDelegation(ctx context.Context, c *call) (delivery.Preview, error) {
 	g, err := r.delegationOf(c)
 	if err != nil {
-		return backend.Preview{}, err
+		return delivery.Preview{}, err
 	}
 	if live, err := grants.Live(ctx, r.service.config.DB, r.caller.Holder(), g.CreatedAt); err != nil || len(live) >= maxDelegations {
-		return backend.Preview{}, fmt.Errorf("a person can have %d grants at once, and theirs could not be counted or are too many: revoke one", maxDelegations)
+		return delivery.Preview{}, fmt.Errorf("a person can have %d grants at once, and theirs could not be counted or are too many: revoke one", maxDelegations)
 	}
 	locale := r.thread.Locale
-	preview := backend.Preview{Summary: sayDelegate.with(locale, g.Title)}
+	preview := delivery.Preview{Summary: sayDelegate.with(locale, g.Title)}
 	for _, line := range g.Lines {
-		preview.Fields = append(preview.Fields, backend.Field(line))
+		preview.Fields = append(preview.Fields, delivery.Field(line))
 	}
 	for _, constraint := range g.Scope {
 		if pattern := constraint.Pattern; pattern != "" && (!strings.HasPrefix(pattern, "^") || !strings.HasSuffix(pattern, "$")) {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
@@ -14,7 +15,7 @@ func (r *run) preview(ctx context.Context, c *call) {
 	if b := builtinNamed(c.Action); b != nil {
 		preview, err := b.preview(r, ctx, c)
 		if c.Previewed, c.Preview = true, store.Document(preview); err == nil {
-			_, err = backend.ReadPreview(c.Preview)
+			_, err = delivery.ReadPreview(c.Preview)
 		}
 		if err != nil {
 			r.thread.reject(c, err.Error())

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/panics"
 	"github.com/sayso-dev/sayso/internal/routines"
@@ -90,7 +91,7 @@ func (s *Service) startRoutine(ctx context.Context, routine routines.Routine, th
 	if !app.Live.Routines || !s.config.Now().Before(routine.ExpiresAt) {
 		return nil, fault.New(fault.Forbidden, errRoutineGone.code, "The routine has expired, or the app has turned routines off.")
 	}
-	token, refused := backend.RequestToken(ctx, s.config.Client, app.Backend(s.config.Now()), app.ID, backend.TokenRequest{Sub: user.Sub, Org: user.Org, Routine: routine.ID})
+	token, refused := backend.RequestToken(ctx, s.config.Client, app.Backend(s.config.Now()), app.ID, delivery.TokenRequest{Sub: user.Sub, Org: user.Org, Routine: routine.ID})
 	if token == "" && !refused {
 		return nil, fault.New(fault.Unavailable, "backend_unavailable", "The backend did not answer the request for a token.")
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/audit"
-	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/internal/routines"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
@@ -64,20 +64,20 @@ func (r *run) routineOf(c *call) (routine routines.Routine, titles []string, err
 	return routines.Routine{ID: newID("routine_"), Terms: asked.Terms, Holder: r.caller.Holder(), CreatedAt: now, ExpiresAt: expiresAt}, titles, nil
 }
 
-func (r *run) previewRoutine(ctx context.Context, c *call) (backend.Preview, error) {
+func (r *run) previewRoutine(ctx context.Context, c *call) (delivery.Preview, error) {
 	routine, titles, err := r.routineOf(c)
 	if err != nil {
-		return backend.Preview{}, err
+		return delivery.Preview{}, err
 	}
 	if live, err := routines.Live(ctx, r.service.config.DB, routine.Holder, routine.CreatedAt); err != nil || len(live) >= maxRoutines {
-		return backend.Preview{}, fmt.Errorf("a person can have %d routines, and theirs could not be counted or are too many: delete one", maxRoutines)
+		return delivery.Preview{}, fmt.Errorf("a person can have %d routines, and theirs could not be counted or are too many: delete one", maxRoutines)
 	}
 	var times []string
 	for _, due := range routine.Upcoming(routine.CreatedAt) {
 		times = append(times, due.Format("Mon 2006-01-02 15:04"))
 	}
 	locale := r.thread.Locale
-	return backend.Preview{Summary: sayRoutine.with(locale, routine.Instruction), Fields: backend.Fields{
+	return delivery.Preview{Summary: sayRoutine.with(locale, routine.Instruction), Fields: delivery.Fields{
 		{Name: sayWhen.in(locale), Value: strings.Join(times, ", ") + ", … (" + routine.TimeZone + ")"},
 		{Name: sayMayUse.in(locale), Value: cmp.Or(strings.Join(titles, ", "), "–")},
 		{Name: sayUntil.in(locale), Value: routine.ExpiresAt.In(timeZone(routine.TimeZone)).Format(time.DateOnly)},

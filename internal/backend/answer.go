@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/internal/jsondepth"
 )
 
@@ -61,7 +62,7 @@ func readAnswer(status int, body io.Reader, call Call) Outcome {
 	return outcome
 }
 
-func readResult(body io.Reader, call Call) (jsontext.Value, *Undo, error) {
+func readResult(body io.Reader, call Call) (jsontext.Value, *delivery.Undo, error) {
 	content, err := io.ReadAll(body)
 	if err != nil {
 		return nil, nil, fmt.Errorf("its body broke off: %w", err)
@@ -73,10 +74,7 @@ func readResult(body io.Reader, call Call) (jsontext.Value, *Undo, error) {
 		result, err := readAPIResult(content, call.UserToken)
 		return result, nil, err
 	}
-	var answer struct {
-		Result jsontext.Value `json:"result"`
-		Undo   jsontext.Value `json:"undo"`
-	}
+	var answer delivery.Success[jsontext.Value]
 	if json.Unmarshal(jsondepth.Flatten(content), &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.Result == nil {
 		return nil, nil, errNoResult
 	}
@@ -103,12 +101,7 @@ var errNoResult = errors.New(`its body is not JSON of the form {"result": ...} w
 // readError returns what a body of the form {"error": {"code", "message"}} says. Any other body
 // is dropped unseen, since error pages tend to hold internals.
 func readError(body io.Reader, token string) (code, message string) {
-	var answer struct {
-		Error struct {
-			Code    any    `json:"code"`
-			Message string `json:"message"`
-		} `json:"error"`
-	}
+	var answer delivery.Failure
 	if json.UnmarshalRead(body, &answer, jsontext.AllowInvalidUTF8(true)) != nil {
 		return "", ""
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/internal/outbound"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
@@ -48,8 +49,8 @@ type Call struct {
 	HTTP *registry.HTTP
 
 	// kind is empty for the call itself.
-	kind         string
-	tokenRequest TokenRequest
+	kind         delivery.Type
+	tokenRequest delivery.TokenRequest
 }
 
 // Deliver sends a call and returns its outcome. Each attempt has 30 s; an idempotent call gets up

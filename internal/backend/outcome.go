@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/delivery"
 )
 
 // Status is what is known of a delivered call.
@@ -25,7 +27,7 @@ type Outcome struct {
 	// Result is compact JSON in valid UTF-8, when the call succeeded. Its strings may hold \u0000.
 	Result jsontext.Value
 	// Undo is the call's inverse, if the backend named one.
-	Undo *Undo
+	Undo *delivery.Undo
 	// Code and Message say why it did not succeed, in terms fit for the model and the browser.
 	Code, Message string
 	// Cause is for the operator's audit, and may name addresses.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/sayso-dev/sayso/internal/delivery"
 )
 
 const pingTimeout = 10 * time.Second
@@ -16,7 +18,7 @@ const pingTimeout = 10 * time.Second
 func Ping(ctx context.Context, client *http.Client, target Target, app string) Outcome {
 	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
-	outcome := Deliver(ctx, client, target, Call{kind: pingMessage, ID: "ping_" + rand.Text(), App: app})
+	outcome := Deliver(ctx, client, target, Call{kind: delivery.TypePing, ID: "ping_" + rand.Text(), App: app})
 	switch {
 	case outcome.Status == Succeeded:
 		outcome.Message = "The backend answered, and accepts this app's signature."

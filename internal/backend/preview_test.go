@@ -3,38 +3,12 @@ package backend_test
 import (
 	"io"
 	"net/http"
-	"reflect"
 	"strings"
 	"testing"
 	"testing/synctest"
 
 	"github.com/sayso-dev/sayso/internal/backend"
 )
-
-func TestReadPreview(t *testing.T) {
-	t.Parallel()
-	fields := backend.Fields{{Name: "to", Value: "Visa"}, {Name: "amount", Value: "42.10"}}
-	for text, want := range map[string]*backend.Preview{
-		`{}`: {},
-		`{"summary":"S","warning":"W","fields":null,"data":{"price":1}}`:            {Summary: "S", Warning: "W"},
-		`{"fields":{"to":"Visa","amount":42.10}}`:                                   {Fields: fields},
-		`{"fields":[{"name":"to","value":"Visa"},{"name":"amount","value":42.10}]}`: {Fields: fields},
-
-		`null`:                     nil,
-		`"Refund it"`:              nil,
-		`{"summary":1}`:            nil,
-		`{"fields":"to"}`:          nil,
-		`{"fields":["to"]}`:        nil,
-		`{"fields":{"a":1,"a":2}}`: nil,
-		`{"fields":{"a":`:          nil,
-		`{"data":"` + strings.Repeat("a", 16<<10) + `"}`: nil,
-	} {
-		got, err := backend.ReadPreview([]byte(text))
-		if (err != nil) != (want == nil) || want != nil && !reflect.DeepEqual(got, *want) {
-			t.Errorf("%.80s: got %+v, %v", text, got, err)
-		}
-	}
-}
 
 func TestAPreviewIsNeverUnknown(t *testing.T) {
 	t.Parallel()

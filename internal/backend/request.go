@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -28,68 +28,32 @@ func NewSigningSecret() string {
 	return "whsec_" + base64.StdEncoding.EncodeToString(key)
 }
 
-const (
-	callMessage    = "action.call"
-	previewMessage = "action.preview"
-	pingMessage    = "ping"
-)
-
-type message struct {
-	Type         string         `json:"type"`
-	ID           string         `json:"id"`
-	App          string         `json:"app"`
-	Thread       string         `json:"thread"`
-	Action       string         `json:"action"`
-	Arguments    jsontext.Value `json:"arguments"`
-	UserToken    string         `json:"userToken"`
-	AcceptedAt   time.Time      `json:"acceptedAt"`
-	Confirmation confirmation   `json:"confirmation"`
-	Preview      jsontext.Value `json:"preview,omitzero"`
-}
-
-type confirmation struct {
-	Method risk.Method `json:"method"`
-	By     string      `json:"by,omitempty"`
-}
-
-func (call Call) payload() ([]byte, error) {
-	if call.kind == tokenMessage {
-		return json.Marshal(struct {
-			Type string `json:"type"`
-			ID   string `json:"id"`
-			App  string `json:"app"`
-			TokenRequest
-		}{call.kind, call.ID, call.App, call.tokenRequest})
+func (call Call) message() *delivery.Message {
+	message := &delivery.Message{Type: cmp.Or(call.kind, delivery.TypeCall), ID: call.ID, App: call.App}
+	switch message.Type {
+	case delivery.TypeTokenRequest:
+		message.TokenRequest = &call.tokenRequest
+	case delivery.TypeCall, delivery.TypePreview:
+		message.Call = &delivery.Call{
+			Thread: call.Thread, Action: call.Action, Arguments: call.Arguments, Preview: call.Preview,
+			UserToken: call.UserToken, AcceptedAt: call.AcceptedAt.UTC().Truncate(time.Millisecond),
+			Confirmation: delivery.Confirmation{Method: cmp.Or(call.Method, risk.Unconfirmed), By: call.By},
+		}
 	}
-	if call.kind == pingMessage {
-		return json.Marshal(struct {
-			Type string `json:"type"`
-			ID   string `json:"id"`
-			App  string `json:"app"`
-		}{pingMessage, call.ID, call.App})
-	}
-	return json.Marshal(message{
-		Type: cmp.Or(call.kind, callMessage), ID: call.ID, App: call.App, Thread: call.Thread, Action: call.Action,
-		Arguments: call.Arguments, UserToken: call.UserToken, AcceptedAt: call.AcceptedAt.UTC().Truncate(time.Millisecond),
-		Confirmation: confirmation{Method: cmp.Or(call.Method, risk.Unconfirmed), By: call.By}, Preview: call.Preview,
-	})
+	return message
 }
 
 func newRequest(ctx context.Context, target Target, call Call) (*http.Request, *onceBody, error) {
 	if call.HTTP != nil {
 		return newAPIRequest(ctx, target, call)
 	}
-	payload, err := call.payload()
+	message := call.message()
+	payload, err := json.Marshal(message)
 	if err != nil {
 		return nil, nil, fmt.Errorf("encoding the call: %w", err)
 	}
-	// Backends answer a repeated id with its first answer, so a preview must not use up the call's.
-	id := call.ID
-	if call.kind == previewMessage {
-		id += "_preview"
-	}
 	body := &onceBody{content: bytes.NewReader(payload)}
-	request, err := signedRequest(ctx, http.MethodPost, target.URL, target, id, payload, body)
+	request, err := signedRequest(ctx, http.MethodPost, target.URL, target, message.WebhookID(), payload, body)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/delivery"
 )
 
 // Refusal is an error which promises that nothing was done. The model and the user read it, and
@@ -69,25 +71,24 @@ func newAnswer(log *slog.Logger, result any, err error) Answer {
 }
 
 // success leaves out an undo that is malformed, since the call has succeeded all the same.
-func success(log *slog.Logger, result any) map[string]any {
+func success(log *slog.Logger, result any) delivery.Success[any] {
 	undoable, ok := result.(Undoable)
 	if !ok {
-		return map[string]any{"result": result}
+		return delivery.Success[any]{Result: result}
 	}
 	undo, err := undoable.undo.encode()
 	if err != nil {
 		log.Error("sayso: a call ran, but its undo was left out", "error", err)
-		return map[string]any{"result": undoable.result}
 	}
-	return map[string]any{"result": undoable.result, "undo": undo}
+	return delivery.Success[any]{Result: undoable.result, Undo: undo}
 }
 
 func errorAnswer(status int, code, message string) Answer {
-	body, _ := encode(map[string]any{"error": Refusal{Code: code, Message: message}}) // Two strings always encode.
+	body, _ := encode(delivery.Failure{Error: delivery.Error{Code: code, Message: message}}) // Two strings always encode.
 	return Answer{Status: status, Body: body}
 }
 
-func encode(body map[string]any) ([]byte, error) {
+func encode(body any) ([]byte, error) {
 	return json.Marshal(body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 

@@ -2,10 +2,10 @@ package sayso
 
 import (
 	"net/http"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -27,12 +27,9 @@ const (
 	ByGrant = risk.ByGrant
 )
 
-// Confirmation is Sayso's word on how a call was confirmed.
-type Confirmation struct {
-	Method Method `json:"method"`
-	// By is the sub of the user who confirmed, if anyone did.
-	By string `json:"by"`
-}
+// Confirmation is what Sayso says of how a call was confirmed: its Method, and in By the sub of the
+// user who confirmed, if anyone did.
+type Confirmation = delivery.Confirmation
 
 // Call is one verified use of an action.
 type Call struct {
@@ -61,38 +58,3 @@ func (c *Call) Require(permissions ...string) error {
 }
 
 var errForbidden = refuse(http.StatusForbidden, "missing_permission", "The user lacks a permission that the backend requires for this action.")
-
-// The types of message.
-const (
-	callMessage    = "action.call"
-	previewMessage = "action.preview"
-	pingMessage    = "ping"
-	tokenMessage   = "token.request"
-)
-
-// message is a request as Sayso sends it.
-type message struct {
-	Type         string         `json:"type"`
-	ID           string         `json:"id"`
-	App          string         `json:"app"`
-	Thread       string         `json:"thread"`
-	Action       string         `json:"action"`
-	Arguments    jsontext.Value `json:"arguments"`
-	UserToken    string         `json:"userToken"`
-	AcceptedAt   time.Time      `json:"acceptedAt"`
-	Confirmation Confirmation   `json:"confirmation"`
-	Preview      jsontext.Value `json:"preview"`
-
-	// A request for a token has these in place of a call's fields.
-	Sub     string `json:"sub"`
-	Org     string `json:"org"`
-	Routine string `json:"routine"`
-}
-
-// wellFormed reports whether the message is of a known type, and was signed under its own id.
-func (m *message) wellFormed(webhookID string) bool {
-	if m.Type == previewMessage {
-		return webhookID == m.ID+"_preview"
-	}
-	return (m.Type == callMessage || m.Type == pingMessage || m.Type == tokenMessage && m.Sub != "") && webhookID == m.ID
-}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -30,9 +31,8 @@ func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var run func(context.Context) (any, error)
 	var call *Call
 	sent, err := a.verifier.read(r)
-	if err == nil && sent.Type == tokenMessage {
-		request := TokenRequest{Sub: sent.Sub, Org: sent.Org, Routine: sent.Routine}
-		runGuarded(r.Context(), log, func(ctx context.Context) (any, error) { return a.routineToken(ctx, request) }).write(w)
+	if err == nil && sent.Type == delivery.TypeTokenRequest {
+		runGuarded(r.Context(), log, func(ctx context.Context) (any, error) { return a.routineToken(ctx, *sent.TokenRequest) }).write(w)
 		return
 	}
 	if err == nil {

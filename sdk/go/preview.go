@@ -6,6 +6,8 @@ import (
 	"net/http"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/internal/delivery"
 )
 
 // Preview says what a call would do, in terms that a person can check. It may take 16 KiB as JSON.
@@ -20,11 +22,8 @@ type Preview[Data any] struct {
 	Data Data `json:"data,omitzero"`
 }
 
-// Field is one line of a preview.
-type Field struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
+// Field is one line of a preview: a Name and a Value, both text.
+type Field = delivery.Field
 
 // Previewed is Backend for an action whose card says what a call would do.
 //

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/http"
+
+	"github.com/sayso-dev/sayso/internal/delivery"
 )
 
-// TokenRequest is Sayso asking for a fresh token of the user whose routine is due.
-type TokenRequest struct {
-	Sub, Org string
-	// Routine is the routine's id.
-	Routine string
-}
+// TokenRequest is Sayso asking for a fresh token of the user whose routine is due. Sub and Org name
+// the user, and Routine is the routine's id.
+type TokenRequest = delivery.TokenRequest
 
 var errNoRoutines = refuse(http.StatusNotFound, "no_routines", "The backend gives no tokens for routines. Its registry may need publishing again.")
 
@@ -30,5 +29,5 @@ func (a *App) routineToken(ctx context.Context, request TokenRequest) (any, erro
 		return nil, errors.New("Config.RoutineUser returned another Sub or Org than it was asked for")
 	}
 	token, err := a.Token(*user)
-	return map[string]string{"token": token}, err
+	return delivery.Token{Token: token}, err
 }

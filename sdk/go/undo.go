@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/delivery"
 )
 
 // Undo is the call that reverses another. The user runs it with one press, and it passes every check.
@@ -30,9 +32,12 @@ func (u Undo) encode() (jsontext.Value, error) {
 	if u.Action == "" || u.Within < time.Second {
 		return nil, errors.New("it needs an Action, and a Within of a second or more")
 	}
-	return json.Marshal(struct {
-		Action    string `json:"action"`
-		Arguments any    `json:"arguments,omitzero"`
-		Seconds   int64  `json:"seconds"`
-	}{u.Action, u.Arguments, int64(u.Within / time.Second)}, json.Deterministic(true))
+	undo := delivery.Undo{Action: u.Action, Seconds: int(u.Within / time.Second)}
+	if u.Arguments != nil {
+		var err error
+		if undo.Arguments, err = json.Marshal(u.Arguments, json.Deterministic(true)); err != nil {
+			return nil, err
+		}
+	}
+	return json.Marshal(undo)
 }

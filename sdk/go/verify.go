@@ -8,9 +8,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/internal/identity"
 )
 
@@ -69,9 +69,9 @@ func (v *Verifier) Verify(r *http.Request) (*Call, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case sent.Type == previewMessage:
+	case sent.Type == delivery.TypePreview:
 		return nil, errNoPreview
-	case sent.Type == tokenMessage:
+	case sent.Type == delivery.TypeTokenRequest:
 		return nil, errNoRoutines
 	}
 	return v.accept(r.Context(), sent)
@@ -83,7 +83,7 @@ var (
 )
 
 // read returns a message that Sayso has just signed for this app.
-func (v *Verifier) read(r *http.Request) (*message, error) {
+func (v *Verifier) read(r *http.Request) (*delivery.Message, error) {
 	if r.Method != http.MethodPost {
 		return nil, refuse(http.StatusMethodNotAllowed, "method_not_allowed", "This URL takes signed POST requests from Sayso.")
 	}
@@ -97,14 +97,14 @@ func (v *Verifier) read(r *http.Request) (*message, error) {
 	if err := v.checkSignature(r.Header, body); err != nil {
 		return nil, err
 	}
-	var sent message
-	if json.Unmarshal(body, &sent) != nil || !sent.wellFormed(r.Header.Get(webhooks.HeaderWebhookID)) {
+	sent, ok := delivery.ReadMessage(body, r.Header.Get(webhooks.HeaderWebhookID))
+	if !ok {
 		return nil, refuse(http.StatusBadRequest, "bad_call", "The request is not a call, a preview, a ping or a token request whose id fits its webhook-id.")
 	}
 	if sent.App != v.app {
 		return nil, refuse(http.StatusForbidden, "wrong_app", "The call is for another app than this backend's.")
 	}
-	return &sent, nil
+	return sent, nil
 }
 
 func (v *Verifier) checkSignature(header http.Header, body []byte) error {
@@ -122,8 +122,8 @@ func (v *Verifier) checkSignature(header http.Header, body []byte) error {
 
 var errStale = refuse(http.StatusUnauthorized, "stale_call", "The call is too old, or the clocks of Sayso and the backend disagree.")
 
-func (v *Verifier) accept(ctx context.Context, sent *message) (*Call, error) {
-	if sent.Type == pingMessage {
+func (v *Verifier) accept(ctx context.Context, sent *delivery.Message) (*Call, error) {
+	if sent.Type == delivery.TypePing {
 		return nil, errPing
 	}
 	if age := time.Since(sent.AcceptedAt); age > maxCallAge || age < -maxCallLead {
@@ -139,6 +139,6 @@ func (v *Verifier) accept(ctx context.Context, sent *message) (*Call, error) {
 	}
 	return &Call{
 		ID: sent.ID, Thread: sent.Thread, Action: sent.Action, Arguments: sent.Arguments,
-		User: *user, Confirmation: sent.Confirmation, previewing: sent.Type == previewMessage, preview: sent.Preview,
+		User: *user, Confirmation: sent.Confirmation, previewing: sent.Type == delivery.TypePreview, preview: sent.Preview,
 	}, nil
 }

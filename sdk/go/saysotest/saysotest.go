@@ -125,7 +125,7 @@ func (b *Backend) Undo(user sayso.User, done Outcome) Outcome {
 // backend refuses. It fails the test on any other answer.
 func (b *Backend) RoutineUser(request sayso.TokenRequest) *sayso.User {
 	b.t.Helper()
-	token, refused := backend.RequestToken(b.t.Context(), b.client, b.target, appID, backend.TokenRequest(request))
+	token, refused := backend.RequestToken(b.t.Context(), b.client, b.target, appID, request)
 	if refused {
 		return nil
 	}

@@ -1,0 +1,87 @@
+// Package delivery defines the messages that Sayso posts to an app's backend, and the backend's answers.
+// The server and the Go SDK both use it, so that the two cannot disagree on the wire format.
+package delivery
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// Type says what a message asks of the backend.
+type Type string
+
+// The types of message.
+const (
+	TypeCall         Type = "action.call"
+	TypePreview      Type = "action.preview"
+	TypePing         Type = "ping"
+	TypeTokenRequest Type = "token.request"
+)
+
+// Message is the body of a request from Sayso to a backend. The fields of its Call or TokenRequest
+// stand beside Type, ID and App in the JSON. A ping has neither.
+type Message struct {
+	Type Type   `json:"type"`
+	ID   string `json:"id"`
+	App  string `json:"app"`
+	*Call
+	*TokenRequest
+}
+
+// Call is the part of a message that asks to run an action, or to preview one.
+type Call struct {
+	Thread    string         `json:"thread"`
+	Action    string         `json:"action"`
+	Arguments jsontext.Value `json:"arguments"`
+	UserToken string         `json:"userToken"`
+	// AcceptedAt is when Sayso verified UserToken.
+	AcceptedAt   time.Time    `json:"acceptedAt"`
+	Confirmation Confirmation `json:"confirmation"`
+	// Preview is the backend's earlier answer to this call's preview, if it was asked for one.
+	Preview jsontext.Value `json:"preview,omitzero"`
+}
+
+// Confirmation says how a call was confirmed.
+type Confirmation struct {
+	Method risk.Method `json:"method"`
+	// By is the sub of the user who confirmed, if anyone did.
+	By string `json:"by,omitempty"`
+}
+
+// TokenRequest asks for a fresh token of the user whose routine is due.
+type TokenRequest struct {
+	Sub string `json:"sub"`
+	Org string `json:"org,omitempty"`
+	// Routine is the routine's id.
+	Routine string `json:"routine"`
+}
+
+// WebhookID returns the id under which the message is signed. A backend answers a repeated id with
+// its first answer, so a preview must not use the id of its call.
+func (m *Message) WebhookID() string {
+	if m.Type == TypePreview {
+		return m.ID + "_preview"
+	}
+	return m.ID
+}
+
+// ReadMessage decodes a request's body. It reports false unless the message is of a known type, and
+// was signed under its own id. In a message that it returns, Call and TokenRequest are never nil.
+func ReadMessage(body []byte, webhookID string) (*Message, bool) {
+	m := &Message{Call: &Call{}, TokenRequest: &TokenRequest{}}
+	if json.Unmarshal(body, m) != nil || m.WebhookID() != webhookID {
+		return nil, false
+	}
+	switch m.Type {
+	case TypeCall, TypePreview, TypePing:
+		return m, true
+	case TypeTokenRequest:
+		return m, m.Sub != ""
+	default:
+		return nil, false
+	}
+}
