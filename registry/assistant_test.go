@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -55,7 +56,7 @@ func TestFaultsAndWarningsOfASetup(t *testing.T) {
 		`{actions: [{name: a, risk: high, delegable: true}]}`:                        "cannot be delegated",
 		`{assistants: [{name: h, level: 0, instructionsFile: ok.md}], actions: []} `: "[Be kind.]",
 	} {
-		m, warnings, err := registry.ParseWithFiles([]byte("---\n"+manifest), func(name string) ([]byte, error) { return fs.ReadFile(files, name) })
+		m, warnings, err := configfile.ParseManifestWithFiles([]byte("---\n"+manifest), func(name string) ([]byte, error) { return fs.ReadFile(files, name) })
 		got := registry.Problems(warnings).Error()
 		if err != nil {
 			got = err.Error()

@@ -117,7 +117,7 @@ func (h *HTTP) String() string {
 	}
 	text := strings.TrimSpace(h.Method + " " + h.Path + " " + h.ContentType)
 	if len(h.Arguments) > 0 {
-		arguments, _ := json.Marshal(h.Arguments) // Fails only on bad UTF-8, which Parse refuses.
+		arguments, _ := json.Marshal(h.Arguments) // Fails only on bad UTF-8, which ParseTree refuses.
 		text += " " + string(arguments)
 	}
 	return text

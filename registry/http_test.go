@@ -5,11 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/registry"
 )
 
 func parseHTTP(http string) (*registry.Manifest, error) {
-	manifest, _, err := registry.Parse([]byte(`actions: [{name: a, risk: low, parameters: {properties: {id: {}, more: {}}}, http: ` + http + `}]`))
+	manifest, _, err := configfile.ParseManifest([]byte(`actions: [{name: a, risk: low, parameters: {properties: {id: {}, more: {}}}, http: ` + http + `}]`))
 	return manifest, err
 }
 

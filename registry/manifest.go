@@ -20,8 +20,8 @@ const (
 	Client  Kind = "client"
 )
 
-// Manifest is what an app publishes. One that Parse returned marshals to a normal form, which
-// both Parse and a plain unmarshal, which is much cheaper, read back identically.
+// Manifest is what an app publishes. One that ParseTree returned marshals to a normal form, which
+// both ParseJSON and a plain unmarshal, which is much cheaper, read back identically.
 type Manifest struct {
 	Setup
 	Actions []Action `json:"actions"`

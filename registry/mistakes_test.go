@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/registry"
 )
 
@@ -18,7 +19,7 @@ func TestAMistakeIsPlacedAndItsFixNamed(t *testing.T) {
 		"openapi: 3.1.0\npaths: {}":             "sayso import openapi",
 		`{"swagger": "2.0", "paths": {}}`:       "sayso import openapi",
 	} {
-		if _, _, err := registry.Parse([]byte(manifest)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := configfile.ParseManifest([]byte(manifest)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", manifest, err, want)
 		}
 	}
@@ -26,7 +27,7 @@ func TestAMistakeIsPlacedAndItsFixNamed(t *testing.T) {
 
 func TestAMisspeltKeywordDrawsAWarning(t *testing.T) {
 	t.Parallel()
-	_, warnings, err := registry.Parse([]byte(one(`risk: low, parameters: {requierd: [a], x-own: 1,
+	_, warnings, err := configfile.ParseManifest([]byte(one(`risk: low, parameters: {requierd: [a], x-own: 1,
   properties: {a: {default: {free: 1}, anyOf: [{items: {maxLenght: 3}}]}}}`)))
 	const want = `[actions[0].parameters.requierd: is no schema keyword, so it checks nothing: the nearest known one is "required" (line 2) ` +
 		`actions[0].parameters.properties.a.anyOf[0].items.maxLenght: is no schema keyword, so it checks nothing: the nearest known one is "maxLength" (line 3)]`

@@ -156,7 +156,8 @@ func (o Overrides) SameValues(other Overrides) bool {
 // With returns the revision of the same manifest under other overrides. The two share their
 // schemas, so it parses and compiles nothing.
 func (r *Revision) With(o Overrides) *Revision {
-	next := &Revision{Setup: r.Setup, entries: slices.Clone(r.entries), byName: maps.Clone(r.byName), delegable: r.delegable, hasBriefActions: r.hasBriefActions}
+	next := *r
+	next.entries, next.byName = slices.Clone(r.entries), maps.Clone(r.byName)
 	overrides := o.byAction()
 	for i, entry := range r.entries {
 		if policy := overrides[entry.Name].effective(&entry.Action); policy.Settings != entry.Effective.Settings {
@@ -165,7 +166,7 @@ func (r *Revision) With(o Overrides) *Revision {
 			next.entries[i], next.byName[entry.Name] = &changed, &changed
 		}
 	}
-	return next
+	return &next
 }
 
 func (o Overrides) byAction() map[string]Overrides {

@@ -1,12 +1,14 @@
 package registry
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sayso-dev/sayso/internal/panics"
 )
@@ -19,19 +21,27 @@ const (
 	maxManifestDepth = 64
 )
 
-// Parse reads and checks a manifest in JSON or YAML, and fills in its defaults.
-// The error is Problems: every fault, unless the text cannot be read at all.
-func Parse(data []byte) (m *Manifest, warnings []Problem, err error) {
-	return ParseWithFiles(data, nil)
+// ParseJSON reads and checks a manifest in JSON, and fills in its defaults. The error is Problems,
+// which lists every fault unless the text cannot be read at all.
+//
+// Package configfile reads YAML too. It is separate so that the Go SDK links no YAML parser.
+func ParseJSON(data []byte) (m *Manifest, warnings []Problem, err error) {
+	if err := CheckManifestSize(data); err != nil {
+		return nil, nil, err
+	}
+	tree, err := ReadJSON(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	return ParseTree(tree, nil)
 }
 
-// ParseWithFiles is Parse for a manifest that may name files of instructions, which it takes in.
-func ParseWithFiles(data []byte, readFile func(name string) ([]byte, error)) (m *Manifest, warnings []Problem, err error) {
-	root, problems := readManifest(data)
-	if problems != nil {
-		return nil, nil, problems
-	}
-	if root.get("actions") == nil && (root.get("openapi") != nil || root.get("swagger") != nil) {
+// ParseTree is ParseJSON for a manifest that has been read already. readFile gives the text of a
+// file of instructions that the manifest names. If it is nil, naming a file is a fault.
+func ParseTree(tree Tree, readFile func(name string) ([]byte, error)) (m *Manifest, warnings []Problem, err error) {
+	root := tree.n
+	isOpenAPI := root.get("openapi") != nil || root.get("swagger") != nil
+	if isOpenAPI && root.get("actions") == nil {
 		return nil, nil, Problems{problemAt("", 0, "this is an OpenAPI file, not a manifest: make one with `sayso import openapi FILE > sayso.yaml`, and publish that")}
 	}
 	if problems := root.checkDepth(maxManifestDepth); problems != nil {
@@ -48,11 +58,12 @@ func ParseWithFiles(data []byte, readFile func(name string) ([]byte, error)) (m 
 	return m, p.warnings, nil
 }
 
-func readManifest(data []byte) (*node, Problems) {
+// CheckManifestSize refuses a manifest that is too large to read. The error is Problems.
+func CheckManifestSize(data []byte) error {
 	if len(data) > MaxManifestBytes {
-		return nil, tooLarge()
+		return tooLarge()
 	}
-	return readFile(data, yamlOptions{maxBytes: MaxManifestBytes})
+	return nil
 }
 
 func tooLarge() Problems {
@@ -90,23 +101,10 @@ func (p *parser) manifest(root *node) *Manifest {
 	return m
 }
 
-// actions reads the actions side by side, since compiling their schemas is most of a publish.
+// actions reads the actions in parallel, since compiling their schemas is most of the work of a publish.
 func (p *parser) actions(items []*node) []Action {
 	actions, parsers := make([]Action, len(items)), make([]parser, len(items))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, item := range items {
-		group.Go(func() error {
-			return panics.Catch(func() error {
-				actions[i] = parsers[i].action(actionPath(i), item)
-				return nil
-			})
-		})
-	}
-	// Faults are in the parsers, so an error is a bug. It goes on in the caller's goroutine, where a server recovers.
-	if err := group.Wait(); err != nil {
-		panic(err)
-	}
+	inParallel(len(items), func(i int) { actions[i] = parsers[i].action(actionPath(i), items[i]) })
 
 	byName := make(map[string]int, len(items))
 	for i, action := range actions {
@@ -119,6 +117,28 @@ func (p *parser) actions(items []*node) []Action {
 		}
 	}
 	return actions
+}
+
+// inParallel calls work for each index below count, on every CPU. A panic in work is raised again in the
+// caller's goroutine, where a server recovers from it.
+func inParallel(count int, work func(index int)) {
+	var workers sync.WaitGroup
+	var next atomic.Int64
+	failures := make([]error, runtime.GOMAXPROCS(0))
+	for worker := range failures {
+		workers.Go(func() {
+			failures[worker] = panics.Catch(func() error {
+				for index := next.Add(1) - 1; index < int64(count); index = next.Add(1) - 1 {
+					work(int(index))
+				}
+				return nil
+			})
+		})
+	}
+	workers.Wait()
+	if err := errors.Join(failures...); err != nil {
+		panic(err)
+	}
 }
 
 func (p *parser) imported(n *node) (lines []string) {

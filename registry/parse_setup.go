@@ -146,9 +146,6 @@ func (p *parser) instructions(path string, object *node, key string) string {
 		return ""
 	}
 	data, err := p.readFile(p.text(path, object, key+"File"))
-	if err == nil {
-		data, err = decodeText(data)
-	}
 	if text = strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n")); err != nil {
 		p.fault(path, named.line, "%s cannot be read: %v", named, err)
 	} else if text == "" {

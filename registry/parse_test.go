@@ -12,13 +12,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
 
 func parse(t *testing.T, text string) *registry.Manifest {
 	t.Helper()
-	m, _, err := registry.Parse([]byte(text))
+	m, _, err := configfile.ParseManifest([]byte(text))
 	if err != nil {
 		t.Fatalf("%s:\n%v", text, err)
 	}
@@ -88,7 +89,7 @@ func TestEveryFormOfAFileGivesTheSameManifest(t *testing.T) {
 func TestAMissingOrUnrecognisedRiskIsHighWithAWarning(t *testing.T) {
 	t.Parallel()
 	for _, keys := range []string{"", "risk: safe", "risk: 0", "risk: null", "risk: [low]"} {
-		m, warnings, err := registry.Parse([]byte(one(keys)))
+		m, warnings, err := configfile.ParseManifest([]byte(one(keys)))
 		if err != nil || m.Actions[0].Risk != risk.High || len(warnings) != 1 || warnings[0].Path != "actions[0].risk" {
 			t.Errorf("%q: got %+v, %v, %v", keys, m, warnings, err)
 		}
@@ -154,7 +155,7 @@ func TestFaults(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			m, _, err := registry.Parse([]byte(c.text))
+			m, _, err := configfile.ParseManifest([]byte(c.text))
 			problems, _ := errors.AsType[registry.Problems](err)
 			if m != nil || len(problems) != 1 || problems[0].Path != c.path || !strings.Contains(problems[0].Message, c.message) {
 				t.Errorf("got %v\nwant one problem at %q with %q", err, c.path, c.message)
@@ -165,7 +166,7 @@ func TestFaults(t *testing.T) {
 
 func TestEveryFaultIsReportedAtOnce(t *testing.T) {
 	t.Parallel()
-	_, _, err := registry.Parse([]byte("actions:\n- {name: a, title: x, title: y, kind: 1, lock: true}\n- {name: a, parameters: 3}"))
+	_, _, err := configfile.ParseManifest([]byte("actions:\n- {name: a, title: x, title: y, kind: 1, lock: true}\n- {name: a, parameters: 3}"))
 	problems, _ := errors.AsType[registry.Problems](err)
 	var paths []string
 	for _, problem := range problems {

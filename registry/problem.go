@@ -3,8 +3,6 @@ package registry
 import (
 	"fmt"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Problem is one fault or warning, and its place.
@@ -31,6 +29,11 @@ func (p Problems) Error() string {
 		lines[i] = problem.String()
 	}
 	return strings.Join(lines, "\n")
+}
+
+// ProblemOnLine returns a problem of a whole document, whose message is safe to print.
+func ProblemOnLine(line int, format string, args ...any) Problem {
+	return problemAt("", line, format, args...)
 }
 
 // problemAt makes a problem that is safe to print. Line 0 is an unknown line.
@@ -70,10 +73,31 @@ func nearest(word string, known []string) string {
 	word = strings.ToLower(clip(word, 64))
 	best, least := known[0], -1
 	for _, candidate := range known {
-		distance := levenshtein.ComputeDistance(word, strings.ToLower(candidate))
+		distance := editDistance(word, []rune(strings.ToLower(candidate)))
 		if least < 0 || distance < least {
 			best, least = candidate, distance
 		}
 	}
 	return best
+}
+
+// editDistance counts the characters that must be inserted, deleted or replaced to turn from into to.
+// It is written out here because a library for it would be one more module in every program that uses the Go SDK.
+func editDistance(from string, to []rune) int {
+	// distances[i] is the distance from the part of from that has been read to to[:i].
+	distances := make([]int, len(to)+1)
+	for i := range distances {
+		distances[i] = i
+	}
+	for _, letter := range from {
+		replaced := distances[0]
+		distances[0]++
+		for i, other := range to {
+			if letter != other {
+				replaced++
+			}
+			replaced, distances[i+1] = distances[i+1], min(replaced, distances[i]+1, distances[i+1]+1)
+		}
+	}
+	return distances[len(to)]
 }

@@ -20,7 +20,7 @@ type Report struct {
 	HeldLooser []Note `json:"heldLooser"`
 	// Orphaned lists the overrides whose action is gone.
 	Orphaned []Note `json:"orphaned"`
-	// Warnings are those of Parse. Compare leaves them for its caller to fill in.
+	// Warnings are those of ParseTree. Compare leaves them for its caller to fill in.
 	Warnings []Problem `json:"warnings"`
 }
 
@@ -34,7 +34,7 @@ type Note struct {
 func (n Note) String() string { return Problem{n.Action, n.Message}.String() }
 
 // Compare reports on publishing after in place of before, which is nil for a first publish.
-// Both are results of Parse.
+// Both are results of ParseTree.
 func Compare(before, after *Manifest, o Overrides) Report {
 	before = cmp.Or(before, &Manifest{})
 	was, now, overrides := before.byName(), after.byName(), o.byAction()

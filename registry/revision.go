@@ -20,7 +20,8 @@ type Revision struct {
 	delegable       []int
 	hasBriefActions bool
 	byName          map[string]*Entry
-	finder          finder
+	// byPermission builds the index for Candidates on first use.
+	byPermission func() map[string][]int
 }
 
 // Entry is one action of a revision. Only NewRevision makes one.
@@ -55,10 +56,11 @@ func NewRevision(m *Manifest, o Overrides) *Revision {
 		r.entries = append(r.entries, entry)
 		r.byName[entry.Name] = entry
 	}
+	r.byPermission = sync.OnceValue(func() map[string][]int { return indexByPermission(r.entries) })
 	return r
 }
 
-// newEntry fills in defaults as Parse does, for the sake of manifests that were built in code.
+// newEntry fills in defaults as ParseTree does, for the sake of manifests that were built in code.
 func newEntry(action Action, overrides Overrides) *Entry {
 	action.Kind = cmp.Or(action.Kind, Backend)
 	action.Risk = action.Policy().Risk

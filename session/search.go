@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/search"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -60,7 +61,7 @@ func (r *run) found(t *thread, c *call, candidates []int) (positions []int) {
 		Query string `json:"query"`
 	}
 	_ = json.Unmarshal([]byte(c.Arguments), &arguments) // The gate has checked them.
-	for _, match := range r.rank(t, []registry.Phrase{{Text: arguments.Query, Weight: 1}}, candidates, maxFound) {
+	for _, match := range r.rank(t, []search.Phrase{{Text: arguments.Query, Weight: 1}}, candidates, maxFound) {
 		if match.Score > 0 {
 			positions = append(positions, match.Position)
 		}
@@ -68,7 +69,7 @@ func (r *run) found(t *thread, c *call, candidates []int) (positions []int) {
 	return positions
 }
 
-func (r *run) rank(t *thread, phrases []registry.Phrase, candidates []int, limit int) []registry.Match {
+func (r *run) rank(t *thread, phrases []search.Phrase, candidates []int, limit int) []search.Match {
 	return r.pinned.Search(phrases, candidates, func(action *registry.Entry) bool { return r.allows(t, action.Name) }, limit)
 }
 
@@ -105,7 +106,7 @@ func (r *run) shortlist(t *thread, limit int) (positions []int) {
 }
 
 // subject is what the person said in this turn, and with less weight what both sides said in the turn before.
-func (t *thread) subject() []registry.Phrase {
+func (t *thread) subject() []search.Phrase {
 	var now, before []string
 	for i := len(t.messages) - 1; i >= 0; i-- {
 		m := &t.messages[i]
@@ -122,5 +123,5 @@ func (t *thread) subject() []registry.Phrase {
 			break
 		}
 	}
-	return []registry.Phrase{{Text: strings.Join(now, "\n"), Weight: 1}, {Text: strings.Join(before, "\n"), Weight: earlierWeight}}
+	return []search.Phrase{{Text: strings.Join(now, "\n"), Weight: 1}, {Text: strings.Join(before, "\n"), Weight: earlierWeight}}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/internal/openapi"
 	"github.com/sayso-dev/sayso/registry"
 )
@@ -29,7 +30,7 @@ func (c *importOpenAPICommand) Run() (err error) {
 			return fmt.Errorf("%s is empty; if you sent the output to it, the shell emptied it first: restore it, and write to another file", c.Merge.Filename)
 		}
 		var warnings []registry.Problem
-		if options.Existing, warnings, err = registry.Parse(c.Merge.Contents); err != nil {
+		if options.Existing, warnings, err = configfile.ParseManifest(c.Merge.Contents); err != nil {
 			return fmt.Errorf("%s is not a valid manifest:\n%w", c.Merge.Filename, err)
 		}
 		fmt.Fprint(os.Stderr, registry.Report{Warnings: warnings})

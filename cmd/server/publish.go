@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/registry"
 )
 
@@ -67,7 +68,7 @@ func (c *publishCommand) read() (manifest []byte, warnings []registry.Problem, e
 	if c.Manifest != os.Stdin {
 		folder = filepath.Dir(c.Manifest.Name())
 	}
-	parsed, warnings, err := registry.ParseWithFiles(written, func(name string) ([]byte, error) {
+	parsed, warnings, err := configfile.ParseManifestWithFiles(written, func(name string) ([]byte, error) {
 		namesFiles = true
 		file, err := os.OpenInRoot(folder, name)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/internal/typescript"
 	"github.com/sayso-dev/sayso/registry"
 )
@@ -27,7 +28,7 @@ func (c *typesCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	manifest, _, err := registry.Parse(text)
+	manifest, _, err := configfile.ParseManifest(text)
 	if err != nil {
 		return fmt.Errorf("the manifest is not valid:\n%w", err)
 	}

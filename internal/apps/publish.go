@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
@@ -33,7 +34,7 @@ type Published struct {
 
 // Publish replaces an app's registry, all or nothing. A refusal is a fault joined with registry.Problems.
 func (s *Service) Publish(ctx context.Context, id string, request Publish) (Published, error) {
-	manifest, warnings, err := registry.Parse(request.Manifest)
+	manifest, warnings, err := configfile.ParseManifest(request.Manifest)
 	if err != nil {
 		if !request.DryRun {
 			s.Note(ctx, id, RegistryPublished, err.Error())

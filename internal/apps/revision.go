@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/search"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
 )
@@ -21,6 +22,7 @@ type Revision struct {
 	Overrides       registry.Overrides
 
 	tools func() []*model.Tool
+	index func() *search.Index
 	// digest is set only for storing a new registry version.
 	digest Digest
 }
@@ -64,20 +66,22 @@ func (s *Service) revision(ctx context.Context, q *store.Queries, app string, nu
 		return nil, err
 	}
 	if sibling := s.cachedOfVersion(app, row.RegistryVersion); sibling != nil {
-		revision.Manifest, revision.Revision, revision.tools = sibling.Manifest, sibling.With(revision.Overrides), sibling.tools
+		revision.Manifest, revision.Revision = sibling.Manifest, sibling.With(revision.Overrides)
+		revision.tools, revision.index = sibling.tools, sibling.index
 	} else {
 		if revision.Manifest, err = s.manifest(ctx, q, app, row.RegistryVersion); err != nil {
 			return nil, err
 		}
 		revision.Revision = registry.NewRevision(revision.Manifest, revision.Overrides)
 		revision.tools = sync.OnceValue(func() []*model.Tool { return toolsOf(revision.Actions()) })
+		revision.index = lazyIndex(revision.Actions())
 	}
 	s.revisions.Add(key, revision)
 	return revision, nil
 }
 
 // cachedOfVersion returns any cached revision of a registry version, or nil. Revisions of one version
-// share its manifest, schemas and tools, so that an override costs little however many actions there are.
+// share its manifest, schemas, tools and search index, so that an override costs little however many actions there are.
 func (s *Service) cachedOfVersion(app string, version int32) *Revision {
 	for _, key := range s.revisions.Keys() {
 		if revision, ok := s.revisions.Peek(key); ok && key.app == app && revision.RegistryVersion == version {

@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/internal/openapi"
 	"github.com/sayso-dev/sayso/registry"
 )
@@ -28,7 +29,7 @@ func validatingAPI(t *testing.T, spec []byte) backend.Target {
 	var document *openapi3.T
 	if bytes.HasPrefix(spec, []byte("swagger")) {
 		var older openapi2.T
-		if err := older.UnmarshalJSON(must(must(registry.ReadTree(spec, openapi.MaxSpecBytes))(t).MarshalJSON())(t)); err != nil {
+		if err := older.UnmarshalJSON(must(must(configfile.ReadTree(spec, openapi.MaxSpecBytes))(t).MarshalJSON())(t)); err != nil {
 			t.Fatal(err)
 		}
 		document = must(openapi2conv.ToV3(&older))(t)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/internal/openapi"
 	"github.com/sayso-dev/sayso/registry"
 )
@@ -35,7 +36,7 @@ func yamlOf(t *testing.T, result *openapi.Result) string {
 
 func parse(t *testing.T, manifest string) *registry.Manifest {
 	t.Helper()
-	parsed, _, err := registry.Parse([]byte(manifest))
+	parsed, _, err := configfile.ParseManifest([]byte(manifest))
 	return must(parsed, err)(t)
 }
 

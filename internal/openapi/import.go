@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/registry"
 )
@@ -25,7 +26,7 @@ var actionBudgets = []int{16 << 10, 8 << 10, 4 << 10, 1 << 10}
 type Options struct {
 	// Tags and Paths each keep the operations that match any of theirs. A path matches itself and all below it.
 	Tags, Paths []string
-	// Existing is a result of registry.Parse, whose edits are kept. It may be nil.
+	// Existing is a result of configfile.ParseManifest, whose edits are kept. It may be nil.
 	Existing *registry.Manifest
 }
 
@@ -68,7 +69,7 @@ func Import(data []byte, options Options) (*Result, error) {
 		if len(written) > registry.MaxManifestBytes {
 			continue
 		}
-		if manifest, _, err = registry.Parse(written); err != nil {
+		if manifest, _, err = configfile.ParseManifest(written); err != nil {
 			return nil, refuse("The result would not publish.", err)
 		}
 		summary.describe(manifest)
@@ -110,7 +111,7 @@ func checked(action any) (*registry.Action, error) {
 	if err != nil {
 		return nil, err
 	}
-	manifest, _, err := registry.Parse(written)
+	manifest, _, err := configfile.ParseManifest(written)
 	if problems, ok := errors.AsType[registry.Problems](err); ok {
 		return nil, errors.New(placeInManifest.ReplaceAllString(problems[0].String(), ""))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/registry"
 )
@@ -34,7 +35,7 @@ func readSpec(data []byte) (*spec, error) {
 	if len(data) > MaxSpecBytes {
 		return nil, fault.New(fault.TooLarge, "spec_too_large", "The spec is larger than %d MiB. Use a form of it that keeps its $refs, or split it.", MaxSpecBytes>>20)
 	}
-	root, err := registry.ReadTree(data, MaxSpecBytes)
+	root, err := configfile.ReadTree(data, MaxSpecBytes)
 	if err != nil {
 		return nil, refuse("The spec cannot be read.", err)
 	}

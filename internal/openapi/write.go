@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/registry"
 )
 
@@ -33,7 +34,7 @@ func WriteYAML(manifest *registry.Manifest) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := registry.ReadTree(written, len(written))
+	root, err := configfile.ReadTree(written, len(written))
 	if err != nil {
 		return nil, err
 	}

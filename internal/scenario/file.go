@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -55,7 +56,7 @@ var outcomes = []string{"succeeded", "waiting", "declined", "withdrawn", "denied
 
 // Parse reads a YAML or JSON file. The error lists every problem with its line.
 func Parse(data []byte) ([]Scenario, error) {
-	root, err := registry.ReadTree(data, maxFileBytes)
+	root, err := configfile.ReadTree(data, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}

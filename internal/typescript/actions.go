@@ -14,7 +14,7 @@ import (
 )
 
 // Actions returns a module that fills in the SDK's Actions interface. The manifest must have come
-// from registry.Parse. What TypeScript cannot say of a schema is left out, so a type may admit more
+// from configfile.ParseManifest. What TypeScript cannot say of a schema is left out, so a type may admit more
 // than Sayso does.
 func Actions(manifest *registry.Manifest) string {
 	var out, aliases strings.Builder

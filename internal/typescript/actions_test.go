@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/internal/typescript"
-	"github.com/sayso-dev/sayso/registry"
 )
 
 // The JavaScript SDK's tests put the output through the compiler.
@@ -24,7 +24,7 @@ func TestSchemas(t *testing.T) {
 		`{"anyOf":[true,{"$ref":"#/properties/a"}]}`:                `type Action1Part1 = unknown | unknown;`,
 		`{"description":"*/ @ts-nocheck\n\u202e","const":"\u2028"}`: `/** *\/ \@ts-nocheck\n[U+202E] */ "a"?: "\u2028";`,
 	} {
-		manifest, _, err := registry.Parse([]byte(`{"actions":[{"name":"act","parameters":{"properties":{"a":` + schema + `}}}]}`))
+		manifest, _, err := configfile.ParseManifest([]byte(`{"actions":[{"name":"act","parameters":{"properties":{"a":` + schema + `}}}]}`))
 		if err != nil {
 			t.Fatal(err)
 		}

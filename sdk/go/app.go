@@ -64,7 +64,7 @@ func (a *App) declare(declarations []Declaration) error {
 	if a.manifest, err = json.Marshal(manifest, json.Deterministic(true)); err != nil {
 		return fmt.Errorf("sayso: encoding the manifest: %w", err)
 	}
-	parsed, _, err := registry.Parse(a.manifest)
+	parsed, _, err := registry.ParseJSON(a.manifest)
 	if err != nil {
 		return fmt.Errorf("sayso: the actions are not valid: %w", withoutLines(err))
 	}

@@ -1,4 +1,4 @@
-package registry_test
+package apps
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sayso-dev/sayso/internal/configfile"
+	"github.com/sayso-dev/sayso/internal/search"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -31,7 +33,7 @@ actions:
 
 func allowAll(*registry.Entry) bool { return true }
 
-func matching(r *registry.Revision, allowed func(*registry.Entry) bool, limit int, phrases ...registry.Phrase) (names []string) {
+func matching(r *Revision, allowed func(*registry.Entry) bool, limit int, phrases ...search.Phrase) (names []string) {
 	for _, match := range r.Search(phrases, r.Candidates(nil), allowed, limit) {
 		if match.Score > 0 {
 			names = append(names, r.Actions()[match.Position].Name)
@@ -40,13 +42,18 @@ func matching(r *registry.Revision, allowed func(*registry.Entry) bool, limit in
 	return names
 }
 
-func searchableRevision(t *testing.T) *registry.Revision {
+func searchRevision(manifest *registry.Manifest) *Revision {
+	revision := registry.NewRevision(manifest, nil)
+	return &Revision{Revision: revision, index: lazyIndex(revision.Actions())}
+}
+
+func searchableRevision(t *testing.T) *Revision {
 	t.Helper()
-	manifest, _, err := registry.Parse([]byte(searchable))
+	manifest, _, err := configfile.ParseManifest([]byte(searchable))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return registry.NewRevision(manifest, nil)
+	return searchRevision(manifest)
 }
 
 func TestSearchPutsTheRightActionFirst(t *testing.T) {
@@ -75,7 +82,7 @@ func TestSearchPutsTheRightActionFirst(t *testing.T) {
 		"\xff":                                    "",
 		strings.Repeat("lorem ", 9000) + "snooze": "set_state",
 	} {
-		if got := strings.Join(matching(revision, allowAll, 1, registry.Phrase{Text: query, Weight: 1}), ""); got != want {
+		if got := strings.Join(matching(revision, allowAll, 1, search.Phrase{Text: query, Weight: 1}), ""); got != want {
 			t.Errorf("%.40q finds %q, want %q", query, got, want)
 		}
 	}
@@ -83,7 +90,7 @@ func TestSearchPutsTheRightActionFirst(t *testing.T) {
 
 func TestALighterPhraseRanksLower(t *testing.T) {
 	t.Parallel()
-	got := matching(searchableRevision(t), allowAll, 5, registry.Phrase{Text: "campaign", Weight: 1}, registry.Phrase{Text: "restart", Weight: 0.3})
+	got := matching(searchableRevision(t), allowAll, 5, search.Phrase{Text: "campaign", Weight: 1}, search.Phrase{Text: "restart", Weight: 0.3})
 	if want := []string{"op_17", "restartHTTPServer"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -103,13 +110,13 @@ func TestSearchEqualsDecidingEachActionAndThenRanking(t *testing.T) {
 		manifest.Actions = append(manifest.Actions, registry.Action{Name: fmt.Sprint("a", i), Description: strings.Join(some(6), " "), Permissions: some(3)})
 		everything = append(everything, i)
 	}
-	revision := registry.NewRevision(manifest, nil)
+	revision := searchRevision(manifest)
 	for range 100 {
-		held, phrases := some(8), []registry.Phrase{{Text: strings.Join(some(3), " "), Weight: 1}}
+		held, phrases := some(8), []search.Phrase{{Text: strings.Join(some(3), " "), Weight: 1}}
 		allowed := func(action *registry.Entry) bool {
 			return action.Decide(risk.Actor{Permissions: held}).Outcome != risk.Deny
 		}
-		want := slices.DeleteFunc(revision.Search(phrases, everything, allowAll, 300), func(m registry.Match) bool { return !allowed(revision.Actions()[m.Position]) })
+		want := slices.DeleteFunc(revision.Search(phrases, everything, allowAll, 300), func(m search.Match) bool { return !allowed(revision.Actions()[m.Position]) })
 		if got := revision.Search(phrases, revision.Candidates(held), allowed, 100); !slices.Equal(got, want[:min(100, len(want))]) {
 			t.Fatalf("for %v and %v: got %v, want %v", held, phrases, got, want)
 		}

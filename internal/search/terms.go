@@ -1,4 +1,4 @@
-package registry
+package search
 
 import (
 	"strings"
@@ -9,16 +9,16 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// maxWordBytes leaves out hashes, keys and the like.
+// maxWordBytes is the length of the longest word that is indexed. It leaves out hashes and keys.
 const maxWordBytes = 48
 
-// rootBytes of a stem are a term too. That joins what an English stemmer keeps apart: "cancel" and
-// "cancelación", "Rechnung" and "Rechnungen", a word and most slips in typing it.
-const rootBytes = 5
+// prefixBytes is the length of the start of a stem that counts as a term too. This matches words that an
+// English stemmer keeps apart, such as "cancel" and "cancelación", or a word and most of its misspellings.
+const prefixBytes = 5
 
-// fillers are the stems of English words that requests are full of. Descriptions seldom have some of
-// them, so they would count as rare.
-var fillers = func() map[string]bool {
+// stopWords are the stems of English words that queries are full of. Documents seldom have some of
+// them, so without this list they would count as rare and important.
+var stopWords = func() map[string]bool {
 	set, stems := map[string]bool{}, termReader{}
 	for word := range strings.FieldsSeq(`a an the and or but if so as of at by for from in into to with about
 		i me my we us our you your he she him his her it its they them their this that these those there here
@@ -39,10 +39,10 @@ func (stems termReader) read(text string, yield func(term string)) {
 	start, last, lastAt := -1, rune(0), 0
 	endWord := func(end int) {
 		if start >= 0 && end-start <= maxWordBytes {
-			if stem := stems.of(text[start:end]); !fillers[stem] {
+			if stem := stems.of(text[start:end]); !stopWords[stem] {
 				yield(stem)
-				if len(stem) >= rootBytes {
-					yield(stem[:rootBytes] + "-")
+				if len(stem) >= prefixBytes {
+					yield(stem[:prefixBytes] + "-")
 				}
 			}
 		}
@@ -77,12 +77,18 @@ func (stems termReader) read(text string, yield func(term string)) {
 }
 
 func endsPlural(rest string) bool {
-	return rest[0] == 's' && (len(rest) == 1 || rest[1] < 'a' || rest[1] > 'z')
+	wordGoesOn := len(rest) > 1 && 'a' <= rest[1] && rest[1] <= 'z'
+	return rest[0] == 's' && !wordGoesOn
 }
 
-// isUnspaced includes Korean, which has spaces but joins its endings to its words.
+// isUnspaced reports whether r is of a script that puts no spaces between words. That includes Korean,
+// which has spaces but joins its endings to its words.
 func isUnspaced(r rune) bool {
-	return r >= 0x0e00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
+	const firstThai = 0x0e00 // None of these scripts comes before Thai, so most text skips the tables.
+	if r < firstThai {
+		return false
+	}
+	return r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 }
 
 // of returns a word's English stem, in lower case and without accents.
