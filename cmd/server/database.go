@@ -26,7 +26,7 @@ func (f databaseFlags) keys() (installKeys, error) {
 // storedKeys is for a running node, which learns of a rotation from keysFile.
 func (f dataDirFlag) storedKeys() []string {
 	var stored installKeys
-	_ = f.read(keysFile, &stored) // With no keys, the vault says what is wrong.
+	_ = f.read(keysFile, &stored) // If no keys are read, the caller reports a wrong key.
 	return []string{stored.SecretKey, stored.PreviousSecretKey}
 }
 

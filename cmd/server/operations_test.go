@@ -67,7 +67,7 @@ func TestTheEmbeddedKeyIsRotatedAndTheInstallMoved(t *testing.T) {
 		t.Fatal(err)
 	}
 	term.run(true, "token --app crm --sub ada")
-	if term.run(true, "rotate-key", "Apps resealed: 1"); term.keys() != halfway {
+	if term.run(true, "rotate-key", "Secrets resealed: 1"); term.keys() != halfway {
 		t.Fatal("the rotation was not finished with its own key")
 	}
 	term.run(true, "rotate-key")
@@ -84,7 +84,7 @@ func TestTheEmbeddedKeyIsRotatedAndTheInstallMoved(t *testing.T) {
 	external.run(false, "rotate-key", "SAYSO_PREVIOUS_SECRET_KEY")
 	next := external.with("SAYSO_SECRET_KEY=" + newSecretKey())
 	next.run(false, "serve", "not the one that this database was set up with")
-	next.with("SAYSO_PREVIOUS_SECRET_KEY="+term.keys().SecretKey).run(true, "rotate-key", "Apps resealed: 2")
+	next.with("SAYSO_PREVIOUS_SECRET_KEY="+term.keys().SecretKey).run(true, "rotate-key", "Secrets resealed: 2")
 	url, _ = next.start("serve", "Sayso")
 	contains(t, fetch(t, "GET", url+"/v1/apps/crm/threads/t", token, ""), "hello")
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/postgres"
+	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/internal/store"
-	"github.com/sayso-dev/sayso/internal/vault"
 )
 
 // process is a node together with what the server runs around it: listeners, telemetry and the embedded Postgres.
@@ -83,7 +83,7 @@ func (p *process) start(ctx context.Context, flags serverFlags) error {
 	p.onClose(config.DB.Close)
 
 	p.node, err = node.Start(ctx, config)
-	if makesKeys && errors.Is(err, vault.ErrWrongKey) {
+	if makesKeys && errors.Is(err, seal.ErrWrongKey) {
 		// The keys that were just made are useless, and would be mistaken for the lost ones.
 		flags.remove(keysFile)
 		return fmt.Errorf("the data folder has a database but no %s; put that file back, or set SAYSO_SECRET_KEY", keysFile)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/internal/store"
-	"github.com/sayso-dev/sayso/internal/vault"
 )
 
 type rotateKeyCommand struct{ databaseFlags }
@@ -53,11 +53,11 @@ func (c *rotateKeyCommand) rotateOwnKey(ctx context.Context, db *store.DB) error
 	} else if keys.SecretKey == "" {
 		return errors.New("this data folder keeps no secret key; set SAYSO_SECRET_KEY to the new one and SAYSO_PREVIOUS_SECRET_KEY to the old one")
 	}
-	check, err := db.InstallHoldKey(ctx)
+	check, err := db.SecretGetLocked(ctx, seal.KeyCheckName)
 	if err != nil {
 		return err
 	}
-	if !vault.Fits(check, keys.SecretKey) {
+	if !seal.Matches(check, keys.SecretKey) {
 		// A rotation was cut short, or a backup from before it was restored.
 		return reseal(ctx, db, keys.SecretKey, keys.PreviousSecretKey, "It is the one that "+keysFile+" already had: run this again for a fresh one.")
 	}
@@ -70,13 +70,13 @@ func (c *rotateKeyCommand) rotateOwnKey(ctx context.Context, db *store.DB) error
 }
 
 func reseal(ctx context.Context, db *store.DB, secretKey, previous, next string) error {
-	secrets, err := vault.Unlock(ctx, db, secretKey, previous)
+	keyring, err := seal.Unlock(ctx, db, secretKey, previous)
 	if err != nil {
 		return err
 	}
-	resealed, err := secrets.Reseal(ctx, db)
+	resealed, err := keyring.Rotate(ctx, db)
 	if err == nil {
-		fmt.Printf("The new key is in force. Apps resealed: %d. %s\n", resealed, next)
+		fmt.Printf("The new key is in force. Secrets resealed: %d. %s\n", resealed, next)
 	}
 	return err
 }

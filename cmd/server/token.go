@@ -10,8 +10,8 @@ import (
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/internal/outbound"
+	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/internal/store"
-	"github.com/sayso-dev/sayso/internal/vault"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -54,12 +54,12 @@ func (c *tokenCommand) Run(ctx context.Context) error {
 
 // readSecret goes to the database because the API mints no tokens: no key of its may pass for a user.
 func (c *tokenCommand) readSecret(ctx context.Context) error {
-	db, secrets, err := c.open(ctx)
+	db, keyring, err := c.open(ctx)
 	if err != nil {
 		return fmt.Errorf("%w; or give the app's secret in SAYSO_TOKEN_SECRET", err)
 	}
 	defer db.Close()
-	app, err := apps.New(apps.Config{DB: db, Vault: secrets, Client: outbound.NewClient(nil), Now: time.Now}).Get(ctx, c.App)
+	app, err := apps.New(apps.Config{DB: db, Keyring: keyring, Client: outbound.NewClient(nil), Now: time.Now}).Get(ctx, c.App)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (c *tokenCommand) readSecret(ctx context.Context) error {
 }
 
 // open reaches the database of a running server.
-func (f databaseFlags) open(ctx context.Context) (*store.DB, *vault.Vault, error) {
+func (f databaseFlags) open(ctx context.Context) (*store.DB, *seal.Keyring, error) {
 	var local serverAddress
 	keys, err := f.keys()
 	if err == nil && f.DatabaseURL == "" {
@@ -88,10 +88,10 @@ func (f databaseFlags) open(ctx context.Context) (*store.DB, *vault.Vault, error
 	if err != nil {
 		return nil, nil, err
 	}
-	secrets, err := vault.Unlock(ctx, db, keys.SecretKey, keys.PreviousSecretKey)
+	keyring, err := seal.Unlock(ctx, db, keys.SecretKey, keys.PreviousSecretKey)
 	if err != nil {
 		db.Close()
 		return nil, nil, err
 	}
-	return db, secrets, nil
+	return db, keyring, nil
 }

@@ -17,9 +17,9 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/internal/speech"
 	"github.com/sayso-dev/sayso/internal/store"
-	"github.com/sayso-dev/sayso/internal/vault"
 )
 
 const cachedRevisions = 256
@@ -43,8 +43,8 @@ type App struct {
 
 // Config is what a Service stands on.
 type Config struct {
-	DB    *store.DB
-	Vault *vault.Vault
+	DB      *store.DB
+	Keyring *seal.Keyring
 	// Client reaches URLs set on apps, so it must be guarded.
 	Client *http.Client
 	// AllowPrivate is what Client's guard was given.
@@ -92,7 +92,7 @@ func (s *Service) read(ctx context.Context, q *store.Queries, id string) (*App, 
 	if !validID.MatchString(id) {
 		return nil, errNoApp
 	}
-	row, err := q.AppGet(ctx, id)
+	row, err := q.AppGet(ctx, store.AppGetParams{ID: id, SecretName: secretName(id)})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, errNoApp
 	} else if err != nil {
@@ -112,7 +112,7 @@ func (s *Service) read(ctx context.Context, q *store.Queries, id string) (*App, 
 			return nil, err
 		}
 	}
-	if err := s.unseal(app, row.Secrets); err != nil {
+	if err := s.openSecrets(app, row.Sealed); err != nil {
 		return nil, fmt.Errorf("open the keys of app %s: %w", id, err)
 	}
 	if app.Live, err = s.revision(ctx, q, id, row.Revision); err != nil {
@@ -157,10 +157,10 @@ func (s *Service) update(ctx context.Context, id string, edit func(*App) (audit.
 		if err != nil {
 			return err
 		}
-		row := store.AppSetSettingsParams{ID: id, Settings: store.Document(next.Settings)}
-		if row.Secrets, err = s.seal(ctx, q, &next); err != nil {
+		if err := s.storeSecrets(ctx, q, &next); err != nil {
 			return err
 		}
+		row := store.AppSetSettingsParams{ID: id, Settings: store.Document(next.Settings)}
 		if next.Paused != nil {
 			row.Paused = store.Document(next.Paused)
 		}

@@ -16,7 +16,6 @@ import (
 	"github.com/sayso-dev/sayso/internal/backend"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
-	"github.com/sayso-dev/sayso/internal/vault"
 )
 
 // MaxOverlap is the longest that a replaced key may go on working.
@@ -52,7 +51,7 @@ type KeyInfo struct {
 	OverlapUntil time.Time `json:"overlapUntil,omitzero"`
 }
 
-// secrets is all that is sealed in the vault for one app.
+// secrets holds an app's keys. They are sealed together, as one row of the secrets table.
 type secrets struct {
 	Keys          map[KeyKind]key `json:"keys"`
 	ModelKey      string          `json:"modelKey,omitempty"`
@@ -165,12 +164,15 @@ func (s *Service) changeKey(ctx context.Context, id string, kind KeyKind, status
 	})
 }
 
-func (s *Service) seal(ctx context.Context, q *store.Queries, app *App) ([]byte, error) {
-	return s.Vault.Seal(ctx, q, vault.AppOwner(app.ID), store.Document(app.secrets))
+// secretName is the name under which an app's secrets are sealed. It is part of the stored format.
+func secretName(app string) string { return "app/" + app }
+
+func (s *Service) storeSecrets(ctx context.Context, q *store.Queries, app *App) error {
+	return s.Keyring.Put(ctx, q, app.ID, secretName(app.ID), store.Document(app.secrets))
 }
 
-func (s *Service) unseal(app *App, sealed []byte) error {
-	document, err := s.Vault.Open(vault.AppOwner(app.ID), sealed)
+func (s *Service) openSecrets(app *App, sealed []byte) error {
+	document, err := s.Keyring.Open(secretName(app.ID), sealed)
 	if err != nil {
 		return err
 	}

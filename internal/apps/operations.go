@@ -30,7 +30,7 @@ func (s OperationSettings) checkOperations() error {
 
 // AllSettings returns the settings of every app by its id, without opening any registry or key.
 func (s *Service) AllSettings(ctx context.Context) (map[string]Settings, error) {
-	rows, err := s.DB.InstallListApps(ctx)
+	rows, err := s.DB.AppListSettings(ctx)
 	all := make(map[string]Settings, len(rows))
 	for _, row := range rows {
 		var settings Settings

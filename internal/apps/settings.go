@@ -56,18 +56,15 @@ func (s *Service) Create(ctx context.Context, id string, draft Draft, by string)
 	}
 	err := pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
 		q := s.DB.WithTx(tx)
-		sealed, err := s.seal(ctx, q, app)
-		if err != nil {
-			return err
-		}
-		inserted, err := q.AppInsert(ctx, store.AppInsertParams{
-			ID: id, Settings: store.Document(app.Settings), Secrets: sealed, CreatedAt: now,
-		})
+		inserted, err := q.AppInsert(ctx, store.AppInsertParams{ID: id, Settings: store.Document(app.Settings), CreatedAt: now})
 		if err != nil {
 			return err
 		}
 		if inserted == 0 {
 			return fault.New(fault.Conflict, "app_exists", "The app %s exists already. Choose another id, or change it with PATCH /v1/apps/%[1]s.", id)
+		}
+		if err := s.storeSecrets(ctx, q, app); err != nil {
+			return err
 		}
 		empty := &Revision{Manifest: &registry.Manifest{}}
 		if err := s.storeRegistry(ctx, q, id, empty, by); err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/backup"
 	"github.com/sayso-dev/sayso/internal/postgres/pgtest"
+	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/migrations"
 )
 
@@ -134,7 +135,7 @@ func TestABackupOfTheFirstSchemaRestoresIntoTheLatest(t *testing.T) {
 	old := stdlib.OpenDB(*config)
 	defer old.Close()
 	must(must(goose.NewProvider(goose.DialectPostgres, old, migrations.Files))(t).UpTo(t.Context(), 1))(t)
-	must(old.ExecContext(t.Context(), "INSERT INTO install (key_check) VALUES ($1)", must(in.DB.InstallHoldKey(t.Context()))(t)))(t)
+	must(old.ExecContext(t.Context(), "INSERT INTO install (key_check) VALUES ($1)", must(in.DB.SecretGetLocked(t.Context(), seal.KeyCheckName))(t)))(t)
 
 	data := backUp(t, url)
 	if file := must(backup.Open(bytes.NewReader(data), int64(len(data)), apitest.SecretKey))(t); file.Schema != 1 {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sayso-dev/sayso/internal/seal"
 )
 
 // These queries read Postgres's catalog, or tables of any version, so sqlc cannot make them.
@@ -25,10 +27,14 @@ const (
 		FROM placed JOIN pg_class ON oid = id GROUP BY id, relname ORDER BY max(depth), relname`
 
 	readHead = `
-		SELECT now(), (SELECT max(version_id) FROM goose_db_version), key_check,
+		SELECT now(), (SELECT max(version_id) FROM goose_db_version),
 		       (SELECT coalesce(json_object_agg(sequencename, last_value), '{}') FROM pg_sequences
-		        WHERE schemaname = current_schema() AND last_value IS NOT NULL AND sequencename ` + ours + `)
-		FROM install`
+		        WHERE schemaname = current_schema() AND last_value IS NOT NULL AND sequencename ` + ours + `)`
+
+	// secretsSchema is the migration that moved the key check from the install table to the secrets table.
+	secretsSchema   = 11
+	readKeyCheck    = `SELECT sealed FROM secrets WHERE name = '` + seal.KeyCheckName + `'`
+	readOldKeyCheck = `SELECT key_check FROM install`
 
 	// COPY's text must not depend on either server's settings, and no time limit suits it.
 	plainCopies = `SET LOCAL client_encoding = 'UTF8'; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
@@ -57,7 +63,7 @@ func describe(ctx context.Context, tx pgx.Tx) (manifest Manifest, err error) {
 	if manifest.Tables, err = tablesOf(ctx, tx); err != nil {
 		return manifest, err
 	}
-	if !slices.ContainsFunc(manifest.Tables, func(table Table) bool { return table.Name == "install" }) {
+	if !slices.ContainsFunc(manifest.Tables, func(table Table) bool { return table.Name == "revisions" }) {
 		return manifest, errors.New("this database holds no Sayso; check DATABASE_URL or --data-dir")
 	}
 	for _, table := range manifest.Tables {
@@ -65,7 +71,14 @@ func describe(ctx context.Context, tx pgx.Tx) (manifest Manifest, err error) {
 			return manifest, err
 		}
 	}
-	err = tx.QueryRow(ctx, readHead).Scan(&manifest.MadeAt, &manifest.Schema, &manifest.KeyCheck, &manifest.Sequences)
+	if err := tx.QueryRow(ctx, readHead).Scan(&manifest.MadeAt, &manifest.Schema, &manifest.Sequences); err != nil {
+		return manifest, err
+	}
+	query := readKeyCheck
+	if manifest.Schema < secretsSchema {
+		query = readOldKeyCheck
+	}
+	err = tx.QueryRow(ctx, query).Scan(&manifest.KeyCheck)
 	return manifest, err
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 
+	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/internal/store"
-	"github.com/sayso-dev/sayso/internal/vault"
 	"github.com/sayso-dev/sayso/migrations"
 )
 
@@ -39,7 +39,7 @@ func Open(r io.ReaderAt, size int64, secretKeys ...string) (*File, error) {
 	if err := f.check(r, size); err != nil {
 		return nil, fmt.Errorf("%w (%w)", ErrDamaged, err)
 	}
-	if !vault.Fits(f.KeyCheck, secretKeys...) {
+	if !seal.Matches(f.KeyCheck, secretKeys...) {
 		return nil, ErrWrongKey
 	}
 	return f, nil

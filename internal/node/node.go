@@ -21,10 +21,10 @@ import (
 	"github.com/sayso-dev/sayso/internal/jobs"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/outbound"
+	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/internal/speech"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/usage"
-	"github.com/sayso-dev/sayso/internal/vault"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -83,20 +83,20 @@ type Node struct {
 	runner *jobs.Runner
 }
 
-// Start builds a node and starts its background jobs. It returns [vault.ErrWrongKey] if the database
+// Start builds a node and starts its background jobs. It returns [seal.ErrWrongKey] if the database
 // was sealed with another secret key.
 func Start(ctx context.Context, config Config) (*Node, error) {
 	db, now, log := config.DB, config.Now, config.Log
-	secrets, err := vault.Unlock(ctx, db, config.SecretKey, config.PreviousSecretKey)
+	keyring, err := seal.Unlock(ctx, db, config.SecretKey, config.PreviousSecretKey)
 	if err != nil {
 		return nil, err
 	}
-	secrets.Reread = config.ReloadKeys
+	keyring.Reload = config.ReloadKeys
 	client := outbound.NewClient(config.AllowPrivate)
 
 	n := &Node{DB: db, Accounts: accounts.New(db, now), log: log}
 	n.Apps = apps.New(apps.Config{
-		DB: db, Vault: secrets, Client: client, AllowPrivate: config.AllowPrivate, Model: config.Model, Speech: config.Speech, Now: now,
+		DB: db, Keyring: keyring, Client: client, AllowPrivate: config.AllowPrivate, Model: config.Model, Speech: config.Speech, Now: now,
 	})
 	n.Sessions = session.New(session.Config{
 		DB: db, Apps: n.Apps, Client: client, Observe: config.Observe, Now: now, Log: log,

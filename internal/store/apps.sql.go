@@ -11,43 +11,53 @@ import (
 )
 
 const appGet = `-- name: AppGet :one
-SELECT id, version, revision, settings, secrets, paused, created_at FROM apps WHERE id = $1
+SELECT apps.id, apps.version, apps.revision, apps.settings, apps.paused, apps.created_at, secrets.sealed FROM apps LEFT JOIN secrets ON secrets.name = $1 WHERE apps.id = $2
 `
 
-func (q *Queries) AppGet(ctx context.Context, id string) (App, error) {
-	row := q.db.QueryRow(ctx, appGet, id)
-	var i App
+type AppGetParams struct {
+	SecretName string
+	ID         string
+}
+
+type AppGetRow struct {
+	ID        string
+	Version   int64
+	Revision  int32
+	Settings  []byte
+	Paused    []byte
+	CreatedAt time.Time
+	Sealed    []byte
+}
+
+// The app's sealed keys come in the same query, so that reading an app takes one round trip.
+func (q *Queries) AppGet(ctx context.Context, arg AppGetParams) (AppGetRow, error) {
+	row := q.db.QueryRow(ctx, appGet, arg.SecretName, arg.ID)
+	var i AppGetRow
 	err := row.Scan(
 		&i.ID,
 		&i.Version,
 		&i.Revision,
 		&i.Settings,
-		&i.Secrets,
 		&i.Paused,
 		&i.CreatedAt,
+		&i.Sealed,
 	)
 	return i, err
 }
 
 const appInsert = `-- name: AppInsert :execrows
-INSERT INTO apps (id, settings, secrets, created_at) VALUES ($1, $2, $3, $4)
+INSERT INTO apps (id, settings, created_at) VALUES ($1, $2, $3)
 ON CONFLICT DO NOTHING
 `
 
 type AppInsertParams struct {
 	ID        string
 	Settings  []byte
-	Secrets   []byte
 	CreatedAt time.Time
 }
 
 func (q *Queries) AppInsert(ctx context.Context, arg AppInsertParams) (int64, error) {
-	result, err := q.db.Exec(ctx, appInsert,
-		arg.ID,
-		arg.Settings,
-		arg.Secrets,
-		arg.CreatedAt,
-	)
+	result, err := q.db.Exec(ctx, appInsert, arg.ID, arg.Settings, arg.CreatedAt)
 	if err != nil {
 		return 0, err
 	}
@@ -73,6 +83,35 @@ func (q *Queries) AppListPaused(ctx context.Context) ([]AppListPausedRow, error)
 	for rows.Next() {
 		var i AppListPausedRow
 		if err := rows.Scan(&i.ID, &i.Message); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const appListSettings = `-- name: AppListSettings :many
+SELECT id, settings FROM apps ORDER BY id
+`
+
+type AppListSettingsRow struct {
+	ID       string
+	Settings []byte
+}
+
+func (q *Queries) AppListSettings(ctx context.Context) ([]AppListSettingsRow, error) {
+	rows, err := q.db.Query(ctx, appListSettings)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AppListSettingsRow
+	for rows.Next() {
+		var i AppListSettingsRow
+		if err := rows.Scan(&i.ID, &i.Settings); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -123,22 +162,16 @@ func (q *Queries) AppSetRevision(ctx context.Context, arg AppSetRevisionParams) 
 }
 
 const appSetSettings = `-- name: AppSetSettings :exec
-UPDATE apps SET settings = $1, secrets = $2, paused = $3, version = version + 1 WHERE id = $4
+UPDATE apps SET settings = $1, paused = $2, version = version + 1 WHERE id = $3
 `
 
 type AppSetSettingsParams struct {
 	Settings []byte
-	Secrets  []byte
 	Paused   []byte
 	ID       string
 }
 
 func (q *Queries) AppSetSettings(ctx context.Context, arg AppSetSettingsParams) error {
-	_, err := q.db.Exec(ctx, appSetSettings,
-		arg.Settings,
-		arg.Secrets,
-		arg.Paused,
-		arg.ID,
-	)
+	_, err := q.db.Exec(ctx, appSetSettings, arg.Settings, arg.Paused, arg.ID)
 	return err
 }

@@ -11,16 +11,6 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-type App struct {
-	ID        string
-	Version   int64
-	Revision  int32
-	Settings  []byte
-	Secrets   []byte
-	Paused    []byte
-	CreatedAt time.Time
-}
-
 type Audit struct {
 	ID           int64
 	AppID        string

@@ -61,7 +61,7 @@ func TestEachSampleCountsOnceUnderConcurrentFolds(t *testing.T) {
 
 func TestARangeCountsItsOwnPeriodsAndApp(t *testing.T) {
 	db := open(t)
-	_, err := db.Pool.Exec(t.Context(), "INSERT INTO apps (id, settings, secrets, created_at) VALUES ('shop', '{}', '', now())")
+	_, err := db.Pool.Exec(t.Context(), "INSERT INTO apps (id, settings, created_at) VALUES ('shop', '{}', now())")
 	check(t, err)
 	call := []usage.Sample{{Metric: usage.Call, Action: "a", Status: "succeeded"}}
 	steps := []store.Step{usage.Record(t.Context(), "other", now, call)}
