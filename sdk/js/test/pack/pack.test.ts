@@ -59,7 +59,7 @@ test("the project compiles against the types of what it published", async () => 
 });
 
 test("the manual shows this project's backend", async () => {
-  const manual = await readFile(here("../../../../docs/node.md"), "utf8");
+  const manual = await readFile(here("../../../../docs/guides/node.md"), "utf8");
   for (const file of ["actions.js", "server.js"])
     expect(manual).toContain(await readFile(here(`app/${file}`), "utf8"));
 });

@@ -7,7 +7,7 @@ import { siteForTests } from "../support/fixture.ts";
 
 const { site, open } = siteForTests();
 const root = join(import.meta.dirname, "../..");
-const pages = ["widget", "theming", "javascript"].map((name) =>
+const pages = ["guides/widget", "guides/theming", "reference/javascript"].map((name) =>
   readFileSync(join(root, `../../docs/${name}.md`), "utf8"),
 );
 const samples = (language: string) =>
