@@ -139,10 +139,7 @@ describe.for(["copilotkit", "assistant-ui"])("%s", (client) => {
 });
 
 test("the manual shows these pages", async () => {
-  const manual = await readFile(
-    new URL("../../../../docs/guides/other-clients.md", import.meta.url),
-    "utf8",
-  );
+  const manual = await readFile(new URL("../../../../docs/guides/other-clients.md", import.meta.url), "utf8");
   for (const file of ["agent.js", "card.jsx", "copilotkit.jsx", "assistant-ui.jsx"]) {
     expect(manual).toContain(await readFile(pages + file, "utf8"));
   }
