@@ -45,7 +45,7 @@ func enterDemo(r *ui.Request) error {
 
 func signOut(r *ui.Request) (err error) {
 	if r.PostForm.Has("everywhere") {
-		err = r.Accounts.SignOutEverywhere(r.Context(), r.Person.Name)
+		err = r.Accounts.SignOutEverywhere(r.Context(), r.Person.ID)
 	} else {
 		err = r.Accounts.SignOut(r.Context(), r.SignInCookie())
 	}

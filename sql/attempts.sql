@@ -1,4 +1,5 @@
 -- name: AttemptSweep :exec
+-- Skips locked rows, so that sign-ins at the same moment do not wait for each other.
 DELETE FROM attempts WHERE name_hash IN (SELECT old.name_hash FROM attempts old WHERE old.expires_at <= @now FOR UPDATE SKIP LOCKED);
 
 -- name: AttemptCount :one

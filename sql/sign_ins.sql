@@ -1,17 +1,19 @@
 -- name: SignInInsert :exec
-WITH swept AS (DELETE FROM sign_ins WHERE sign_ins.expires_at <= @now)
-INSERT INTO sign_ins (hash, person, expires_at) VALUES (@hash, @person, @expires_at);
+-- Also deletes the sign-ins that have expired, so that no job has to.
+WITH expired AS (DELETE FROM sign_ins WHERE sign_ins.expires_at <= @now)
+INSERT INTO sign_ins (hash, person_id, expires_at) VALUES (@hash, @person_id, @expires_at);
 
 -- name: SignInGetPerson :one
-SELECT people.* FROM sign_ins JOIN people ON people.name = sign_ins.person WHERE hash = @hash AND expires_at > @now;
+SELECT people.* FROM sign_ins JOIN people ON people.id = sign_ins.person_id WHERE hash = @hash AND expires_at > @now;
 
 -- name: SignInDelete :exec
 DELETE FROM sign_ins WHERE hash = @hash;
 
 -- name: SignInDeleteOfPerson :exec
-DELETE FROM sign_ins WHERE person = @person;
+DELETE FROM sign_ins WHERE person_id = @person_id;
 
--- name: SignInDeleteOfOutsider :exec
+-- name: SignInDeleteIfNoAccess :exec
+-- Signs a person out if they are neither an operator nor a member of any app.
 DELETE FROM sign_ins USING people
-WHERE people.name = @person AND sign_ins.person = people.name AND NOT people.operator
-    AND NOT EXISTS (SELECT FROM members WHERE members.person = people.name);
+WHERE people.id = @person_id AND sign_ins.person_id = people.id AND NOT people.operator
+    AND NOT EXISTS (SELECT FROM members WHERE members.person_id = people.id);

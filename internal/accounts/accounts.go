@@ -8,6 +8,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sayso-dev/sayso/internal/store"
@@ -22,11 +23,13 @@ type Service struct {
 // New returns the service.
 func New(db *store.DB, now func() time.Time) *Service { return &Service{db: db, now: now} }
 
-// Person is someone with an account. The zero value is a stranger.
+// Person is someone with an account. The zero value is someone who is not signed in.
 type Person struct {
-	Name     string `json:"name"`
-	Operator bool   `json:"operator"`
-	// Apps are those that the person may see, by id.
+	// ID never changes. Memberships, sign-ins and links refer to it, and not to the name.
+	ID       uuid.UUID `json:"-"`
+	Name     string    `json:"name"`
+	Operator bool      `json:"operator"`
+	// Apps are those that the person may see, sorted by id.
 	Apps []AppAccess `json:"-"`
 }
 
@@ -37,9 +40,9 @@ type AppAccess struct {
 	Membership
 }
 
-// In returns the person as an actor in one app, of which they may be no member.
+// In returns the person as an actor in one app, with no role if they are not a member of it.
 func (p Person) In(app string) Actor {
-	actor := Actor{Name: p.Name, Operator: p.Operator}
+	actor := Actor{PersonID: p.ID, Name: p.Name, Operator: p.Operator}
 	for _, access := range p.Apps {
 		if access.ID == app {
 			actor.Membership = access.Membership
@@ -48,7 +51,7 @@ func (p Person) In(app string) Actor {
 	return actor
 }
 
-// Identify returns whom a cookie signs in now, or a stranger.
+// Identify returns the person whom a cookie signs in. For an unknown or expired cookie it returns the zero Person.
 func (s *Service) Identify(ctx context.Context, cookie string) (Person, error) {
 	row, err := s.db.SignInGetPerson(ctx, store.SignInGetPersonParams{Hash: hashOf(cookie), Now: s.now()})
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -56,8 +59,8 @@ func (s *Service) Identify(ctx context.Context, cookie string) (Person, error) {
 	} else if err != nil {
 		return Person{}, err
 	}
-	person := Person{Name: row.Name, Operator: row.Operator}
-	visible, err := s.db.MemberListVisibleApps(ctx, store.MemberListVisibleAppsParams{Person: row.Name, Operator: row.Operator})
+	person := personOf(row)
+	visible, err := s.db.MemberListVisibleApps(ctx, store.MemberListVisibleAppsParams{PersonID: row.ID, Operator: row.Operator})
 	for _, app := range visible {
 		person.Apps = append(person.Apps, AppAccess{app.ID, app.Paused, Membership{Role(app.Role), app.ReadsConversations}})
 	}
@@ -73,6 +76,10 @@ func (s *Service) change(ctx context.Context, edit func(*store.Queries) error) e
 		}
 		return edit(q)
 	})
+}
+
+func personOf(row store.Person) Person {
+	return Person{ID: row.ID, Name: row.Name, Operator: row.Operator}
 }
 
 func hashOf(secret string) []byte {

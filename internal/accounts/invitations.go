@@ -17,7 +17,7 @@ func (s *Service) Invite(ctx context.Context, app string, membership Membership,
 		return Link{}, err
 	}
 	err = s.change(ctx, func(q *store.Queries) error {
-		if link, err = s.makeLink(ctx, q, Link{Purpose: Invitation, App: app, Membership: membership, MadeBy: by.Name}); err != nil {
+		if link, err = s.makeLink(ctx, q, Link{Purpose: Invitation, App: app, Membership: membership, MadeBy: by.Name, inviterID: by.PersonID}); err != nil {
 			return err
 		}
 		return s.record(ctx, q, app, "member_invited", by.Name, link)
@@ -25,7 +25,7 @@ func (s *Service) Invite(ctx context.Context, app string, membership Membership,
 	return link, err
 }
 
-// Invitations lists those of an app that can still be used, oldest first.
+// Invitations lists an app's invitations that can still be used, oldest first.
 func (s *Service) Invitations(ctx context.Context, app string) ([]Link, error) {
 	rows, err := s.db.LinkListOfApp(ctx, store.LinkListOfAppParams{AppID: app, Now: s.now()})
 	links := make([]Link, len(rows))
@@ -37,7 +37,7 @@ func (s *Service) Invitations(ctx context.Context, app string) ([]Link, error) {
 
 // Revoke ends an invitation.
 func (s *Service) Revoke(ctx context.Context, app, id string, by Actor) error {
-	// What is no id finds nothing.
+	// A malformed id parses as the zero id, which matches no invitation.
 	parsed, _ := uuid.Parse(id)
 	return s.change(ctx, func(q *store.Queries) error {
 		row, err := q.LinkDelete(ctx, store.LinkDeleteParams{ID: parsed, AppID: app})
@@ -50,22 +50,23 @@ func (s *Service) Revoke(ctx context.Context, app, id string, by Actor) error {
 	})
 }
 
-// Accept spends an invitation for someone who is signed in.
+// Accept uses up an invitation for someone who is signed in.
 func (s *Service) Accept(ctx context.Context, token string, person Person) error {
 	return s.change(ctx, func(q *store.Queries) error {
-		link, err := s.spend(ctx, q, token, Invitation)
+		link, err := s.consumeLink(ctx, q, token, Invitation)
 		if err != nil {
 			return err
 		}
-		if _, err := findMember(ctx, q, link.App, person.Name); err == nil || person.Operator {
+		_, err = q.MemberGet(ctx, store.MemberGetParams{AppID: link.App, PersonID: person.ID})
+		if err == nil || person.Operator {
 			return fault.New(fault.Conflict, "member_already", "You are signed in as %s, who can open %s already. The link still works for someone else.", person.Name, link.App)
-		} else if !errors.Is(err, errNoMember) {
+		} else if !errors.Is(err, pgx.ErrNoRows) {
 			return err
 		}
-		return s.join(ctx, q, link, person.Name)
+		return s.join(ctx, q, link, person)
 	})
 }
 
-func (s *Service) join(ctx context.Context, q *store.Queries, link Link, name string) error {
-	return s.putMember(ctx, q, link.App, Member{name, link.Membership}, "member_joined", name)
+func (s *Service) join(ctx context.Context, q *store.Queries, link Link, person Person) error {
+	return s.putMember(ctx, q, link.App, Member{person.ID, person.Name, link.Membership}, "member_joined", person.Name)
 }

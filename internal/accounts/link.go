@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -21,7 +22,7 @@ type Purpose string
 const (
 	// SetUp makes a new operator.
 	SetUp Purpose = "set_up"
-	// Invitation makes its holder a member of an app. It names no account, so it can open none.
+	// Invitation makes its holder a member of an app. It is tied to no account, so it cannot be used to sign in to an existing one.
 	Invitation Purpose = "invitation"
 	// Recovery sets one person's password.
 	Recovery Purpose = "recovery"
@@ -39,16 +40,22 @@ type Link struct {
 	Purpose Purpose   `json:"-"`
 	// Token is known only when the link is made.
 	Token string `json:"-"`
-	// Person is whose password a recovery sets.
-	Person string `json:"-"`
+	// PersonName is the name of the person whose password a recovery link sets.
+	PersonName string `json:"-"`
 	// App and Membership are what an invitation gives.
 	App string `json:"-"`
 	Membership
 	MadeBy    string    `json:"madeBy"`
 	ExpiresAt time.Time `json:"expiresAt"`
+
+	// personID is the person whom a recovery link or the demo's link signs in.
+	personID uuid.UUID
+	// inviterID is the person who made an invitation. It is zero if the admin key did.
+	inviterID uuid.UUID
 }
 
-// URL has the token in its fragment, which browsers put in no request line and no Referer.
+// URL returns the address to open. The token goes in the fragment, which browsers send neither in a
+// request nor in a Referer header, so it stays out of logs.
 func (l Link) URL(base string) string {
 	if l.Purpose == demo {
 		return base + "/demo?token=" + l.Token
@@ -56,15 +63,15 @@ func (l Link) URL(base string) string {
 	return base + "/link#" + l.Token
 }
 
-// Inspect says what a link is for, and does not spend it.
+// Inspect says what a link is for, without using it up.
 func (s *Service) Inspect(ctx context.Context, token string) (Link, error) {
 	return s.findLink(ctx, s.db.Queries, token, SetUp, Invitation, Recovery)
 }
 
-// Redeem spends a link and returns a cookie. A recovery sets its person's password; the others make
-// a new account. A refusal leaves the link as it was.
+// Redeem uses up a link and returns a sign-in cookie. A recovery link sets its person's password, and the
+// other kinds make a new account. After an error the link still works.
 func (s *Service) Redeem(ctx context.Context, token string, login Login) (cookie string, err error) {
-	// A stranger with no link must not be able to have passwords hashed.
+	// Hashing is costly, so the link is checked first. Otherwise anyone could keep the server busy with it.
 	link, err := s.Inspect(ctx, token)
 	if err != nil {
 		return "", err
@@ -74,23 +81,23 @@ func (s *Service) Redeem(ctx context.Context, token string, login Login) (cookie
 		return "", err
 	}
 	err = s.change(ctx, func(q *store.Queries) error {
-		if _, err := s.spend(ctx, q, token, link.Purpose); err != nil {
+		if _, err := s.consumeLink(ctx, q, token, link.Purpose); err != nil {
 			return err
 		}
-		name := login.name()
+		var person Person
 		switch link.Purpose {
 		case Recovery:
-			cookie, err = s.setPassword(ctx, q, link.Person, hash)
+			cookie, err = s.setPassword(ctx, q, Person{ID: link.personID, Name: link.PersonName}, hash)
 			return err
 		case SetUp:
-			err = s.addOperator(ctx, q, name, hash)
+			person, err = s.addOperator(ctx, q, login.name(), hash)
 		default:
-			if err = s.addPerson(ctx, q, name, hash, false); err == nil {
-				err = s.join(ctx, q, link, name)
+			if person, err = s.addPerson(ctx, q, login.name(), hash, false); err == nil {
+				err = s.join(ctx, q, link, person)
 			}
 		}
 		if err == nil {
-			cookie, err = s.newCookie(ctx, q, name)
+			cookie, err = s.newCookie(ctx, q, person.ID)
 		}
 		return err
 	})
@@ -101,8 +108,9 @@ func (s *Service) makeLink(ctx context.Context, q *store.Queries, link Link) (Li
 	now := s.now()
 	link.ID, link.Token, link.ExpiresAt = uuid.New(), rand.Text(), now.Add(lifetimes[link.Purpose]).UTC().Truncate(time.Second)
 	return link, q.LinkInsert(ctx, store.LinkInsertParams{
-		ID: link.ID, Hash: hashOf(link.Token), Purpose: string(link.Purpose), Person: link.Person, AppID: link.App,
-		Role: string(link.Role), ReadsConversations: link.ReadsConversations, MadeBy: link.MadeBy, ExpiresAt: link.ExpiresAt, Now: now,
+		ID: link.ID, Hash: hashOf(link.Token), Purpose: string(link.Purpose), PersonID: nullIfZero(link.personID), AppID: link.App,
+		Role: string(link.Role), ReadsConversations: link.ReadsConversations, MadeBy: link.MadeBy, InviterID: nullIfZero(link.inviterID),
+		ExpiresAt: link.ExpiresAt, Now: now,
 	})
 }
 
@@ -111,13 +119,15 @@ func (s *Service) findLink(ctx context.Context, q *store.Queries, token string, 
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return Link{}, err
 	}
-	if !slices.Contains(purposes, Purpose(row.Purpose)) {
+	if !slices.Contains(purposes, Purpose(row.Link.Purpose)) {
 		return Link{}, errLinkInvalid
 	}
-	return linkOf(row), nil
+	link := linkOf(row.Link)
+	link.PersonName = row.PersonName
+	return link, nil
 }
 
-func (s *Service) spend(ctx context.Context, q *store.Queries, token string, purpose Purpose) (Link, error) {
+func (s *Service) consumeLink(ctx context.Context, q *store.Queries, token string, purpose Purpose) (Link, error) {
 	link, err := s.findLink(ctx, q, token, purpose)
 	if err == nil {
 		_, err = q.LinkDelete(ctx, store.LinkDeleteParams{ID: link.ID, AppID: link.App})
@@ -125,9 +135,11 @@ func (s *Service) spend(ctx context.Context, q *store.Queries, token string, pur
 	return link, err
 }
 
+func nullIfZero(id uuid.UUID) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: id != uuid.Nil} }
+
 func linkOf(row store.Link) Link {
 	return Link{
-		ID: row.ID, Purpose: Purpose(row.Purpose), Person: row.Person, App: row.AppID,
+		ID: row.ID, Purpose: Purpose(row.Purpose), App: row.AppID, personID: row.PersonID.Bytes, inviterID: row.InviterID.Bytes,
 		Membership: Membership{Role(row.Role), row.ReadsConversations}, MadeBy: row.MadeBy, ExpiresAt: row.ExpiresAt.UTC(),
 	}
 }

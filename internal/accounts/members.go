@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sayso-dev/sayso/internal/audit"
@@ -14,7 +15,8 @@ import (
 
 // Member is a person in one app.
 type Member struct {
-	Name string `json:"name"`
+	PersonID uuid.UUID `json:"-"`
+	Name     string    `json:"name"`
 	Membership
 }
 
@@ -23,37 +25,38 @@ func (s *Service) Members(ctx context.Context, app string) ([]Member, error) {
 	rows, err := s.db.MemberListOfApp(ctx, app)
 	members := make([]Member, len(rows))
 	for i, row := range rows {
-		members[i] = memberOf(row)
+		members[i] = memberOf(row.Member, row.Name)
 	}
 	return members, err
 }
 
-// ChangeMember gives a member another membership. Their open invitations end, since they might give more than they now may.
+// ChangeMember gives a member another membership. It revokes the invitations that the member has made,
+// since those might give rights that the member no longer has.
 func (s *Service) ChangeMember(ctx context.Context, app, name string, next Membership, by Actor) error {
 	return s.change(ctx, func(q *store.Queries) error {
-		row, err := findMember(ctx, q, app, name)
+		member, err := findMember(ctx, q, app, name)
 		if err != nil {
 			return err
 		}
-		current := memberOf(row).Membership
-		if err := by.mayGive(current, next); err != nil || next == current {
+		if err := by.mayGive(member.Membership, next); err != nil || next == member.Membership {
 			return err
 		}
-		if err := q.LinkDeleteOfMember(ctx, store.LinkDeleteOfMemberParams{AppID: app, Person: row.Person}); err != nil {
+		if err := q.LinkDeleteOfInviter(ctx, store.LinkDeleteOfInviterParams{AppID: app, InviterID: member.PersonID}); err != nil {
 			return err
 		}
-		return s.putMember(ctx, q, app, Member{row.Person, next}, "member_changed", by.Name)
+		member.Membership = next
+		return s.putMember(ctx, q, app, member, "member_changed", by.Name)
 	})
 }
 
 // RemoveMember ends a membership at once. Someone who is left with no app is signed out too.
 func (s *Service) RemoveMember(ctx context.Context, app, name string, by Actor) error {
 	return s.change(ctx, func(q *store.Queries) error {
-		row, err := findMember(ctx, q, app, name)
+		member, err := findMember(ctx, q, app, name)
 		if err != nil {
 			return err
 		}
-		return errors.Join(s.leave(ctx, q, row, by.Name), q.SignInDeleteOfOutsider(ctx, row.Person))
+		return errors.Join(s.deleteMember(ctx, q, app, member, by.Name), q.SignInDeleteIfNoAccess(ctx, member.PersonID))
 	})
 }
 
@@ -70,16 +73,16 @@ func (a Actor) mayGive(current, next Membership) error {
 
 func (s *Service) putMember(ctx context.Context, q *store.Queries, app string, member Member, status, by string) error {
 	return errors.Join(
-		q.MemberPut(ctx, store.MemberPutParams{AppID: app, Person: member.Name, Role: string(member.Role), ReadsConversations: member.ReadsConversations}),
+		q.MemberPut(ctx, store.MemberPutParams{AppID: app, PersonID: member.PersonID, Role: string(member.Role), ReadsConversations: member.ReadsConversations}),
 		s.record(ctx, q, app, status, by, member),
 	)
 }
 
-func (s *Service) leave(ctx context.Context, q *store.Queries, row store.Member, by string) error {
+func (s *Service) deleteMember(ctx context.Context, q *store.Queries, app string, member Member, by string) error {
 	return errors.Join(
-		q.MemberDelete(ctx, store.MemberDeleteParams{AppID: row.AppID, Person: row.Person}),
-		q.LinkDeleteOfMember(ctx, store.LinkDeleteOfMemberParams{AppID: row.AppID, Person: row.Person}),
-		s.record(ctx, q, row.AppID, "member_removed", by, memberOf(row)),
+		q.MemberDelete(ctx, store.MemberDeleteParams{AppID: app, PersonID: member.PersonID}),
+		q.LinkDeleteOfInviter(ctx, store.LinkDeleteOfInviterParams{AppID: app, InviterID: member.PersonID}),
+		s.record(ctx, q, app, "member_removed", by, member),
 	)
 }
 
@@ -89,14 +92,20 @@ func (s *Service) record(ctx context.Context, q *store.Queries, app, status, by 
 
 var errNoMember = fault.New(fault.NotFound, "member_not_found", "This app has no member of that name. People join by invitation.")
 
-func findMember(ctx context.Context, q *store.Queries, app, name string) (store.Member, error) {
-	row, err := q.MemberGet(ctx, store.MemberGetParams{AppID: app, Person: store.Text(Login{Name: name}.name())})
+func findMember(ctx context.Context, q *store.Queries, app, name string) (Member, error) {
+	person, err := findPerson(ctx, q, name)
+	if errors.Is(err, errNoPerson) {
+		return Member{}, errNoMember
+	} else if err != nil {
+		return Member{}, err
+	}
+	row, err := q.MemberGet(ctx, store.MemberGetParams{AppID: app, PersonID: person.ID})
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = errNoMember
 	}
-	return row, err
+	return memberOf(row, person.Name), err
 }
 
-func memberOf(row store.Member) Member {
-	return Member{row.Person, Membership{Role(row.Role), row.ReadsConversations}}
+func memberOf(row store.Member, name string) Member {
+	return Member{row.PersonID, name, Membership{Role(row.Role), row.ReadsConversations}}
 }

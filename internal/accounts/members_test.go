@@ -63,3 +63,25 @@ func TestMembershipChangesAreAudited(t *testing.T) {
 		t.Errorf("the audit is %q", got)
 	}
 }
+
+func TestAPersonIsKnownByTheirIDAndNotTheirName(t *testing.T) {
+	in, ctx := start(t), t.Context()
+	cookie := in.member("ada", developer)
+	ada := in.signsIn(cookie, "ada")
+	invitation, recovery := in.invite(viewer, ada.In("shop")), in.link(in.Accounts.RecoveryLink(ctx, "ada"))
+	is(t, errOf(in.DB.Pool.Exec(ctx, "UPDATE people SET name = 'countess' WHERE name = 'ada'")), "")
+	namesake := in.signsIn(in.member("ada", viewer), "ada")
+
+	if renamed := in.signsIn(cookie, "countess"); renamed.ID != ada.ID || renamed.In("shop").Membership != developer {
+		t.Errorf("under a new name, the person is %+v", renamed)
+	}
+	if namesake.ID == ada.ID || namesake.In("shop").Membership != viewer {
+		t.Errorf("whoever took the old name is %+v", namesake)
+	}
+	is(t, in.Accounts.RemovePerson(ctx, "ada", ada.In("")), "")
+	in.link(in.Accounts.Inspect(ctx, invitation.Token))
+	in.signsIn(in.cookie(in.Accounts.Redeem(ctx, recovery.Token, login(""))), "countess")
+
+	is(t, in.Accounts.RemoveMember(ctx, "shop", "countess", admin), "")
+	is(t, errOf(in.Accounts.Inspect(ctx, invitation.Token)), "link_invalid")
+}

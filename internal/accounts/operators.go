@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
@@ -26,35 +28,47 @@ func (s *Service) RecoveryLink(ctx context.Context, name string) (link Link, err
 	err = s.change(ctx, func(q *store.Queries) error {
 		person, err := findPerson(ctx, q, name)
 		if err == nil {
-			link, err = s.makeLink(ctx, q, Link{Purpose: Recovery, Person: person.Name})
+			link, err = s.makeLink(ctx, q, Link{Purpose: Recovery, personID: person.ID, PersonName: person.Name})
 		}
 		return err
 	})
 	return link, err
 }
 
-// addOperator ends the other set-up links, of which each start and each node printed one, and the demo's way in.
-func (s *Service) addOperator(ctx context.Context, q *store.Queries, name, hash string) error {
-	if err := s.addPerson(ctx, q, name, hash, true); err != nil {
-		return err
+// addOperator also revokes the other set-up links, since every node printed one each time that it
+// started, and removes the demo's operator.
+func (s *Service) addOperator(ctx context.Context, q *store.Queries, name, hash string) (Person, error) {
+	operator, err := s.addPerson(ctx, q, name, hash, true)
+	if err != nil {
+		return Person{}, err
 	}
-	return errors.Join(
-		q.LinkDeleteOfPurpose(ctx, store.LinkDeleteOfPurposeParams{Purpose: string(SetUp)}),
-		s.deletePerson(ctx, q, DemoName, name),
-	)
+	if err := q.LinkDeleteOfPurpose(ctx, string(SetUp)); err != nil {
+		return Person{}, err
+	}
+	demoOperator, err := findPerson(ctx, q, DemoName)
+	if errors.Is(err, errNoPerson) {
+		return operator, nil
+	} else if err != nil {
+		return Person{}, err
+	}
+	return operator, s.deletePerson(ctx, q, demoOperator, name)
 }
 
-// DemoLink makes the link that signs in to the demo, and ends that of an earlier demo.
-// Unlike the others it works more than once, so that the demo opens in a second browser.
+// DemoLink makes the link that signs in to the demo, and revokes that of an earlier demo.
+// Unlike other links it works more than once, so that the demo can be opened in a second browser.
 func (s *Service) DemoLink(ctx context.Context) (link Link, err error) {
 	err = s.change(ctx, func(q *store.Queries) error {
-		if _, err := q.PersonInsert(ctx, store.PersonInsertParams{Name: DemoName, Operator: true, CreatedAt: s.now()}); err != nil {
+		operator, err := q.PersonGetByName(ctx, DemoName)
+		if errors.Is(err, pgx.ErrNoRows) {
+			operator, err = q.PersonInsert(ctx, store.PersonInsertParams{Name: DemoName, Operator: true, CreatedAt: s.now()})
+		}
+		if err != nil {
 			return err
 		}
-		if err := endDemoLinks(ctx, q); err != nil {
+		if err := q.LinkDeleteOfPurpose(ctx, string(demo)); err != nil {
 			return err
 		}
-		link, err = s.makeLink(ctx, q, Link{Purpose: demo, Person: DemoName})
+		link, err = s.makeLink(ctx, q, Link{Purpose: demo, personID: operator.ID})
 		return err
 	})
 	return link, err
@@ -66,14 +80,16 @@ func (s *Service) EnterDemo(ctx context.Context, token string) (cookie string, e
 	if err != nil {
 		return "", err
 	}
-	return s.newCookie(ctx, s.db.Queries, link.Person)
+	return s.newCookie(ctx, s.db.Queries, link.personID)
 }
 
-// EndDemo ends the demo's link and cookies, so that neither opens a server started on the same database.
+// EndDemo revokes the demo's link and cookies, so that neither works on a server that is later started on the same database.
 func (s *Service) EndDemo(ctx context.Context) error {
-	return errors.Join(endDemoLinks(ctx, s.db.Queries), s.SignOutEverywhere(ctx, DemoName))
-}
-
-func endDemoLinks(ctx context.Context, q *store.Queries) error {
-	return q.LinkDeleteOfPurpose(ctx, store.LinkDeleteOfPurposeParams{Purpose: string(demo), Person: DemoName})
+	operator, err := findPerson(ctx, s.db.Queries, DemoName)
+	if errors.Is(err, errNoPerson) {
+		return nil // Its link and cookies were deleted with it.
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(s.db.LinkDeleteOfPurpose(ctx, string(demo)), s.SignOutEverywhere(ctx, operator.ID))
 }

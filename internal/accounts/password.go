@@ -34,7 +34,7 @@ const (
 // Login is a name and a password as they were typed.
 type Login struct{ Name, Password string }
 
-// name is the stored form: phones capitalise a first letter and add a space.
+// name returns the name as it is stored. It ignores case and outer spaces, which phone keyboards add.
 func (l Login) name() string { return strings.ToLower(strings.TrimSpace(l.Name)) }
 
 // A name has no space and no letter that looks like another, so the audit cannot mistake it for
@@ -45,7 +45,7 @@ var (
 	hashCost = &argon2id.Params{Memory: 19 << 10, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32}
 	// hashers bounds the memory and the cores that a flood of sign-ins can take from the assistant.
 	hashers = make(chan struct{}, 2)
-	// decoy is checked for a name that has no password, so that the refusal takes as long.
+	// decoy is the hash that is checked for an unknown name, so that timing does not reveal which names exist.
 	decoy = sync.OnceValue(func() string {
 		hash, _ := argon2id.CreateHash(rand.Text(), hashCost)
 		return hash
@@ -54,7 +54,8 @@ var (
 	errWrongLogin = fault.New(fault.Unauthenticated, "login_wrong", "The name or the password is wrong.")
 )
 
-func hashing[T any](ctx context.Context, work func() (T, error)) (none T, err error) {
+// withHasher runs work once one of the hashers is free.
+func withHasher[T any](ctx context.Context, work func() (T, error)) (none T, err error) {
 	select {
 	case hashers <- struct{}{}:
 		defer func() { <-hashers }()
@@ -66,12 +67,13 @@ func hashing[T any](ctx context.Context, work func() (T, error)) (none T, err er
 	}
 }
 
-// hashPassword checks a new password, and hashes it in the form that every keyboard agrees on.
+// hashPassword checks a new password, and hashes it. Unicode is normalised first, since keyboards
+// differ in how they encode an accented letter.
 func hashPassword(ctx context.Context, password string) (string, error) {
 	if length := utf8.RuneCountInString(password); length < MinPassword || length > MaxPassword {
 		return "", fault.New(fault.Invalid, "password_invalid", "A password has %d to %d characters. A few unrelated words make a good one.", MinPassword, MaxPassword)
 	}
-	return hashing(ctx, func() (string, error) { return argon2id.CreateHash(norm.NFKC.String(password), hashCost) })
+	return withHasher(ctx, func() (string, error) { return argon2id.CreateHash(norm.NFKC.String(password), hashCost) })
 }
 
 // authenticate returns the person whose login it is. A name that does not exist is counted,
@@ -82,20 +84,20 @@ func (s *Service) authenticate(ctx context.Context, login Login) (person store.P
 		return person, err
 	}
 	if validName.MatchString(name) {
-		if person, err = s.db.PersonGet(ctx, name); err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		if person, err = s.db.PersonGetByName(ctx, name); err != nil && !errors.Is(err, pgx.ErrNoRows) {
 			return person, err
 		}
 	}
-	right, err := hashing(ctx, func() (bool, error) {
+	matches, err := withHasher(ctx, func() (bool, error) {
 		return argon2id.ComparePasswordAndHash(norm.NFKC.String(login.Password), cmp.Or(person.PasswordHash, decoy()))
 	})
-	if err != nil || !right {
+	if err != nil || !matches {
 		return person, cmp.Or(err, error(errWrongLogin))
 	}
 	return person, s.db.AttemptClear(ctx, hashOf(name))
 }
 
-// countTry comes before the password is checked, so that guesses sent together are counted too.
+// countTry counts a sign-in attempt. It runs before the password is checked, so that guesses sent in parallel are all counted.
 func (s *Service) countTry(ctx context.Context, name string) error {
 	if err := s.db.AttemptSweep(ctx, s.now()); err != nil {
 		return err

@@ -17,7 +17,7 @@ func (s *Service) People(ctx context.Context) ([]Person, error) {
 	rows, err := s.db.PersonList(ctx)
 	people := make([]Person, len(rows))
 	for i, row := range rows {
-		people[i] = Person{Name: row.Name, Operator: row.Operator}
+		people[i] = personOf(row)
 	}
 	return people, err
 }
@@ -29,41 +29,45 @@ func (s *Service) RemovePerson(ctx context.Context, name string, by Actor) error
 		if err != nil {
 			return err
 		}
-		if person.Name == by.Name {
+		if person.ID == by.PersonID {
 			return fault.New(fault.Conflict, "removing_oneself", "You cannot remove your own account. Ask another operator.")
 		}
-		return s.deletePerson(ctx, q, person.Name, by.Name)
+		return s.deletePerson(ctx, q, person, by.Name)
 	})
 }
 
-func (s *Service) deletePerson(ctx context.Context, q *store.Queries, name, by string) error {
-	memberships, err := q.MemberListOfPerson(ctx, name)
+func (s *Service) deletePerson(ctx context.Context, q *store.Queries, person Person, by string) error {
+	memberships, err := q.MemberListOfPerson(ctx, person.ID)
 	if err != nil {
 		return err
 	}
-	for _, member := range memberships {
-		if err := s.leave(ctx, q, member, by); err != nil {
+	for _, row := range memberships {
+		if err := s.deleteMember(ctx, q, row.AppID, memberOf(row, person.Name), by); err != nil {
 			return err
 		}
 	}
-	return errors.Join(q.LinkDeleteOfPerson(ctx, name), q.PersonDelete(ctx, name))
+	return q.PersonDelete(ctx, person.ID)
 }
 
-func (s *Service) addPerson(ctx context.Context, q *store.Queries, name, hash string, operator bool) error {
+func (s *Service) addPerson(ctx context.Context, q *store.Queries, name, hash string, operator bool) (Person, error) {
 	if !validName.MatchString(name) {
-		return fault.New(fault.Invalid, "name_invalid", "A name has up to 100 of a-z, 0-9 and . _ - + @, with no spaces. Your email address makes a good one.")
+		return Person{}, fault.New(fault.Invalid, "name_invalid", "A name has up to 100 of a-z, 0-9 and . _ - + @, with no spaces. Your email address makes a good one.")
 	}
-	inserted, err := q.PersonInsert(ctx, store.PersonInsertParams{Name: name, PasswordHash: hash, Operator: operator, CreatedAt: s.now()})
-	if err == nil && (inserted == 0 || name == DemoName) {
-		return fault.New(fault.Conflict, "name_taken", "The name %s is taken. Choose another.", name)
+	errTaken := fault.New(fault.Conflict, "name_taken", "The name %s is taken. Choose another.", name)
+	if name == DemoName {
+		return Person{}, errTaken
 	}
-	return err
+	row, err := q.PersonInsert(ctx, store.PersonInsertParams{Name: name, PasswordHash: hash, Operator: operator, CreatedAt: s.now()})
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = errTaken
+	}
+	return personOf(row), err
 }
 
-func findPerson(ctx context.Context, q *store.Queries, name string) (store.Person, error) {
-	person, err := q.PersonGet(ctx, store.Text(Login{Name: name}.name()))
+func findPerson(ctx context.Context, q *store.Queries, name string) (Person, error) {
+	row, err := q.PersonGetByName(ctx, store.Text(Login{Name: name}.name()))
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = errNoPerson
 	}
-	return person, err
+	return personOf(row), err
 }

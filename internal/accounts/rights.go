@@ -1,11 +1,15 @@
 package accounts
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/google/uuid"
+)
 
 // Right is something that a person may or may not do. Nobody has the zero value.
 type Right int
 
-// The rights. Those from View on are held in one app.
+// The rights. View and those after it apply to one app, and the others to the whole install.
 const (
 	// Public needs no sign-in.
 	Public Right = iota + 1
@@ -19,11 +23,11 @@ const (
 	Steer
 	// Manage is changing keys, settings and members.
 	Manage
-	// ReadConversations comes with no role: it is given by itself.
+	// ReadConversations is part of no role. It is given to a member separately.
 	ReadConversations
 )
 
-// Role is a member's place in an app. Each may do all that the one before may.
+// Role is what a member may do in an app. Each role includes the rights of the one before it.
 type Role string
 
 // The roles.
@@ -36,14 +40,16 @@ const (
 // Roles lists them from the least to the most trusted.
 var Roles = []Role{Viewer, Product, Developer}
 
-// Membership is what a person is in one app. The zero value is no member.
+// Membership is a person's rights in one app. The zero value means that they are not a member.
 type Membership struct {
 	Role               Role `json:"role" enum:"viewer,product,developer"`
 	ReadsConversations bool `json:"readsConversations" required:"false"`
 }
 
-// Actor is whoever acts, with their place in the app that they act on. The zero value is a stranger.
+// Actor is whoever acts, with their membership of the app that they act on. The zero value is someone who is not signed in.
 type Actor struct {
+	// PersonID is zero if the actor is a key and not a person.
+	PersonID uuid.UUID
 	// Name is what the audit records.
 	Name string
 	// Operator has every right in every app.
@@ -67,7 +73,8 @@ func (a Actor) Can(right Right) bool {
 	case Manage:
 		return a.atLeast(Developer)
 	case ReadConversations:
-		return a.Operator || a.atLeast(Viewer) && a.ReadsConversations
+		memberWithTheRight := a.atLeast(Viewer) && a.ReadsConversations
+		return a.Operator || memberWithTheRight
 	default:
 		return false
 	}

@@ -6,19 +6,20 @@ import (
 	"errors"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
-// SignInLifetime is how long a cookie holds.
+// SignInLifetime is how long a sign-in cookie is valid.
 const SignInLifetime = 14 * 24 * time.Hour
 
 // SignIn checks a login and returns a new cookie.
 func (s *Service) SignIn(ctx context.Context, login Login) (cookie string, err error) {
-	err = s.withLogin(ctx, login, func(q *store.Queries, name string) error {
-		cookie, err = s.newCookie(ctx, q, name)
+	err = s.withLogin(ctx, login, func(q *store.Queries, person Person) error {
+		cookie, err = s.newCookie(ctx, q, person.ID)
 		return err
 	})
 	return cookie, err
@@ -30,8 +31,8 @@ func (s *Service) SignOut(ctx context.Context, cookie string) error {
 }
 
 // SignOutEverywhere ends every cookie of a person.
-func (s *Service) SignOutEverywhere(ctx context.Context, name string) error {
-	return s.db.SignInDeleteOfPerson(ctx, name)
+func (s *Service) SignOutEverywhere(ctx context.Context, person uuid.UUID) error {
+	return s.db.SignInDeleteOfPerson(ctx, person)
 }
 
 // ChangePassword ends every cookie of a person, and returns a new one.
@@ -40,8 +41,8 @@ func (s *Service) ChangePassword(ctx context.Context, current Login, password st
 	if err != nil {
 		return "", err
 	}
-	err = s.withLogin(ctx, current, func(q *store.Queries, name string) error {
-		cookie, err = s.setPassword(ctx, q, name, hash)
+	err = s.withLogin(ctx, current, func(q *store.Queries, person Person) error {
+		cookie, err = s.setPassword(ctx, q, person, hash)
 		return err
 	})
 	if errors.Is(err, errWrongLogin) {
@@ -51,37 +52,37 @@ func (s *Service) ChangePassword(ctx context.Context, current Login, password st
 }
 
 // withLogin makes a change for the person whose login it is, unless their password changed while it was checked.
-func (s *Service) withLogin(ctx context.Context, login Login, edit func(q *store.Queries, name string) error) error {
+func (s *Service) withLogin(ctx context.Context, login Login, edit func(q *store.Queries, person Person) error) error {
 	checked, err := s.authenticate(ctx, login)
 	if err != nil {
 		return err
 	}
 	return s.change(ctx, func(q *store.Queries) error {
-		person, err := q.PersonGet(ctx, checked.Name)
+		person, err := q.PersonGet(ctx, checked.ID)
 		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 			return err
 		}
 		if person.PasswordHash != checked.PasswordHash {
 			return errWrongLogin
 		}
-		return edit(q, person.Name)
+		return edit(q, personOf(person))
 	})
 }
 
-// setPassword also ends all that let someone in without it.
-func (s *Service) setPassword(ctx context.Context, q *store.Queries, name, hash string) (cookie string, err error) {
+// setPassword also revokes the person's cookies and recovery links, which would let someone in without the new password.
+func (s *Service) setPassword(ctx context.Context, q *store.Queries, person Person, hash string) (cookie string, err error) {
 	if err := errors.Join(
-		q.PersonSetPassword(ctx, store.PersonSetPasswordParams{Name: name, PasswordHash: hash}),
-		q.SignInDeleteOfPerson(ctx, name),
-		q.LinkDeleteOfPurpose(ctx, store.LinkDeleteOfPurposeParams{Purpose: string(Recovery), Person: name}),
-		q.AttemptClear(ctx, hashOf(name)),
+		q.PersonSetPassword(ctx, store.PersonSetPasswordParams{ID: person.ID, PasswordHash: hash}),
+		q.SignInDeleteOfPerson(ctx, person.ID),
+		q.LinkDeleteOfPerson(ctx, store.LinkDeleteOfPersonParams{Purpose: string(Recovery), PersonID: person.ID}),
+		q.AttemptClear(ctx, hashOf(person.Name)),
 	); err != nil {
 		return "", err
 	}
-	return s.newCookie(ctx, q, name)
+	return s.newCookie(ctx, q, person.ID)
 }
 
-func (s *Service) newCookie(ctx context.Context, q *store.Queries, name string) (string, error) {
+func (s *Service) newCookie(ctx context.Context, q *store.Queries, person uuid.UUID) (string, error) {
 	cookie, now := rand.Text(), s.now()
-	return cookie, q.SignInInsert(ctx, store.SignInInsertParams{Hash: hashOf(cookie), Person: name, ExpiresAt: now.Add(SignInLifetime), Now: now})
+	return cookie, q.SignInInsert(ctx, store.SignInInsertParams{Hash: hashOf(cookie), PersonID: person, ExpiresAt: now.Add(SignInLifetime), Now: now})
 }

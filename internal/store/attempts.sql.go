@@ -41,6 +41,7 @@ const attemptSweep = `-- name: AttemptSweep :exec
 DELETE FROM attempts WHERE name_hash IN (SELECT old.name_hash FROM attempts old WHERE old.expires_at <= $1 FOR UPDATE SKIP LOCKED)
 `
 
+// Skips locked rows, so that sign-ins at the same moment do not wait for each other.
 func (q *Queries) AttemptSweep(ctx context.Context, now time.Time) error {
 	_, err := q.db.Exec(ctx, attemptSweep, now)
 	return err

@@ -10,10 +10,11 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 const linkDelete = `-- name: LinkDelete :one
-DELETE FROM links WHERE id = $1 AND app_id = $2 RETURNING id, hash, purpose, person, app_id, role, reads_conversations, made_by, expires_at
+DELETE FROM links WHERE id = $1 AND app_id = $2 RETURNING id, hash, purpose, app_id, role, reads_conversations, made_by, expires_at, person_id, inviter_id
 `
 
 type LinkDeleteParams struct {
@@ -28,55 +29,58 @@ func (q *Queries) LinkDelete(ctx context.Context, arg LinkDeleteParams) (Link, e
 		&i.ID,
 		&i.Hash,
 		&i.Purpose,
-		&i.Person,
 		&i.AppID,
 		&i.Role,
 		&i.ReadsConversations,
 		&i.MadeBy,
 		&i.ExpiresAt,
+		&i.PersonID,
+		&i.InviterID,
 	)
 	return i, err
 }
 
-const linkDeleteOfMember = `-- name: LinkDeleteOfMember :exec
-DELETE FROM links WHERE app_id = $1 AND made_by = $2
+const linkDeleteOfInviter = `-- name: LinkDeleteOfInviter :exec
+DELETE FROM links WHERE app_id = $1 AND inviter_id = $2::uuid
 `
 
-type LinkDeleteOfMemberParams struct {
-	AppID  string
-	Person string
+type LinkDeleteOfInviterParams struct {
+	AppID     string
+	InviterID uuid.UUID
 }
 
-func (q *Queries) LinkDeleteOfMember(ctx context.Context, arg LinkDeleteOfMemberParams) error {
-	_, err := q.db.Exec(ctx, linkDeleteOfMember, arg.AppID, arg.Person)
+func (q *Queries) LinkDeleteOfInviter(ctx context.Context, arg LinkDeleteOfInviterParams) error {
+	_, err := q.db.Exec(ctx, linkDeleteOfInviter, arg.AppID, arg.InviterID)
 	return err
 }
 
 const linkDeleteOfPerson = `-- name: LinkDeleteOfPerson :exec
-DELETE FROM links WHERE person = $1 OR made_by = $1
+DELETE FROM links WHERE purpose = $1 AND person_id = $2::uuid
 `
 
-func (q *Queries) LinkDeleteOfPerson(ctx context.Context, person string) error {
-	_, err := q.db.Exec(ctx, linkDeleteOfPerson, person)
+type LinkDeleteOfPersonParams struct {
+	Purpose  string
+	PersonID uuid.UUID
+}
+
+func (q *Queries) LinkDeleteOfPerson(ctx context.Context, arg LinkDeleteOfPersonParams) error {
+	_, err := q.db.Exec(ctx, linkDeleteOfPerson, arg.Purpose, arg.PersonID)
 	return err
 }
 
 const linkDeleteOfPurpose = `-- name: LinkDeleteOfPurpose :exec
-DELETE FROM links WHERE purpose = $1 AND person = $2
+DELETE FROM links WHERE purpose = $1
 `
 
-type LinkDeleteOfPurposeParams struct {
-	Purpose string
-	Person  string
-}
-
-func (q *Queries) LinkDeleteOfPurpose(ctx context.Context, arg LinkDeleteOfPurposeParams) error {
-	_, err := q.db.Exec(ctx, linkDeleteOfPurpose, arg.Purpose, arg.Person)
+func (q *Queries) LinkDeleteOfPurpose(ctx context.Context, purpose string) error {
+	_, err := q.db.Exec(ctx, linkDeleteOfPurpose, purpose)
 	return err
 }
 
 const linkGet = `-- name: LinkGet :one
-SELECT id, hash, purpose, person, app_id, role, reads_conversations, made_by, expires_at FROM links WHERE hash = $1 AND expires_at > $2
+SELECT links.id, links.hash, links.purpose, links.app_id, links.role, links.reads_conversations, links.made_by, links.expires_at, links.person_id, links.inviter_id, coalesce(people.name, '')::text AS person_name
+FROM links LEFT JOIN people ON people.id = links.person_id
+WHERE hash = $1 AND expires_at > $2
 `
 
 type LinkGetParams struct {
@@ -84,52 +88,62 @@ type LinkGetParams struct {
 	Now  time.Time
 }
 
-func (q *Queries) LinkGet(ctx context.Context, arg LinkGetParams) (Link, error) {
+type LinkGetRow struct {
+	Link       Link
+	PersonName string
+}
+
+func (q *Queries) LinkGet(ctx context.Context, arg LinkGetParams) (LinkGetRow, error) {
 	row := q.db.QueryRow(ctx, linkGet, arg.Hash, arg.Now)
-	var i Link
+	var i LinkGetRow
 	err := row.Scan(
-		&i.ID,
-		&i.Hash,
-		&i.Purpose,
-		&i.Person,
-		&i.AppID,
-		&i.Role,
-		&i.ReadsConversations,
-		&i.MadeBy,
-		&i.ExpiresAt,
+		&i.Link.ID,
+		&i.Link.Hash,
+		&i.Link.Purpose,
+		&i.Link.AppID,
+		&i.Link.Role,
+		&i.Link.ReadsConversations,
+		&i.Link.MadeBy,
+		&i.Link.ExpiresAt,
+		&i.Link.PersonID,
+		&i.Link.InviterID,
+		&i.PersonName,
 	)
 	return i, err
 }
 
 const linkInsert = `-- name: LinkInsert :exec
-WITH swept AS (DELETE FROM links WHERE links.expires_at <= $10)
-INSERT INTO links (id, hash, purpose, person, app_id, role, reads_conversations, made_by, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+WITH expired AS (DELETE FROM links WHERE links.expires_at <= $11)
+INSERT INTO links (id, hash, purpose, person_id, app_id, role, reads_conversations, made_by, inviter_id, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 `
 
 type LinkInsertParams struct {
 	ID                 uuid.UUID
 	Hash               []byte
 	Purpose            string
-	Person             string
+	PersonID           pgtype.UUID
 	AppID              string
 	Role               string
 	ReadsConversations bool
 	MadeBy             string
+	InviterID          pgtype.UUID
 	ExpiresAt          time.Time
 	Now                time.Time
 }
 
+// Also deletes the links that have expired, so that no job has to.
 func (q *Queries) LinkInsert(ctx context.Context, arg LinkInsertParams) error {
 	_, err := q.db.Exec(ctx, linkInsert,
 		arg.ID,
 		arg.Hash,
 		arg.Purpose,
-		arg.Person,
+		arg.PersonID,
 		arg.AppID,
 		arg.Role,
 		arg.ReadsConversations,
 		arg.MadeBy,
+		arg.InviterID,
 		arg.ExpiresAt,
 		arg.Now,
 	)
@@ -137,7 +151,7 @@ func (q *Queries) LinkInsert(ctx context.Context, arg LinkInsertParams) error {
 }
 
 const linkListOfApp = `-- name: LinkListOfApp :many
-SELECT id, hash, purpose, person, app_id, role, reads_conversations, made_by, expires_at FROM links WHERE app_id = $1 AND expires_at > $2 ORDER BY expires_at, id
+SELECT id, hash, purpose, app_id, role, reads_conversations, made_by, expires_at, person_id, inviter_id FROM links WHERE app_id = $1 AND expires_at > $2 ORDER BY expires_at, id
 `
 
 type LinkListOfAppParams struct {
@@ -158,12 +172,13 @@ func (q *Queries) LinkListOfApp(ctx context.Context, arg LinkListOfAppParams) ([
 			&i.ID,
 			&i.Hash,
 			&i.Purpose,
-			&i.Person,
 			&i.AppID,
 			&i.Role,
 			&i.ReadsConversations,
 			&i.MadeBy,
 			&i.ExpiresAt,
+			&i.PersonID,
+			&i.InviterID,
 		); err != nil {
 			return nil, err
 		}

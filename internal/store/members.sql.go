@@ -7,61 +7,70 @@ package store
 
 import (
 	"context"
+
+	"github.com/google/uuid"
 )
 
 const memberDelete = `-- name: MemberDelete :exec
-DELETE FROM members WHERE app_id = $1 AND person = $2
+DELETE FROM members WHERE app_id = $1 AND person_id = $2
 `
 
 type MemberDeleteParams struct {
-	AppID  string
-	Person string
+	AppID    string
+	PersonID uuid.UUID
 }
 
 func (q *Queries) MemberDelete(ctx context.Context, arg MemberDeleteParams) error {
-	_, err := q.db.Exec(ctx, memberDelete, arg.AppID, arg.Person)
+	_, err := q.db.Exec(ctx, memberDelete, arg.AppID, arg.PersonID)
 	return err
 }
 
 const memberGet = `-- name: MemberGet :one
-SELECT app_id, person, role, reads_conversations FROM members WHERE app_id = $1 AND person = $2
+SELECT app_id, role, reads_conversations, person_id FROM members WHERE app_id = $1 AND person_id = $2
 `
 
 type MemberGetParams struct {
-	AppID  string
-	Person string
+	AppID    string
+	PersonID uuid.UUID
 }
 
 func (q *Queries) MemberGet(ctx context.Context, arg MemberGetParams) (Member, error) {
-	row := q.db.QueryRow(ctx, memberGet, arg.AppID, arg.Person)
+	row := q.db.QueryRow(ctx, memberGet, arg.AppID, arg.PersonID)
 	var i Member
 	err := row.Scan(
 		&i.AppID,
-		&i.Person,
 		&i.Role,
 		&i.ReadsConversations,
+		&i.PersonID,
 	)
 	return i, err
 }
 
 const memberListOfApp = `-- name: MemberListOfApp :many
-SELECT app_id, person, role, reads_conversations FROM members WHERE app_id = $1 ORDER BY person
+SELECT members.app_id, members.role, members.reads_conversations, members.person_id, people.name FROM members JOIN people ON people.id = members.person_id
+WHERE app_id = $1 ORDER BY people.name
 `
 
-func (q *Queries) MemberListOfApp(ctx context.Context, appID string) ([]Member, error) {
+type MemberListOfAppRow struct {
+	Member Member
+	Name   string
+}
+
+func (q *Queries) MemberListOfApp(ctx context.Context, appID string) ([]MemberListOfAppRow, error) {
 	rows, err := q.db.Query(ctx, memberListOfApp, appID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Member
+	var items []MemberListOfAppRow
 	for rows.Next() {
-		var i Member
+		var i MemberListOfAppRow
 		if err := rows.Scan(
-			&i.AppID,
-			&i.Person,
-			&i.Role,
-			&i.ReadsConversations,
+			&i.Member.AppID,
+			&i.Member.Role,
+			&i.Member.ReadsConversations,
+			&i.Member.PersonID,
+			&i.Name,
 		); err != nil {
 			return nil, err
 		}
@@ -74,11 +83,11 @@ func (q *Queries) MemberListOfApp(ctx context.Context, appID string) ([]Member, 
 }
 
 const memberListOfPerson = `-- name: MemberListOfPerson :many
-SELECT app_id, person, role, reads_conversations FROM members WHERE person = $1 ORDER BY app_id
+SELECT app_id, role, reads_conversations, person_id FROM members WHERE person_id = $1 ORDER BY app_id
 `
 
-func (q *Queries) MemberListOfPerson(ctx context.Context, person string) ([]Member, error) {
-	rows, err := q.db.Query(ctx, memberListOfPerson, person)
+func (q *Queries) MemberListOfPerson(ctx context.Context, personID uuid.UUID) ([]Member, error) {
+	rows, err := q.db.Query(ctx, memberListOfPerson, personID)
 	if err != nil {
 		return nil, err
 	}
@@ -88,9 +97,9 @@ func (q *Queries) MemberListOfPerson(ctx context.Context, person string) ([]Memb
 		var i Member
 		if err := rows.Scan(
 			&i.AppID,
-			&i.Person,
 			&i.Role,
 			&i.ReadsConversations,
+			&i.PersonID,
 		); err != nil {
 			return nil, err
 		}
@@ -105,13 +114,13 @@ func (q *Queries) MemberListOfPerson(ctx context.Context, person string) ([]Memb
 const memberListVisibleApps = `-- name: MemberListVisibleApps :many
 SELECT apps.id, (apps.paused IS NOT NULL)::boolean AS paused,
     coalesce(members.role, '')::text AS role, coalesce(members.reads_conversations, false)::boolean AS reads_conversations
-FROM apps LEFT JOIN members ON members.app_id = apps.id AND members.person = $1
-WHERE $2::boolean OR members.person IS NOT NULL
+FROM apps LEFT JOIN members ON members.app_id = apps.id AND members.person_id = $1
+WHERE $2::boolean OR members.person_id IS NOT NULL
 ORDER BY apps.id
 `
 
 type MemberListVisibleAppsParams struct {
-	Person   string
+	PersonID uuid.UUID
 	Operator bool
 }
 
@@ -122,8 +131,9 @@ type MemberListVisibleAppsRow struct {
 	ReadsConversations bool
 }
 
+// An operator sees every app, and anyone else sees those that they are a member of.
 func (q *Queries) MemberListVisibleApps(ctx context.Context, arg MemberListVisibleAppsParams) ([]MemberListVisibleAppsRow, error) {
-	rows, err := q.db.Query(ctx, memberListVisibleApps, arg.Person, arg.Operator)
+	rows, err := q.db.Query(ctx, memberListVisibleApps, arg.PersonID, arg.Operator)
 	if err != nil {
 		return nil, err
 	}
@@ -148,13 +158,13 @@ func (q *Queries) MemberListVisibleApps(ctx context.Context, arg MemberListVisib
 }
 
 const memberPut = `-- name: MemberPut :exec
-INSERT INTO members (app_id, person, role, reads_conversations) VALUES ($1, $2, $3, $4)
-ON CONFLICT (app_id, person) DO UPDATE SET role = excluded.role, reads_conversations = excluded.reads_conversations
+INSERT INTO members (app_id, person_id, role, reads_conversations) VALUES ($1, $2, $3, $4)
+ON CONFLICT (app_id, person_id) DO UPDATE SET role = excluded.role, reads_conversations = excluded.reads_conversations
 `
 
 type MemberPutParams struct {
 	AppID              string
-	Person             string
+	PersonID           uuid.UUID
 	Role               string
 	ReadsConversations bool
 }
@@ -162,7 +172,7 @@ type MemberPutParams struct {
 func (q *Queries) MemberPut(ctx context.Context, arg MemberPutParams) error {
 	_, err := q.db.Exec(ctx, memberPut,
 		arg.AppID,
-		arg.Person,
+		arg.PersonID,
 		arg.Role,
 		arg.ReadsConversations,
 	)

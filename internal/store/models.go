@@ -45,19 +45,20 @@ type Link struct {
 	ID                 uuid.UUID
 	Hash               []byte
 	Purpose            string
-	Person             string
 	AppID              string
 	Role               string
 	ReadsConversations bool
 	MadeBy             string
 	ExpiresAt          time.Time
+	PersonID           pgtype.UUID
+	InviterID          pgtype.UUID
 }
 
 type Member struct {
 	AppID              string
-	Person             string
 	Role               string
 	ReadsConversations bool
+	PersonID           uuid.UUID
 }
 
 type Person struct {
@@ -65,6 +66,7 @@ type Person struct {
 	PasswordHash string
 	Operator     bool
 	CreatedAt    time.Time
+	ID           uuid.UUID
 }
 
 type Routine struct {

@@ -8,36 +8,58 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/google/uuid"
 )
 
 const personDelete = `-- name: PersonDelete :exec
-DELETE FROM people WHERE name = $1
+DELETE FROM people WHERE id = $1
 `
 
-func (q *Queries) PersonDelete(ctx context.Context, name string) error {
-	_, err := q.db.Exec(ctx, personDelete, name)
+// The person's sign-ins and links are deleted with them.
+func (q *Queries) PersonDelete(ctx context.Context, id uuid.UUID) error {
+	_, err := q.db.Exec(ctx, personDelete, id)
 	return err
 }
 
 const personGet = `-- name: PersonGet :one
-SELECT name, password_hash, operator, created_at FROM people WHERE name = $1
+SELECT name, password_hash, operator, created_at, id FROM people WHERE id = $1
 `
 
-func (q *Queries) PersonGet(ctx context.Context, name string) (Person, error) {
-	row := q.db.QueryRow(ctx, personGet, name)
+func (q *Queries) PersonGet(ctx context.Context, id uuid.UUID) (Person, error) {
+	row := q.db.QueryRow(ctx, personGet, id)
 	var i Person
 	err := row.Scan(
 		&i.Name,
 		&i.PasswordHash,
 		&i.Operator,
 		&i.CreatedAt,
+		&i.ID,
 	)
 	return i, err
 }
 
-const personInsert = `-- name: PersonInsert :execrows
+const personGetByName = `-- name: PersonGetByName :one
+SELECT name, password_hash, operator, created_at, id FROM people WHERE name = $1
+`
+
+func (q *Queries) PersonGetByName(ctx context.Context, name string) (Person, error) {
+	row := q.db.QueryRow(ctx, personGetByName, name)
+	var i Person
+	err := row.Scan(
+		&i.Name,
+		&i.PasswordHash,
+		&i.Operator,
+		&i.CreatedAt,
+		&i.ID,
+	)
+	return i, err
+}
+
+const personInsert = `-- name: PersonInsert :one
 INSERT INTO people (name, password_hash, operator, created_at) VALUES ($1, $2, $3, $4)
 ON CONFLICT DO NOTHING
+RETURNING name, password_hash, operator, created_at, id
 `
 
 type PersonInsertParams struct {
@@ -47,21 +69,27 @@ type PersonInsertParams struct {
 	CreatedAt    time.Time
 }
 
-func (q *Queries) PersonInsert(ctx context.Context, arg PersonInsertParams) (int64, error) {
-	result, err := q.db.Exec(ctx, personInsert,
+// Returns no row if the name is taken.
+func (q *Queries) PersonInsert(ctx context.Context, arg PersonInsertParams) (Person, error) {
+	row := q.db.QueryRow(ctx, personInsert,
 		arg.Name,
 		arg.PasswordHash,
 		arg.Operator,
 		arg.CreatedAt,
 	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+	var i Person
+	err := row.Scan(
+		&i.Name,
+		&i.PasswordHash,
+		&i.Operator,
+		&i.CreatedAt,
+		&i.ID,
+	)
+	return i, err
 }
 
 const personList = `-- name: PersonList :many
-SELECT name, password_hash, operator, created_at FROM people ORDER BY name
+SELECT name, password_hash, operator, created_at, id FROM people ORDER BY name
 `
 
 func (q *Queries) PersonList(ctx context.Context) ([]Person, error) {
@@ -78,6 +106,7 @@ func (q *Queries) PersonList(ctx context.Context) ([]Person, error) {
 			&i.PasswordHash,
 			&i.Operator,
 			&i.CreatedAt,
+			&i.ID,
 		); err != nil {
 			return nil, err
 		}
@@ -93,7 +122,7 @@ const personLockAll = `-- name: PersonLockAll :exec
 LOCK TABLE people IN SHARE ROW EXCLUSIVE MODE
 `
 
-// Changes to accounts are rare, so they take turns. Reading goes on.
+// Changes to accounts are rare, so one lock serializes them all. It does not block reads.
 func (q *Queries) PersonLockAll(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, personLockAll)
 	return err
@@ -103,6 +132,7 @@ const personOperatorExists = `-- name: PersonOperatorExists :one
 SELECT EXISTS (SELECT FROM people WHERE operator AND password_hash <> '')
 `
 
+// The demo's operator has no password, and does not count.
 func (q *Queries) PersonOperatorExists(ctx context.Context) (bool, error) {
 	row := q.db.QueryRow(ctx, personOperatorExists)
 	var exists bool
@@ -111,15 +141,15 @@ func (q *Queries) PersonOperatorExists(ctx context.Context) (bool, error) {
 }
 
 const personSetPassword = `-- name: PersonSetPassword :exec
-UPDATE people SET password_hash = $1 WHERE name = $2
+UPDATE people SET password_hash = $1 WHERE id = $2
 `
 
 type PersonSetPasswordParams struct {
 	PasswordHash string
-	Name         string
+	ID           uuid.UUID
 }
 
 func (q *Queries) PersonSetPassword(ctx context.Context, arg PersonSetPasswordParams) error {
-	_, err := q.db.Exec(ctx, personSetPassword, arg.PasswordHash, arg.Name)
+	_, err := q.db.Exec(ctx, personSetPassword, arg.PasswordHash, arg.ID)
 	return err
 }

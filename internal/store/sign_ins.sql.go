@@ -8,6 +8,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/google/uuid"
 )
 
 const signInDelete = `-- name: SignInDelete :exec
@@ -19,28 +21,29 @@ func (q *Queries) SignInDelete(ctx context.Context, hash []byte) error {
 	return err
 }
 
-const signInDeleteOfOutsider = `-- name: SignInDeleteOfOutsider :exec
+const signInDeleteIfNoAccess = `-- name: SignInDeleteIfNoAccess :exec
 DELETE FROM sign_ins USING people
-WHERE people.name = $1 AND sign_ins.person = people.name AND NOT people.operator
-    AND NOT EXISTS (SELECT FROM members WHERE members.person = people.name)
+WHERE people.id = $1 AND sign_ins.person_id = people.id AND NOT people.operator
+    AND NOT EXISTS (SELECT FROM members WHERE members.person_id = people.id)
 `
 
-func (q *Queries) SignInDeleteOfOutsider(ctx context.Context, person string) error {
-	_, err := q.db.Exec(ctx, signInDeleteOfOutsider, person)
+// Signs a person out if they are neither an operator nor a member of any app.
+func (q *Queries) SignInDeleteIfNoAccess(ctx context.Context, personID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, signInDeleteIfNoAccess, personID)
 	return err
 }
 
 const signInDeleteOfPerson = `-- name: SignInDeleteOfPerson :exec
-DELETE FROM sign_ins WHERE person = $1
+DELETE FROM sign_ins WHERE person_id = $1
 `
 
-func (q *Queries) SignInDeleteOfPerson(ctx context.Context, person string) error {
-	_, err := q.db.Exec(ctx, signInDeleteOfPerson, person)
+func (q *Queries) SignInDeleteOfPerson(ctx context.Context, personID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, signInDeleteOfPerson, personID)
 	return err
 }
 
 const signInGetPerson = `-- name: SignInGetPerson :one
-SELECT people.name, people.password_hash, people.operator, people.created_at FROM sign_ins JOIN people ON people.name = sign_ins.person WHERE hash = $1 AND expires_at > $2
+SELECT people.name, people.password_hash, people.operator, people.created_at, people.id FROM sign_ins JOIN people ON people.id = sign_ins.person_id WHERE hash = $1 AND expires_at > $2
 `
 
 type SignInGetPersonParams struct {
@@ -56,26 +59,28 @@ func (q *Queries) SignInGetPerson(ctx context.Context, arg SignInGetPersonParams
 		&i.PasswordHash,
 		&i.Operator,
 		&i.CreatedAt,
+		&i.ID,
 	)
 	return i, err
 }
 
 const signInInsert = `-- name: SignInInsert :exec
-WITH swept AS (DELETE FROM sign_ins WHERE sign_ins.expires_at <= $4)
-INSERT INTO sign_ins (hash, person, expires_at) VALUES ($1, $2, $3)
+WITH expired AS (DELETE FROM sign_ins WHERE sign_ins.expires_at <= $4)
+INSERT INTO sign_ins (hash, person_id, expires_at) VALUES ($1, $2, $3)
 `
 
 type SignInInsertParams struct {
 	Hash      []byte
-	Person    string
+	PersonID  uuid.UUID
 	ExpiresAt time.Time
 	Now       time.Time
 }
 
+// Also deletes the sign-ins that have expired, so that no job has to.
 func (q *Queries) SignInInsert(ctx context.Context, arg SignInInsertParams) error {
 	_, err := q.db.Exec(ctx, signInInsert,
 		arg.Hash,
-		arg.Person,
+		arg.PersonID,
 		arg.ExpiresAt,
 		arg.Now,
 	)
