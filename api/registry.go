@@ -65,14 +65,26 @@ func (s *server) listOverrides(ctx context.Context, in *inApp) (*body[overrideLi
 }
 
 type overrideChange struct {
-	Enabled               jsontext.Value `json:"enabled,omitzero" doc:"true, false, or null to reset."`
-	Risk                  jsontext.Value `json:"risk,omitzero" doc:"low, medium, high, or null to reset."`
-	RequireConfirmation   jsontext.Value `json:"requireConfirmation,omitzero" doc:"true, false, or null to reset."`
-	RequireUIConfirmation jsontext.Value `json:"requireUiConfirmation,omitzero" doc:"true, false, or null to reset."`
-	Level                 jsontext.Value `json:"level,omitzero" doc:"0 to 100, a level's name, or null to reset."`
-	Delegable             jsontext.Value `json:"delegable,omitzero" doc:"false, or null to reset."`
-	Reason                string         `json:"reason,omitempty" doc:"Required for a setting that is looser than published."`
-	Revision              int32          `json:"revision,omitzero" minimum:"0" doc:"The revision that you saw. If the action has changed since, the answer is 409 and says how."`
+	// Values takes every other key of the body. The schema allows only the names of settings.
+	Values   map[registry.Setting]jsontext.Value `json:",embed"`
+	Reason   string                              `json:"reason,omitempty" doc:"Required for a setting that is looser than published."`
+	Revision int32                               `json:"revision,omitzero" minimum:"0" doc:"The revision that you saw. If the action has changed since, the answer is 409 and says how."`
+}
+
+// TransformSchema gives the schema a property for each setting in place of Values. The properties
+// have no type, because the registry checks the values and its errors name the fix.
+func (overrideChange) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
+	delete(schema.Properties, "Values")
+	schema.Required = nil
+	for _, spec := range registry.Settings {
+		description := spec.Label + ": " + spec.Accepts() + ", or null to reset."
+		if spec.OnlyTightens {
+			description += " It cannot be looser than published."
+		}
+		schema.Properties[string(spec.Name)] = &huma.Schema{Description: description}
+	}
+	schema.PrecomputeMessages()
+	return schema
 }
 
 func (s *server) override(ctx context.Context, in *struct {
@@ -81,16 +93,7 @@ func (s *server) override(ctx context.Context, in *struct {
 	Body   overrideChange
 },
 ) (*body[overrideList], error) {
-	change := registry.Change{Action: in.Action, By: actorOf(ctx), Reason: in.Body.Reason, Seen: in.Body.Revision, Values: map[registry.Setting]jsontext.Value{}}
-	for setting, value := range map[registry.Setting]jsontext.Value{
-		registry.Enabled: in.Body.Enabled, registry.Risk: in.Body.Risk,
-		registry.RequireConfirmation: in.Body.RequireConfirmation, registry.RequireUIConfirmation: in.Body.RequireUIConfirmation,
-		registry.Level: in.Body.Level, registry.Delegable: in.Body.Delegable,
-	} {
-		if value != nil {
-			change.Values[setting] = value
-		}
-	}
+	change := registry.Change{Action: in.Action, Values: in.Body.Values, By: actorOf(ctx), Reason: in.Body.Reason, Seen: in.Body.Revision}
 	revision, err := s.Apps.Override(ctx, in.App, change)
 	if err != nil {
 		return nil, err

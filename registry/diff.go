@@ -64,7 +64,7 @@ func edits(old, now *Action) (found []Edit) {
 func (a *Action) text(key string) string {
 	flag := func(set bool) string {
 		if set {
-			return string(on)
+			return string(On)
 		}
 		return ""
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/sayso-dev/sayso/risk"
 )
 
-// The errors that Overrides.Apply wraps, with the fix.
+// Overrides.Apply wraps these errors in a message that names the fix.
 var (
 	ErrUnknownAction  = errors.New("unknown action")
 	ErrReasonRequired = errors.New("reason required")
@@ -45,38 +45,42 @@ type Change struct {
 	Values     map[Setting]jsontext.Value
 	By, Reason string
 	At         time.Time
-	// Seen is the number of the revision that its author saw, or 0. Apply does not read it.
+	// Seen is the number of the revision that the author saw, or 0. It is for the caller of Apply,
+	// which refuses a change to an action that has changed since.
 	Seen int32
 }
 
-// MaxReasonLength is the most characters in a reason, which every later revision carries.
+// MaxReasonLength is the most characters in a reason. It is bounded because every later revision stores it again.
 const MaxReasonLength = 1000
 
 // Apply returns the overrides with all of a change made, or an error and none of it. It leaves o
 // as it was. The manifest is the published one, and nil before the first publish.
 func (o Overrides) Apply(m *Manifest, c Change) (Overrides, error) {
 	if len(c.Values) == 0 {
-		return nil, fmt.Errorf("%w: name at least one of the settings %v", ErrBadValue, allSettings)
+		return nil, fmt.Errorf("%w: name at least one of the settings %v", ErrBadValue, settingNames())
 	}
 	if utf8.RuneCountInString(c.Reason) > MaxReasonLength {
 		return nil, fmt.Errorf("%w: a reason holds %d characters at most: shorten it", ErrBadValue, MaxReasonLength)
 	}
 	action := m.byName()[c.Action]
-	orphaned := slices.ContainsFunc(o, func(old Override) bool { return old.Action == c.Action })
+	hasOverrides := slices.ContainsFunc(o, func(old Override) bool { return old.Action == c.Action })
 	result := append(Overrides{}, o...)
 	for _, setting := range slices.Sorted(maps.Keys(c.Values)) {
-		if !slices.Contains(allSettings, setting) {
-			return nil, fmt.Errorf("%w: %q is not a setting: use one of %v", ErrBadValue, clip(string(setting), 60), allSettings)
+		spec := setting.Spec()
+		if spec == nil {
+			return nil, fmt.Errorf("%w: %q is not a setting: use one of %v", ErrBadValue, clip(string(setting), 60), settingNames())
 		}
 		reset := c.Values[setting].Kind() == nullNode
-		if action == nil && (!reset || !orphaned) {
+		// An action that is gone can still have its leftover overrides reset.
+		clearsLeftover := reset && hasOverrides
+		if action == nil && !clearsLeftover {
 			return nil, fmt.Errorf("%w: %q is not in the registry: check the name, or publish it first", ErrUnknownAction, clip(c.Action, 128))
 		}
 		result = slices.DeleteFunc(result, func(old Override) bool { return old.Action == c.Action && old.Setting == setting })
 		if reset {
 			continue
 		}
-		override, err := c.override(action, setting)
+		override, err := c.override(action, spec)
 		if err != nil {
 			return nil, err
 		}
@@ -88,46 +92,42 @@ func (o Overrides) Apply(m *Manifest, c Change) (Overrides, error) {
 	return result, nil
 }
 
-func (c Change) override(action *Action, setting Setting) (Override, error) {
-	o := Override{Action: c.Action, Setting: setting, By: c.By, Reason: strings.TrimSpace(c.Reason), At: c.At}
-	if err := o.Value.UnmarshalJSON(c.Values[setting]); err != nil || !slices.Contains(setting.values(), o.Value) {
-		return o, fmt.Errorf("%w: %s must be %s, or null to reset it", ErrBadValue, setting, setting.choices())
+func (c Change) override(action *Action, spec *SettingSpec) (Override, error) {
+	value, ok := spec.Parse(c.Values[spec.Name])
+	if !ok {
+		return Override{}, fmt.Errorf("%w: %s must be %s, or null to reset it", ErrBadValue, spec.Name, spec.Accepts())
 	}
-	if setting == Delegable && o.Value == on && !action.Delegable {
-		return o, fmt.Errorf("%w: only a publish can make %s delegable", ErrBadValue, c.Action)
-	}
-	published := setting.In(action.Policy().Settings)
-	o.Loosens = setting.Loosens(action, o.Value)
-	switch {
+	o := Override{Action: c.Action, Setting: spec.Name, Value: value, Loosens: spec.Loosens(action, value), By: c.By, Reason: strings.TrimSpace(c.Reason), At: c.At}
+	switch published := spec.Published(action); {
+	case o.Loosens && spec.OnlyTightens:
+		return o, fmt.Errorf("%w: only a publish can make %s of %s looser than the published %s", ErrBadValue, spec.Name, c.Action, published)
 	case o.Loosens && action.Locked:
-		return o, fmt.Errorf("%w: %s of %s cannot be looser than the published %s: change it in the manifest and publish", ErrLocked, setting, c.Action, published)
+		return o, fmt.Errorf("%w: %s of %s cannot be looser than the published %s: change it in the manifest and publish", ErrLocked, spec.Name, c.Action, published)
 	case o.Loosens && o.Reason == "":
-		return o, fmt.Errorf("%w: %s %s is looser than the published %s: say why in \"reason\"", ErrReasonRequired, setting, o.Value, published)
+		return o, fmt.Errorf("%w: %s %s is looser than the published %s: say why in \"reason\"", ErrReasonRequired, spec.Name, o.Value, published)
 	}
 	return o, nil
 }
 
-// Loosens reports whether a value of the setting allows more than the action as published.
-func (s Setting) Loosens(action *Action, value Value) bool {
-	return s.looser(value, s.In(action.Policy().Settings))
-}
-
-// Yields reports whether the action's published value stands in place of the override. Only an
-// override that was made to loosen, of an action that is not locked, may hold it looser than published.
-func (o Override) Yields(action *Action) bool {
-	return o.looserThan(action) && (!o.Loosens || action.Locked)
+// Superseded reports whether the override has no effect, because the action has since been published stricter.
+func (o Override) Superseded(action *Action) bool {
+	return o.looserThan(action) && !o.mayLoosen(action)
 }
 
 // HoldsLooser reports whether the override keeps the action looser than it is published.
 func (o Override) HoldsLooser(action *Action) bool {
-	return o.looserThan(action) && !o.Yields(action)
+	return o.looserThan(action) && o.mayLoosen(action)
 }
 
 func (o Override) looserThan(action *Action) bool {
-	published := action.Policy().Settings
-	overridden := published
-	o.Setting.set(&overridden, o.Value)
-	return o.Setting.looser(o.Setting.In(overridden), o.Setting.In(published))
+	spec := o.Setting.Spec()
+	return spec != nil && spec.Loosens(action, o.Value)
+}
+
+// mayLoosen is true only for an override that was made in order to loosen, and so has a reason.
+// One that was made to tighten must not undo a later, stricter publish.
+func (o Override) mayLoosen(action *Action) bool {
+	return o.Loosens && !action.Locked && !o.Setting.Spec().OnlyTightens
 }
 
 // Of returns one action's overrides.
@@ -160,9 +160,9 @@ func (r *Revision) With(o Overrides) *Revision {
 	next.entries, next.byName = slices.Clone(r.entries), maps.Clone(r.byName)
 	overrides := o.byAction()
 	for i, entry := range r.entries {
-		if policy := overrides[entry.Name].effective(&entry.Action); policy.Settings != entry.Effective.Settings {
+		if overridden := overrides[entry.Name].inEffect(&entry.Action); !maps.Equal(overridden, entry.overridden) {
 			changed := *entry
-			changed.Effective = policy
+			changed.setOverridden(overridden)
 			next.entries[i], next.byName[entry.Name] = &changed, &changed
 		}
 	}
@@ -177,15 +177,28 @@ func (o Overrides) byAction() map[string]Overrides {
 	return grouped
 }
 
-// effective returns the action's policy under o, which must be its own overrides.
-func (o Overrides) effective(action *Action) risk.Policy {
-	policy := *action.Policy()
+// inEffect returns the values of those overrides that have an effect. They must all be this action's.
+func (o Overrides) inEffect(action *Action) (values map[Setting]Value) {
 	for _, override := range o {
-		if !override.Yields(action) {
-			override.Setting.set(&policy.Settings, override.Value)
-			policy.ConfirmationOverridden = policy.ConfirmationOverridden || override.Setting == RequireConfirmation && override.Value == on
+		spec := override.Setting.Spec()
+		if spec == nil || override.Superseded(action) {
+			continue
+		}
+		if values == nil {
+			values = map[Setting]Value{}
+		}
+		values[spec.Name] = spec.orStrictest(override.Value)
+	}
+	return values
+}
+
+// effectivePolicy returns the action's policy with the result of inEffect applied.
+func effectivePolicy(action *Action, overridden map[Setting]Value) risk.Policy {
+	policy := *action.Policy()
+	for setting, value := range overridden {
+		if apply := setting.Spec().apply; apply != nil {
+			apply(&policy, value)
 		}
 	}
-	policy.Delegable = policy.Delegable && action.Delegable
 	return policy
 }

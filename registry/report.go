@@ -75,7 +75,7 @@ func Compare(before, after *Manifest, o Overrides) Report {
 		case action == nil:
 			r.Orphaned = append(r.Orphaned, override.note("but the action is gone"))
 		case override.HoldsLooser(action):
-			r.HeldLooser = append(r.HeldLooser, override.note("but published as "+string(override.Setting.In(action.Policy().Settings))))
+			r.HeldLooser = append(r.HeldLooser, override.note("but published as "+string(override.Setting.Spec().Published(action))))
 		}
 	}
 	return r
@@ -89,12 +89,13 @@ func changedKeys(old, now *Action) (keys []string) {
 }
 
 func loosenings(old, now *Action, overrides Overrides) (ways []string) {
-	for _, setting := range allSettings {
-		if setting == RequireConfirmation && now.RequireUIConfirmation && overrides.effective(now).RequireUIConfirmation {
-			continue // A tap is a confirmation.
+	needsTap := now.RequireUIConfirmation && effectivePolicy(now, overrides.inEffect(now)).RequireUIConfirmation
+	for _, spec := range Settings {
+		if spec.Name == RequireConfirmation && needsTap {
+			continue // A tap is a confirmation, so dropping this setting loosens nothing.
 		}
-		if from, to := setting.In(old.Policy().Settings), setting.In(now.Policy().Settings); setting.looser(to, from) {
-			ways = append(ways, fmt.Sprintf("%s goes from %s to %s", setting, from, to))
+		if from, to := spec.Published(old), spec.Published(now); spec.looser(to, from) {
+			ways = append(ways, fmt.Sprintf("%s goes from %s to %s", spec.Name, from, to))
 		}
 	}
 	for _, permission := range old.Permissions {

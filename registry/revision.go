@@ -36,6 +36,8 @@ type Entry struct {
 	// Position is the action's place in its revision's Actions.
 	Position int
 
+	// overridden holds the values of the overrides that are in effect.
+	overridden map[Setting]Value
 	// checker compiles the schema on first use, since most actions of a large registry are never called.
 	checker func() (*checker, error)
 }
@@ -76,10 +78,9 @@ func newEntry(action Action, overrides Overrides) *Entry {
 	action.Parameters = parameters.compact()
 	shape := sha256.Sum256(append([]byte(string(action.Kind)+action.HTTP.String()), parameters.canonical()...))
 
-	return &Entry{
-		Action:    action,
-		Effective: overrides.effective(&action),
-		Shape:     hex.EncodeToString(shape[:16]),
+	entry := &Entry{
+		Action: action,
+		Shape:  hex.EncodeToString(shape[:16]),
 		checker: sync.OnceValues(func() (*checker, error) {
 			if unreadable != nil {
 				return nil, unreadable
@@ -87,6 +88,21 @@ func newEntry(action Action, overrides Overrides) *Entry {
 			return newChecker(action.Parameters)
 		}),
 	}
+	entry.setOverridden(overrides.inEffect(&action))
+	return entry
+}
+
+func (e *Entry) setOverridden(values map[Setting]Value) {
+	e.overridden, e.Effective = values, effectivePolicy(&e.Action, values)
+}
+
+// Value returns the value of a setting that is in effect: an override's, or else the published one.
+// The setting must be one of [Settings].
+func (e *Entry) Value(setting Setting) Value {
+	if value, isOverridden := e.overridden[setting]; isOverridden {
+		return value
+	}
+	return setting.Spec().Published(&e.Action)
 }
 
 // Actions returns every action, disabled ones too, in the manifest's order.

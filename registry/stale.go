@@ -1,22 +1,22 @@
 package registry
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 )
 
-// Standing is what decides how one action may be used: how it is published, and its overrides.
-type Standing struct {
+// ActionState is all that decides how one action may be used: how it is published, and its overrides.
+type ActionState struct {
 	// Action is nil if it is not published.
 	Action    *Action
 	Overrides Overrides
 }
 
-// standingKeys are the published keys that someone weighs when they override an action.
-var standingKeys = []string{"permissions", "risk", "requireConfirmation", "requireUiConfirmation", "locked"}
-
-// Since lists what someone who saw the action as it stood before has not seen. Each path is a key or a setting.
-func (s Standing) Since(before Standing) (unseen Problems) {
+// Since lists the changes that someone has missed if they last saw the action as before.
+// The path of each is a key of the manifest or a setting.
+func (s ActionState) Since(before ActionState) (unseen Problems) {
 	add := func(path, format string, args ...any) {
 		unseen = append(unseen, Problem{path, Visible(fmt.Sprintf(format, args...))})
 	}
@@ -26,31 +26,30 @@ func (s Standing) Since(before Standing) (unseen Problems) {
 	case before.Action != nil && s.Action == nil:
 		add("", "the action was removed by a publish")
 	case s.Action != nil:
-		for _, edit := range edits(before.Action, s.Action) {
-			if slices.Contains(standingKeys, edit.Key) {
-				add(edit.Key, "was changed by a publish, from %s to %s", edit.shown(edit.Before), edit.shown(edit.After))
-			}
+		for _, edit := range policyEdits(before.Action, s.Action) {
+			add(edit.Key, "was changed by a publish, from %s to %s", edit.Before, edit.After)
 		}
 	}
-	for _, setting := range allSettings {
-		switch old, now := before.Overrides.For(setting), s.Overrides.For(setting); {
-		case now == nil && old != nil:
-			add(string(setting), "was reset to the published value")
-		case now != nil && (old == nil || old.Value != now.Value || !old.At.Equal(now.At)):
-			add(string(setting), "was set to %s by %s%s", now.Value, now.By, now.why())
+	for _, spec := range Settings {
+		switch old, now := before.Overrides.For(spec.Name), s.Overrides.For(spec.Name); {
+		case now == nil && old == nil:
+		case now == nil:
+			add(string(spec.Name), "was reset to the published value")
+		case old == nil || old.Value != now.Value || !old.At.Equal(now.At):
+			add(string(spec.Name), "was set to %s by %s%s", now.Value, now.By, now.why())
 		}
 	}
 	return unseen
 }
 
-// shown names a value of one of the standingKeys.
-func (e Edit) shown(value string) string {
-	switch {
-	case value != "":
-		return value
-	case e.Key == "permissions":
-		return "none"
-	default:
-		return string(off)
+// policyEdits lists the published changes that matter to someone who overrides an action: those to its
+// permissions, its settings and its lock.
+func policyEdits(old, now *Action) []Edit {
+	permissions := func(a *Action) string { return cmp.Or(a.text("permissions"), "none") }
+	all := []Edit{{"permissions", permissions(old), permissions(now)}}
+	for _, spec := range Settings {
+		all = append(all, Edit{string(spec.Name), string(spec.Published(old)), string(spec.Published(now))})
 	}
+	all = append(all, Edit{"locked", strconv.FormatBool(old.Locked), strconv.FormatBool(now.Locked)})
+	return slices.DeleteFunc(all, func(edit Edit) bool { return edit.Before == edit.After })
 }

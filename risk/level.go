@@ -54,6 +54,14 @@ func (l Level) Name() string {
 	return presetNames[max(i-1, 0)] + "+"
 }
 
+// Label writes a level for people who run the app: "Writer+ (45)".
+func (l Level) Label() string {
+	if l == Nobody {
+		return "Nobody"
+	}
+	return fmt.Sprintf("%s (%d)", l.Name(), l)
+}
+
 // Levels are those of a user, and of the assistant that acts for them.
 type Levels struct {
 	User      Level `json:"user"`

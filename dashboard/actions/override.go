@@ -11,7 +11,6 @@ import (
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
-	"github.com/sayso-dev/sayso/risk"
 )
 
 // reset is the value that a Reset button sends.
@@ -27,7 +26,7 @@ type request struct {
 	reason  string
 }
 
-// refusal is a change that was not made, kept so that it can be made again with nothing retyped.
+// refusal is a change that was not made. The page keeps it, so that it can be sent again without retyping.
 type refusal struct {
 	request
 	fault  *fault.Error
@@ -47,24 +46,14 @@ func (f *refusal) httpStatus() int {
 func override(r *ui.Request, show showActions) error {
 	form := r.PostForm
 	// An unticked box sends nothing.
-	asked := request{form.Get("action"), registry.Setting(form.Get("setting")), cmp.Or(registry.Value(form.Get("value")), off), form.Get("reason")}
-	if level, err := risk.ParseLevel(string(asked.value)); err == nil {
-		asked.value = levelValue(level)
-	}
+	asked := request{form.Get("action"), registry.Setting(form.Get("setting")), cmp.Or(registry.Value(form.Get("value")), registry.Off), form.Get("reason")}
 	seen := number(form.Get("revision"))
 	if seen < 1 {
 		return errUnseen
 	}
-	// Going back to the published value leaves no override to outlive the next publish.
-	if entry := r.App.Live.Action(asked.action); entry != nil && asked.value == asked.setting.In(entry.Policy().Settings) {
-		asked.value = reset
-	}
-	value := jsontext.Value("null")
-	if asked.value != reset {
-		value = store.Document(registry.Value(store.Text(string(asked.value))))
-	}
+	asked.normalise(r.App.Live.Action(asked.action))
 	_, err := r.Apps.Override(r.Context(), r.App.ID, registry.Change{
-		Action: asked.action, Values: map[registry.Setting]jsontext.Value{asked.setting: value}, By: r.Actor.Name, Reason: asked.reason, Seen: seen,
+		Action: asked.action, Values: map[registry.Setting]jsontext.Value{asked.setting: asked.document()}, By: r.Actor.Name, Reason: asked.reason, Seen: seen,
 	})
 	if err == nil {
 		return r.Done(asked.done(), r.URL.RequestURI())
@@ -77,17 +66,41 @@ func override(r *ui.Request, show showActions) error {
 	return show(r, &refusal{asked, known, unseen})
 }
 
-func (q request) done() string {
-	if q.value == reset {
-		return fmt.Sprintf("%s: “%s” is back to its published value.", q.action, settingLabels[q.setting])
+// normalise rewrites the value in its normal form. If that is the action's published value, the request
+// becomes a reset, so that it leaves no override to outlive the next publish.
+// An unknown action, setting or value is left for the registry to refuse.
+func (q *request) normalise(action *registry.Entry) {
+	spec := q.setting.Spec()
+	if spec == nil || action == nil {
+		return
 	}
-	return fmt.Sprintf("%s: “%s” is now %s.", q.action, settingLabels[q.setting], valueLabel(q.value))
+	switch value, ok := spec.Parse(q.document()); {
+	case ok && value == spec.Published(&action.Action):
+		q.value = reset
+	case ok:
+		q.value = value
+	}
 }
 
-// command words the request for the button that sends it again.
-func (q request) command() string {
+// document returns the value as the registry takes it.
+func (q *request) document() jsontext.Value {
 	if q.value == reset {
-		return fmt.Sprintf("Reset “%s”", settingLabels[q.setting])
+		return jsontext.Value("null")
 	}
-	return fmt.Sprintf("Set “%s” to %s", settingLabels[q.setting], valueLabel(q.value))
+	return store.Document(registry.Value(store.Text(string(q.value))))
+}
+
+func (q *request) done() string {
+	if q.value == reset {
+		return fmt.Sprintf("%s: “%s” is back to its published value.", q.action, q.setting.Label())
+	}
+	return fmt.Sprintf("%s: “%s” is now %s.", q.action, q.setting.Label(), q.setting.ValueLabel(q.value))
+}
+
+// command returns the text of the button that sends the request again.
+func (q *request) command() string {
+	if q.value == reset {
+		return fmt.Sprintf("Reset “%s”", q.setting.Label())
+	}
+	return fmt.Sprintf("Set “%s” to %s", q.setting.Label(), q.setting.ValueLabel(q.value))
 }

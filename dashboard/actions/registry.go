@@ -29,7 +29,7 @@ func showRegistry(r *ui.Request, refused *refusal) error {
 		if w.holdsLooser() {
 			view.looser++
 		}
-		if w.yields() {
+		if w.hasSuperseded() {
 			view.yielding++
 		}
 		if wanted.passes(w) {
@@ -70,7 +70,7 @@ var kinds = []struct {
 }{
 	{"overridden", "Overridden", func(w row) bool { return len(w.overrides) > 0 }},
 	{"looser", "Looser than published", row.holdsLooser},
-	{"yielding", "Override not in effect", row.yields},
+	{"yielding", "Override not in effect", row.hasSuperseded},
 	{"locked", "Locked", func(w row) bool { return w.Locked }},
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
-	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/registry"
@@ -67,47 +66,8 @@ func (w row) holdsLooser() bool {
 	return slices.ContainsFunc(w.overrides, func(o registry.Override) bool { return o.HoldsLooser(&w.Action) })
 }
 
-func (w row) yields() bool {
-	return slices.ContainsFunc(w.overrides, func(o registry.Override) bool { return o.Yields(&w.Action) })
-}
-
-// control is one setting of one action.
-type control struct {
-	row
-	setting registry.Setting
-}
-
-func (c control) id() string                   { return c.Name + ":" + string(c.setting) }
-func (c control) label() string                { return settingLabels[c.setting] + " for " + c.Name }
-func (c control) value() registry.Value        { return c.setting.In(c.Effective.Settings) }
-func (c control) published() registry.Value    { return c.setting.In(c.Policy().Settings) }
-func (c control) override() *registry.Override { return c.overrides.For(c.setting) }
-
-// forced says why a confirmation is on whatever its own value, or is empty. It asks the decision,
-// as if the action were enabled, so that the page cannot disagree with the gate.
-func (c control) forced() string {
-	policy := c.Effective
-	policy.Enabled = true
-	switch reason := risk.Decide(&policy, risk.Actor{Permissions: policy.Permissions}).Reason; {
-	case c.setting != registry.RequireConfirmation && c.setting != registry.RequireUIConfirmation:
-		return ""
-	case reason == risk.HighRisk:
-		return "Forced by High"
-	case reason == risk.TapRequired && c.setting == registry.RequireConfirmation:
-		return "Forced by tap"
-	default:
-		return ""
-	}
-}
-
-// barred reports whether a lock would refuse the value.
-func (c control) barred(value registry.Value) bool {
-	return c.Locked && c.setting.Loosens(&c.Action, value)
-}
-
-// fixed reports whether this person cannot change the control.
-func (c control) fixed(r *ui.Request) bool {
-	return !r.Can(accounts.Steer) || c.forced() != "" || c.setting != registry.Risk && c.value() == on && c.barred(off)
+func (w row) hasSuperseded() bool {
+	return slices.ContainsFunc(w.overrides, func(o registry.Override) bool { return o.Superseded(&w.Action) })
 }
 
 func actionPath(r *ui.Request, name string) string {

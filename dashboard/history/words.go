@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/apps"
@@ -119,33 +120,33 @@ func publishStep(event audit.Event) string {
 	return text
 }
 
-var settingLabels = map[registry.Setting]string{
-	registry.Enabled: "Enabled", registry.Risk: "Risk tier",
-	registry.RequireConfirmation: "Requires confirmation", registry.RequireUIConfirmation: "Requires an on-screen tap",
-	registry.Level: "Level", registry.Delegable: "Delegation",
-}
-
 func overrideStep(event audit.Event) string {
-	var values map[registry.Setting]any
+	var values map[registry.Setting]jsontext.Value
 	if json.Unmarshal(event.Change, &values) != nil {
 		return "Changed an override."
 	}
 	var steps []string
 	for _, setting := range slices.Sorted(maps.Keys(values)) {
-		label := "“" + cmp.Or(settingLabels[setting], string(setting)) + "”"
-		switch value := values[setting]; value {
-		case nil:
-			steps = append(steps, "Reset "+label+" to its published value.")
-		case true:
-			steps = append(steps, "Turned "+label+" on.")
-		case false:
-			steps = append(steps, "Turned "+label+" off.")
-		default:
-			if level, err := risk.ParseLevel(fmt.Sprint(value)); err == nil {
-				value = apps.LevelLabel(level)
-			}
-			steps = append(steps, fmt.Sprintf("Set %s to %v.", label, value))
-		}
+		steps = append(steps, settingStep(setting, values[setting]))
 	}
 	return strings.Join(steps, " ")
+}
+
+// settingStep describes one change to a setting, from the value that was sent for it.
+func settingStep(setting registry.Setting, sent jsontext.Value) string {
+	label := "“" + setting.Label() + "”"
+	switch sent.Kind() {
+	case jsontext.KindNull:
+		return "Reset " + label + " to its published value."
+	case jsontext.KindTrue:
+		return "Turned " + label + " on."
+	case jsontext.KindFalse:
+		return "Turned " + label + " off."
+	}
+	shown := strings.Trim(string(sent), `"`)
+	if spec := setting.Spec(); spec != nil && spec.Type == registry.LevelType {
+		value, _ := spec.Parse(sent)
+		shown = setting.ValueLabel(value)
+	}
+	return "Set " + label + " to " + shown + "."
 }

@@ -13,7 +13,7 @@ import (
 
 // Override sets or resets settings of one action, and returns the revision that is then live.
 // What it tightens holds on every node from the moment it returns. A change whose author had not
-// seen the action as it now stands is refused, with a fault joined with registry.Problems that say how it changed.
+// seen the action's present state is refused. That error also holds registry.Problems, which say what changed.
 func (s *Service) Override(ctx context.Context, id string, change registry.Change) (*Revision, error) {
 	change.At = s.Now().UTC()
 	var number int32
@@ -27,7 +27,7 @@ func (s *Service) Override(ctx context.Context, id string, change registry.Chang
 		next.Overrides, err = next.Overrides.Apply(next.Manifest, change)
 		switch {
 		case unseen != nil && err == nil && next.Overrides.SameValues(app.Live.Overrides):
-			return nil // A double click, or two people of one mind: the first one's reason stays.
+			return nil // This is a double click, or two people made the same change. The first one's reason is kept.
 		case unseen != nil:
 			return errors.Join(errStale, unseen)
 		case err != nil:
@@ -64,7 +64,7 @@ func (s *Service) unseen(ctx context.Context, q *store.Queries, app *App, change
 	if err != nil {
 		return nil, err
 	}
-	return app.Live.Standing(change.Action).Since(seen.Standing(change.Action)), nil
+	return app.Live.StateOf(change.Action).Since(seen.StateOf(change.Action)), nil
 }
 
 func overrideFault(err error) error {

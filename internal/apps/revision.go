@@ -30,13 +30,13 @@ type Revision struct {
 // Tools returns the actions as a model is shown them, in the order of Actions.
 func (r *Revision) Tools() []*model.Tool { return r.tools() }
 
-// Standing returns how an action is published and overridden.
-func (r *Revision) Standing(action string) registry.Standing {
-	standing := registry.Standing{Overrides: r.Overrides.Of(action)}
+// StateOf returns how an action is published and overridden.
+func (r *Revision) StateOf(action string) registry.ActionState {
+	state := registry.ActionState{Overrides: r.Overrides.Of(action)}
 	if entry := r.Action(action); entry != nil {
-		standing.Action = &entry.Action
+		state.Action = &entry.Action
 	}
-	return standing
+	return state
 }
 
 type revisionKey struct {

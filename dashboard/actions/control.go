@@ -1,0 +1,73 @@
+package actions
+
+import (
+	"slices"
+
+	"github.com/sayso-dev/sayso/dashboard/ui"
+	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// settingColumns returns the settings that have a column in the table of actions.
+func settingColumns(live *apps.Revision) (columns []*registry.SettingSpec) {
+	for i, spec := range registry.Settings {
+		hasNoEffect := spec.Type == registry.LevelType && !live.HasLevels()
+		if spec.ShownUnder == "" && !hasNoEffect {
+			columns = append(columns, &registry.Settings[i])
+		}
+	}
+	return columns
+}
+
+// control is one setting of one action.
+type control struct {
+	row
+	spec *registry.SettingSpec
+}
+
+// under returns the controls that share c's column, less those that could change nothing for this action.
+func (c control) under() (controls []control) {
+	for i, spec := range registry.Settings {
+		if spec.ShownUnder == c.spec.Name && spec.CanChange(&c.Action) {
+			controls = append(controls, control{c.row, &registry.Settings[i]})
+		}
+	}
+	return controls
+}
+
+func (c control) id() string                   { return c.Name + ":" + string(c.spec.Name) }
+func (c control) label() string                { return c.spec.Label + " for " + c.Name }
+func (c control) value() registry.Value        { return c.Value(c.spec.Name) }
+func (c control) published() registry.Value    { return c.spec.Published(&c.Action) }
+func (c control) override() *registry.Override { return c.overrides.For(c.spec.Name) }
+
+// forced says why a confirmation is on whatever its own value, or is empty. It asks the decision,
+// as if the action were enabled, so that the page cannot disagree with the gate.
+func (c control) forced() string {
+	policy := c.Effective
+	policy.Enabled = true
+	switch reason := risk.Decide(&policy, risk.Actor{Permissions: policy.Permissions}).Reason; {
+	case c.spec.Name != registry.RequireConfirmation && c.spec.Name != registry.RequireUIConfirmation:
+		return ""
+	case reason == risk.HighRisk:
+		return "Forced by High"
+	case reason == risk.TapRequired && c.spec.Name == registry.RequireConfirmation:
+		return "Forced by tap"
+	default:
+		return ""
+	}
+}
+
+// barred reports whether the action's lock would refuse the value.
+func (c control) barred(value registry.Value) bool {
+	return c.Locked && c.spec.Loosens(&c.Action, value)
+}
+
+// readOnly reports whether this person cannot change the control.
+func (c control) readOnly(r *ui.Request) bool {
+	hasOtherValue := slices.ContainsFunc(c.spec.Values, func(value registry.Value) bool { return value != c.value() && !c.barred(value) })
+	stuckSwitch := c.spec.Type == registry.SwitchType && !hasOtherValue
+	return !r.Can(accounts.Steer) || c.forced() != "" || stuckSwitch
+}
