@@ -23,7 +23,8 @@ import (
 
 var fixtureName = flag.String("fixture", "", "write a new fixture of this name to testdata")
 
-// notes are what was known outside a fixture's database when it was made. Their secrets open nothing else.
+// notes hold what a test needs to know about a fixture and cannot read from its database.
+// The secrets in them were made for that fixture and are used nowhere else.
 type notes struct {
 	At          time.Time        `json:"at"`
 	Credentials apps.Credentials `json:"credentials"`
@@ -63,7 +64,7 @@ func TestANewFixtureOpensWhole(t *testing.T) {
 	t.Parallel()
 	d, made := fill(t)
 	data := backUp(t, d.DatabaseURL)
-	opensWhole(t, data, made)
+	opensWhole(t, restored(t, data), made)
 	if *fixtureName != "" && !t.Failed() {
 		path := filepath.Join("testdata", *fixtureName)
 		must(0, os.WriteFile(path+".zip", data, 0o644))(t)
@@ -80,16 +81,20 @@ func TestEveryStoredFixtureOpensWhole(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			var made notes
-			must(0, json.Unmarshal(must(os.ReadFile(strings.TrimSuffix(path, "zip")+"json"))(t), &made))(t)
-			opensWhole(t, must(os.ReadFile(path))(t), made)
+			data, made := readFixture(t, path)
+			opensWhole(t, restored(t, data), made)
 		})
 	}
 }
 
-// opensWhole restores a backup of what fill made, sets the clock back to then, and uses all of it.
-func opensWhole(t *testing.T, data []byte, made notes) {
-	d := dashboardtest.Over(t, apitest.Reopen(t, restored(t, data), made.Credentials, made.At))
+func readFixture(t *testing.T, path string) (data []byte, made notes) {
+	must(0, json.Unmarshal(must(os.ReadFile(strings.TrimSuffix(path, "zip")+"json"))(t), &made))(t)
+	return must(os.ReadFile(path))(t), made
+}
+
+// opensWhole starts a node on a database that fill made, sets the clock back to then, and uses all that it holds.
+func opensWhole(t *testing.T, databaseURL string, made notes) *dashboardtest.Dashboard {
+	d := dashboardtest.Over(t, apitest.Reopen(t, databaseURL, made.Credentials, made.At))
 	chat := ada(d.Install)
 	chat.Do("GET", "/threads/kept", nil).Want(200, `walnut wants add_note \u0000 \\N\t\"é\"\n`, "Hello, walnut.")
 	chat.Do("GET", "/actions", nil).Want(200, "refund_order").Lacks("expedite")
@@ -127,4 +132,5 @@ func opensWhole(t *testing.T, data []byte, made notes) {
 	}
 	d.Publish(apitest.FullManifest + "  - {name: added_later, risk: low}\n")
 	chat.Do("GET", "/actions", nil).Want(200, "added_later").Lacks("expedite")
+	return d
 }

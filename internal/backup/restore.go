@@ -70,6 +70,19 @@ func (f *File) check(r io.ReaderAt, size int64) (err error) {
 
 // Restore fills an empty database, all or nothing, and brings it up to this Sayso's schema. If it is cut short, it can be run again.
 func (f *File) Restore(ctx context.Context, databaseURL string) error {
+	if err := f.restoreAsItWas(ctx, databaseURL); err != nil {
+		return err
+	}
+	// Opening the database runs the migrations that are newer than the backup.
+	db, err := store.Open(ctx, databaseURL)
+	if err == nil {
+		db.Close()
+	}
+	return err
+}
+
+// restoreAsItWas fills an empty database, and leaves it at the backup's schema version.
+func (f *File) restoreAsItWas(ctx context.Context, databaseURL string) error {
 	conn, err := connect(ctx, databaseURL)
 	if err != nil {
 		return err
@@ -81,14 +94,7 @@ func (f *File) Restore(ctx context.Context, databaseURL string) error {
 	if err := f.makeSchema(ctx, conn.Config()); err != nil {
 		return err
 	}
-	if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return f.load(ctx, tx) }); err != nil {
-		return err
-	}
-	db, err := store.Open(ctx, databaseURL)
-	if err == nil {
-		db.Close()
-	}
-	return err
+	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return f.load(ctx, tx) })
 }
 
 func (f *File) makeSchema(ctx context.Context, config *pgx.ConnConfig) error {

@@ -1,0 +1,3 @@
+package backup
+
+var RestoreAsItWas = (*File).restoreAsItWas
