@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/model/provider"
 )
 
 const minKeyLength = 32
@@ -71,7 +72,7 @@ func (f modelFlags) modelConfig() (config model.Config, err error) {
 		FirstByte: f.ModelTimeout, Idle: f.ModelTimeout, MaxOutput: f.ModelMaxOutput,
 	}
 	if f.configured() {
-		_, err = model.New(config)
+		_, err = provider.New(config)
 	}
 	return config, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/model/provider"
 	"github.com/sayso-dev/sayso/internal/outbound"
 )
 
@@ -54,7 +55,7 @@ func (m *models) named(name string) (model.Model, error) {
 	}
 	config := m.config
 	config.Name = cmp.Or(name, config.Name)
-	made, err := model.New(config)
+	made, err := provider.New(config)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +74,7 @@ func (s *Service) newModel(app *App) (*models, error) {
 	}
 	var err error
 	if app.FallbackName != "" {
-		if m.fallback, err = model.New(s.overlay(m.config, app.FallbackName, app.FallbackURL, app.FallbackAPI, app.secrets.FallbackKey)); err != nil {
+		if m.fallback, err = provider.New(s.overlay(m.config, app.FallbackName, app.FallbackURL, app.FallbackAPI, app.secrets.FallbackKey)); err != nil {
 			return nil, fmt.Errorf("the fallback: %w", err)
 		}
 	}

@@ -19,7 +19,7 @@ func (f fallback) Reply(ctx context.Context, request Request, onText func(string
 	}
 	reply, err = f.second.Reply(ctx, request, onText)
 	if again, failed := errors.AsType[*Error](err); failed {
-		return reply, errorf(again.Code, "the fallback model failed: %s. Before it, the model failed with %v", again.Detail, failure)
+		return reply, Errorf(again.Code, "the fallback model failed: %s. Before it, the model failed with %v", again.Detail, failure)
 	}
 	reply.FirstFailure = failure
 	return reply, err

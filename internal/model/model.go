@@ -1,8 +1,10 @@
-// Package model asks a language model for one streamed reply, through OpenAI's
-// Responses API or through Chat Completions as compatible servers speak it.
+// Package model defines how Sayso asks a language model for one streamed reply.
 //
-// It hides how providers differ, and decides nothing: a reply's calls are
+// [Model] hides how providers differ, and decides nothing: a reply's calls are
 // proposals, passed on as the model wrote them.
+//
+// Package provider makes a Model from a [Config]. Each wire format has a package of
+// its own, such as chat and responses, and package wire holds what they share.
 package model
 
 import (
@@ -45,8 +47,8 @@ type Message struct {
 	Replay *Replay `json:"replay,omitempty"`
 }
 
-// Call is one use of a tool. It carries its result, so that no cut of the
-// history can part the two.
+// Call is one use of a tool. It carries its result, so that trimming the
+// history can never separate the two.
 type Call struct {
 	// ID is the provider's, or made up where it gave none. It may repeat.
 	ID   string `json:"id"`
@@ -62,12 +64,12 @@ type Reply struct {
 	Text  string
 	Calls []Call
 	// Cut says that the token cap or a content filter ended the reply. None of
-	// its calls may run, however whole it looks.
+	// its calls may run, even if it looks complete.
 	Cut bool
 	// Replay, if not nil, belongs on this reply's message in later requests.
 	Replay *Replay
 	Usage  Usage
-	// FirstFailure is set when the reply is a fallback model's, and says why.
+	// FirstFailure is set when the reply came from a fallback model, and says why the first one failed.
 	FirstFailure *Error
 }
 
@@ -83,11 +85,11 @@ type Replay struct {
 	// Source is a digest of the API, URL and model name.
 	Source string `json:"source"`
 
-	// Of Responses.
+	// These are used by the Responses format.
 	Reasoning []jsontext.Value `json:"reasoning,omitempty"`
 	Phase     string           `json:"phase,omitempty"`
 
-	// Of Chat Completions.
+	// These are used by the Chat Completions format.
 	ReasoningContent string                 `json:"reasoningContent,omitempty"`
 	ReasoningDetails []jsontext.Value       `json:"reasoningDetails,omitempty"`
 	ExtraContent     jsontext.Value         `json:"extraContent,omitempty"`

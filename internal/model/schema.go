@@ -10,19 +10,20 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// dialect is the part of JSON Schema that a provider takes. One keyword that it refuses fails a whole request.
-type dialect int
+// Dialect is the subset of JSON Schema that a provider accepts. A single keyword that it refuses fails the whole request.
+type Dialect int
 
 const (
 	// common is what OpenAI takes, and most compatible servers.
-	common dialect = iota
+	common Dialect = iota
 	claude
 	gemini
 	dialects
 )
 
-// dialectOf goes by the model's name too, since gateways pass schemas on.
-func dialectOf(hostAndName string) dialect {
+// DialectOf chooses a dialect from a provider's host and a model's name. The name counts because a
+// gateway passes schemas on unchanged to the model's own provider.
+func DialectOf(hostAndName string) Dialect {
 	has := func(word string) bool { return strings.Contains(strings.ToLower(hostAndName), word) }
 	switch {
 	case has("claude"), has("anthropic"):
@@ -38,14 +39,14 @@ const maxInlinedBytes = 64 << 10
 
 // adapter rewrites one schema for a dialect. That only guides the model: calls are checked against the schema as published.
 type adapter struct {
-	dialect
-	root string
+	dialect Dialect
+	root    string
 	// open are the references that are being unfolded.
 	open    []string
 	inlined int
 }
 
-func adaptSchema(parameters string, to dialect) object {
+func adaptSchema(parameters string, to Dialect) object {
 	a := &adapter{dialect: to, root: parameters, open: []string{"#"}}
 	root := a.flatten(readObject(parameters))
 	root.set("type", `"object"`)
@@ -108,7 +109,8 @@ func (a *adapter) resolve(ref string) string {
 	return target
 }
 
-// merge adds to a schema what another requires too. Where both speak, the first is kept.
+// merge adds the keywords of another schema to schema. Where both have a keyword, schema keeps its own,
+// except that their properties, required names and allOf parts are joined.
 func merge(schema *object, other object) {
 	for _, m := range other {
 		switch have := schema.get(m.key); {
@@ -126,7 +128,7 @@ func merge(schema *object, other object) {
 	}
 }
 
-// either has the properties of all the branches, and requires what each of them does.
+// either returns a schema that has the properties of all the branches, and requires those that every branch requires.
 func either(branches []object) object {
 	var properties object
 	forms, required := map[string][]string{}, readList(branches[0].get("required"))
@@ -171,8 +173,10 @@ func describeBranches(keyword string, branches []object) string {
 
 // adapt rewrites a schema and those within it.
 func (a *adapter) adapt(schema object) object {
-	// Flattening may have moved what any other reference points to.
-	if ref := schema.get("$ref"); a.dialect == gemini || !strings.HasPrefix(ref, `"#/$defs/`) && !strings.HasPrefix(ref, `"#/definitions/`) {
+	// Only a reference to a definition can stay, because flattening may have moved the target of any other.
+	ref := schema.get("$ref")
+	refersToDefinition := strings.HasPrefix(ref, `"#/$defs/`) || strings.HasPrefix(ref, `"#/definitions/`)
+	if a.dialect == gemini || !refersToDefinition {
 		defer a.unfold(&schema)()
 	}
 	if a.dialect == gemini {

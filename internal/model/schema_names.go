@@ -15,7 +15,7 @@ func wireParameter(name string) string {
 	if acceptedParameter.MatchString(name) {
 		return name
 	}
-	return wireName(name)
+	return WireName(name)
 }
 
 func renameParameters(root *object) {

@@ -18,8 +18,7 @@ const maxNameLength = 64
 type Tool struct {
 	name, wireName, description string
 	parameters                  jsontext.Value
-	// written holds, for each dialect, the inside of the JSON object that defines
-	// the function, which each API wraps in its own way.
+	// written caches the result of Definition for each dialect.
 	written [dialects]struct {
 		once    sync.Once
 		members string
@@ -38,17 +37,19 @@ func NewTool(name, description string, parameters jsontext.Value) *Tool {
 		parameters = jsontext.Value(`{"type":"object","properties":{}}`)
 	}
 	return &Tool{
-		name: name, wireName: wireName(name), description: description, parameters: parameters,
+		name: name, wireName: WireName(name), description: description, parameters: parameters,
 		ownParameters: sync.OnceValue(func() map[string]string { return renamedParameters(string(parameters)) }),
 	}
 }
 
-func (t *Tool) members(in dialect) (string, error) {
+// Definition returns the members of the JSON object that defines the function, without its braces, so
+// that each wire format can wrap them in its own way. The error is an [*Error].
+func (t *Tool) Definition(in Dialect) (string, error) {
 	written := &t.written[in]
 	written.once.Do(func() {
 		parameters := t.parameters.Clone()
 		if err := parameters.Compact(jsontext.AllowInvalidUTF8(false)); err != nil {
-			written.err = errorf(CodeBadRequest, "the parameters of tool %q are not JSON: %v", t.name, err)
+			written.err = Errorf(CodeBadRequest, "the parameters of tool %q are not JSON: %v", t.name, err)
 			return
 		}
 		function := object{{"name", quote(t.wireName)}}
@@ -71,11 +72,12 @@ func (t *Tool) WireName() string { return t.wireName }
 // Size is about how many bytes the tool adds to a request.
 func (t *Tool) Size() int { return len(t.wireName) + len(t.description) + len(t.parameters) }
 
-// wireName maps any name into [a-zA-Z0-9_-]{1,64}. A digest keeps the names
-// that it has to change apart from each other and from the rest.
-func wireName(name string) string {
+// WireName maps any name into [a-zA-Z0-9_-]{1,64}, which every provider accepts. A name that has to
+// change gets a digest at its end, so that two names never become the same.
+func WireName(name string) string {
 	safe := strings.Map(func(r rune) rune {
-		if isAlphanumeric(r) || r == '-' {
+		isLower, isUpper, isDigit := 'a' <= r && r <= 'z', 'A' <= r && r <= 'Z', '0' <= r && r <= '9'
+		if isLower || isUpper || isDigit || r == '-' {
 			return r
 		}
 		return '_'
@@ -83,12 +85,13 @@ func wireName(name string) string {
 	if safe == name && name != "" && len(name) <= maxNameLength {
 		return name
 	}
-	suffix := "_" + digest(name)[:8]
+	suffix := "_" + Digest(name)[:8]
 	return safe[:min(len(safe), maxNameLength-len(suffix))] + suffix
 }
 
-// ownCall gives a call the names that its tool has, if that was offered.
-func ownCall(tools []*Tool, call Call) Call {
+// RestoreNames gives a call from the wire the names that its tool and its parameters have in Sayso.
+// A call to a tool that was not offered is returned unchanged.
+func RestoreNames(tools []*Tool, call Call) Call {
 	for _, tool := range tools {
 		if tool.wireName == call.Name {
 			call.Name, call.Arguments = tool.name, tool.ownArguments(call.Arguments)
@@ -98,11 +101,8 @@ func ownCall(tools []*Tool, call Call) Call {
 	return call
 }
 
-func isAlphanumeric(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
-}
-
-func digest(text string) string {
+// Digest returns 16 hexadecimal digits that stand for text, for names and ids that must be short and stable.
+func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])
 }

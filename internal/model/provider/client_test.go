@@ -1,4 +1,4 @@
-package model
+package provider
 
 import (
 	"context"
@@ -16,14 +16,15 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
 )
 
-func scripted(t *testing.T, api string, replies ...modeltest.Reply) (Model, *modeltest.Server) {
+func scripted(t *testing.T, api string, replies ...modeltest.Reply) (model.Model, *modeltest.Server) {
 	t.Helper()
 	server := modeltest.New(t)
 	server.Script(replies...)
-	return mustNew(t, Config{Name: "scripted", URL: server.URL, API: api}), server
+	return mustNew(t, model.Config{Name: "scripted", URL: server.URL, API: api}), server
 }
 
 func onBothAPIs(t *testing.T, test func(t *testing.T, api string)) {
@@ -40,13 +41,13 @@ func TestAToolTurnOverHTTP(t *testing.T) {
 	t.Parallel()
 	onBothAPIs(t, func(t *testing.T, api string) {
 		m, server := scripted(t, api, modeltest.Reply{Status: 503}, modeltest.Use("get", `{"n":"é"}`))
-		request := Request{System: "Be brief.", Messages: hello.Messages, Tools: exchange.Tools}
+		request := model.Request{System: "Be brief.", Messages: hello.Messages, Tools: exchange.Tools}
 		reply, err := m.Reply(t.Context(), request, nil)
 		equal(t, "code", codeOf(err), "")
-		equal(t, "calls", reply.Calls, []Call{{ID: "call_2_1", Name: "get", Arguments: `{"n":"é"}`}})
+		equal(t, "calls", reply.Calls, []model.Call{{ID: "call_2_1", Name: "get", Arguments: `{"n":"é"}`}})
 
 		reply.Calls[0].Result = "42"
-		request.Messages = append(slices.Clone(request.Messages), Message{Role: Assistant, Calls: reply.Calls})
+		request.Messages = append(slices.Clone(request.Messages), model.Message{Role: model.Assistant, Calls: reply.Calls})
 		reply, err = m.Reply(t.Context(), request, nil)
 		equal(t, "code", codeOf(err), "")
 		equal(t, "text", reply.Text, "OK.")
@@ -86,7 +87,7 @@ func TestCancellingKeepsTheTextAndEndsTheRequest(t *testing.T) {
 		defer cancel()
 		reply, err := m.Reply(ctx, hello, func(string) { cancel() })
 		equal(t, "cancelled", errors.Is(err, context.Canceled), true)
-		equal(t, "reply", reply, Reply{Text: "One"})
+		equal(t, "reply", reply, model.Reply{Text: "One"})
 		<-cancelled
 	})
 }
@@ -96,8 +97,8 @@ func TestADroppedConnectionIsNotRetriedAfterText(t *testing.T) {
 	onBothAPIs(t, func(t *testing.T, api string) {
 		m, server := scripted(t, api, modeltest.Reply{Drop: true}, modeltest.Reply{Text: "One", Drop: true})
 		reply, err := m.Reply(t.Context(), hello, nil)
-		equal(t, "code", codeOf(err), CodeInterrupted)
-		equal(t, "reply", reply, Reply{Text: "One"})
+		equal(t, "code", codeOf(err), model.CodeInterrupted)
+		equal(t, "reply", reply, model.Reply{Text: "One"})
 		equal(t, "requests", len(server.Requests()), 2)
 	})
 }
@@ -113,7 +114,7 @@ func TestConnectionsAreReused(t *testing.T) {
 		ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{
 			GotConn: func(info httptrace.GotConnInfo) { reused = append(reused, info.Reused) },
 		})
-		m := mustNew(t, Config{Name: "m", URL: server.URL, API: api})
+		m := mustNew(t, model.Config{Name: "m", URL: server.URL, API: api})
 		for range 2 {
 			_, err := m.Reply(ctx, hello, nil)
 			equal(t, "code", codeOf(err), "")
@@ -156,9 +157,9 @@ func TestTimeLimits(t *testing.T) {
 		text, code string
 		after      time.Duration // on the fake clock
 	}{
-		{"no headers", nil, "", CodeTimeout, 10 * time.Second},
-		{"only comments", pacedProvider{comment, comment, comment, word}, "", CodeTimeout, 10 * time.Second},
-		{"silence after text", pacedProvider{word, comment, comment}, "a", CodeTimeout, 9 * time.Second},
+		{"no headers", nil, "", model.CodeTimeout, 10 * time.Second},
+		{"only comments", pacedProvider{comment, comment, comment, word}, "", model.CodeTimeout, 10 * time.Second},
+		{"silence after text", pacedProvider{word, comment, comment}, "a", model.CodeTimeout, 9 * time.Second},
 		{"slow but steady, and never closed", pacedProvider{comment, word, word, word, events(finish("stop"), "[DONE]")}, "aaa", "", 20*time.Second + drainLimit},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -187,7 +188,7 @@ func (p cannedProvider) RoundTrip(*http.Request) (*http.Response, error) {
 func BenchmarkReply(b *testing.B) {
 	request := hello
 	for i := range 50 {
-		request.Tools = append(request.Tools, NewTool(fmt.Sprint("action_", i), strings.Repeat("Does a thing. ", 10),
+		request.Tools = append(request.Tools, model.NewTool(fmt.Sprint("action_", i), strings.Repeat("Does a thing. ", 10),
 			jsontext.Value(`{"type":"object","properties":{"id":{"type":"string"},"amount":{"type":"number"}},"required":["id"]}`)))
 	}
 	for api, word := range map[string]string{

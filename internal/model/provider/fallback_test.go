@@ -1,9 +1,11 @@
-package model
+package provider
 
 import (
 	"context"
 	"strings"
 	"testing"
+
+	"github.com/sayso-dev/sayso/internal/model"
 )
 
 func TestAFallbackIsAskedOnlyBeforeAnyOutput(t *testing.T) {
@@ -17,16 +19,16 @@ func TestAFallbackIsAskedOnlyBeforeAnyOutput(t *testing.T) {
 		{"the model answers", ok, ok, "OK", "", 0},
 		{"it is down", answer{status: 503}, ok, "OK", "", 1},
 		{"it breaks off within a call", answer{body: events(fragment(`"id":"a","function":{"name":"get"}`))}, ok, "OK", "", 1},
-		{"it breaks off after text", answer{body: events(delta(`"content":"Hi"`))}, ok, "Hi", CodeInterrupted, 0},
-		{"the history is too long", answer{status: 400, body: `{"error":{"code":"context_length_exceeded"}}`}, ok, "", CodeContextOverflow, 0},
-		{"both fail", answer{status: 503}, answer{status: 401}, "", CodeRefusedKey, 1},
+		{"it breaks off after text", answer{body: events(delta(`"content":"Hi"`))}, ok, "Hi", model.CodeInterrupted, 0},
+		{"the history is too long", answer{status: 400, body: `{"error":{"code":"context_length_exceeded"}}`}, ok, "", model.CodeContextOverflow, 0},
+		{"both fail", answer{status: 503}, answer{status: 401}, "", model.CodeRefusedKey, 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			first, _ := fake(t, compatible("chat"), c.first)
 			second, provider := fake(t, compatible("responses"), c.second)
 			var shown strings.Builder
-			reply, err := WithFallback(first, second).Reply(t.Context(), hello, func(delta string) { shown.WriteString(delta) })
+			reply, err := model.WithFallback(first, second).Reply(t.Context(), hello, func(delta string) { shown.WriteString(delta) })
 			equal(t, "shown", shown.String(), c.text)
 			equal(t, "calls", len(reply.Calls), 0)
 			equal(t, "code", codeOf(err), c.code)
@@ -42,7 +44,7 @@ func TestAStoppedRequestDoesNotFallBack(t *testing.T) {
 	stop()
 	first, _ := fake(t, compatible("chat"), answer{status: 503})
 	second, provider := fake(t, compatible("chat"), ok)
-	_, err := WithFallback(first, second).Reply(ctx, hello, nil)
+	_, err := model.WithFallback(first, second).Reply(ctx, hello, nil)
 	equal(t, "error", codeOf(err), context.Canceled.Error())
 	equal(t, "requests", len(provider.requests), 0)
 }

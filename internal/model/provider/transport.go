@@ -1,4 +1,4 @@
-package model
+package provider
 
 import (
 	"cmp"
@@ -11,6 +11,9 @@ import (
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/responses"
+
+	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/model/wire"
 )
 
 // sdkTransport sends requests through openai-go.
@@ -21,7 +24,7 @@ type sdkTransport struct{ service responses.ResponseService }
 
 // newSDKTransport takes every option from config. The library's own defaults read the OPENAI_*
 // variables, and would send the install's key and headers to any URL.
-func newSDKTransport(base *url.URL, config Config) sdkTransport {
+func newSDKTransport(base *url.URL, config model.Config) sdkTransport {
 	options := []option.RequestOption{
 		option.WithBaseURL(base.String()),
 		option.WithAPIKey(config.Key),
@@ -38,11 +41,11 @@ func newSDKTransport(base *url.URL, config Config) sdkTransport {
 
 // post sends body to path, which is relative to the base URL. If the provider answered, with any
 // status, the response is not nil and the caller must close its body.
-func (t sdkTransport) post(ctx context.Context, path string, body *requestBody) (response *http.Response, err error) {
+func (t sdkTransport) post(ctx context.Context, path string, body *wire.Body) (response *http.Response, err error) {
 	// The service addresses an empty request to "responses". This gives it the real path and body.
 	fill := func(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
 		request.URL = request.URL.ResolveReference(&url.URL{Path: path, RawQuery: request.URL.RawQuery})
-		body.attachTo(request)
+		body.AttachTo(request)
 		return next(request)
 	}
 	_, err = t.service.New(ctx, emptyParams, option.WithMiddleware(fill), option.WithResponseBodyInto(&response))

@@ -1,4 +1,4 @@
-package model
+package provider
 
 import (
 	"fmt"
@@ -9,16 +9,18 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/model"
 )
 
-var exchange = Request{
+var exchange = model.Request{
 	System: "Be brief.",
-	Tools:  []*Tool{NewTool("get", "Gets one.", jsontext.Value(`{ "type": "object" }`)), NewTool("list", "", nil)},
-	Messages: []Message{
-		{Role: User, Text: "Hi \xff"},
-		{Role: Assistant, Text: " "},
-		{Role: Assistant, Calls: []Call{{"a", "get", `{"n": 1}`, "one"}, {"b", "list", `{"n":`, ""}}},
-		{Role: Assistant, Text: "Done."},
+	Tools:  []*model.Tool{model.NewTool("get", "Gets one.", jsontext.Value(`{ "type": "object" }`)), model.NewTool("list", "", nil)},
+	Messages: []model.Message{
+		{Role: model.User, Text: "Hi \xff"},
+		{Role: model.Assistant, Text: " "},
+		{Role: model.Assistant, Calls: []model.Call{{ID: "a", Name: "get", Arguments: `{"n": 1}`, Result: "one"}, {ID: "b", Name: "list", Arguments: `{"n":`}}},
+		{Role: model.Assistant, Text: "Done."},
 	},
 }
 
@@ -38,8 +40,8 @@ func TestChatRequest(t *testing.T) {
 		"tools":[
 			{"type":"function","function":{"name":"get","description":"Gets one.","parameters":{"type":"object"}}},
 			{"type":"function","function":{"name":"list","parameters":{"type":"object","properties":{}}}}]}`)
-	equalJSON(t, sent(t, Config{Key: "k", API: "chat", MaxOutput: 50}, hello), `{
-		"model":"`+DefaultName+`", "stream":true, "stream_options":{"include_usage":true}, "max_completion_tokens":50,
+	equalJSON(t, sent(t, model.Config{Key: "k", API: "chat", MaxOutput: 50}, hello), `{
+		"model":"`+model.DefaultName+`", "stream":true, "stream_options":{"include_usage":true}, "max_completion_tokens":50,
 		"messages":[{"role":"user","content":"Hello"}]}`)
 }
 
@@ -62,36 +64,14 @@ func TestResponsesRequest(t *testing.T) {
 
 var validName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 
-func TestBadCallsDoNotPoisonTheHistory(t *testing.T) {
-	t.Parallel()
-	var messages []Message
-	for i, id := range []string{"kept", "kept", "", strings.Repeat("x", 41), digest("2")[:9], "", "kept"} {
-		name := []string{"", "no such tool!", strings.Repeat("é", 70)}[i%3]
-		arguments := []string{"", "null", "[]", `{"a":1,"a":2}`, `{} {}`, `"{}"`, "{\"a\":\"\xff\"}"}[i]
-		messages = append(messages, Message{Role: Assistant, Calls: []Call{{ID: id, Name: name, Arguments: arguments}}})
-	}
-	history := target{}.history(messages)
-	seen := map[string]bool{}
-	for i, message := range history {
-		call := message.Calls[0]
-		if seen[call.ID] || i > 0 && !nineAlphanumerics.MatchString(call.ID) || !validName.MatchString(call.Name) || call.Arguments != "{}" {
-			t.Errorf("call %d is sent as %+v", i, call)
-		}
-		seen[call.ID] = true
-		equal(t, "a shorter history", target{}.history(messages[:i+1]), history[:i+1])
-	}
-	equal(t, "a usable id", history[0].Calls[0].ID, "kept")
-	equal(t, "the caller's own copy", messages[1].Calls[0], Call{ID: "kept", Name: "no such tool!", Arguments: "null"})
-}
-
 func TestMistralRules(t *testing.T) {
 	t.Parallel()
-	request := Request{Messages: []Message{
-		{Role: Assistant, Calls: []Call{{ID: "call_1", Name: "get"}, {ID: "abcDEF123", Name: "get"}}},
-		{Role: Assistant},
-		{Role: User, Text: "Never mind."},
+	request := model.Request{Messages: []model.Message{
+		{Role: model.Assistant, Calls: []model.Call{{ID: "call_1", Name: "get"}, {ID: "abcDEF123", Name: "get"}}},
+		{Role: model.Assistant},
+		{Role: model.User, Text: "Never mind."},
 	}}
-	for _, config := range []Config{{Name: "large", URL: "https://api.mistral.ai/v1"}, {Name: "Devstral-Small", URL: "https://provider.test/v1"}} {
+	for _, config := range []model.Config{{Name: "large", URL: "https://api.mistral.ai/v1"}, {Name: "Devstral-Small", URL: "https://provider.test/v1"}} {
 		body := sent(t, config, request)
 		equalJSON(t, body.Get("messages.#.role"), `["assistant","tool","tool","assistant","user"]`)
 		equalJSON(t, body.Get("messages.#.tool_call_id"), body.Get("messages.0.tool_calls.#.id").Raw)
@@ -104,9 +84,9 @@ func TestMistralRules(t *testing.T) {
 func TestToolNamesAreMappedBothWays(t *testing.T) {
 	t.Parallel()
 	names := []string{"orders.get", "orders_get", strings.Repeat("a", 128), strings.Repeat("a", 127)}
-	var request Request
+	var request model.Request
 	for _, name := range names {
-		request.Tools = append(request.Tools, NewTool(name, "", nil))
+		request.Tools = append(request.Tools, model.NewTool(name, "", nil))
 	}
 	var stream []string
 	for i, name := range sent(t, compatible("chat"), request).Get("tools.#.function.name").Array() {
@@ -125,10 +105,10 @@ func TestToolNamesAreMappedBothWays(t *testing.T) {
 
 func TestBadToolsAreRefusedUnsent(t *testing.T) {
 	t.Parallel()
-	for _, tools := range [][]*Tool{slices.Repeat(exchange.Tools[:1], MaxTools+1), {NewTool("get", "", jsontext.Value("{"))}} {
+	for _, tools := range [][]*model.Tool{slices.Repeat(exchange.Tools[:1], model.MaxTools+1), {model.NewTool("get", "", jsontext.Value("{"))}} {
 		m, provider := fake(t, compatible("chat"), ok)
-		_, err := m.Reply(t.Context(), Request{Tools: tools}, nil)
-		equal(t, "code", codeOf(err), CodeBadRequest)
+		_, err := m.Reply(t.Context(), model.Request{Tools: tools}, nil)
+		equal(t, "code", codeOf(err), model.CodeBadRequest)
 		equal(t, "requests", len(provider.requests), 0)
 	}
 }
@@ -157,13 +137,13 @@ func TestReplayGoesBackToItsSourceOnly(t *testing.T) {
 			m, _ := fake(t, compatible(c.api), answer{body: c.stream})
 			reply, err := m.Reply(t.Context(), hello, nil)
 			equal(t, "code", codeOf(err), "")
-			stored, err := json.Marshal([]Message{{Role: Assistant, Text: reply.Text, Calls: reply.Calls, Replay: reply.Replay}})
+			stored, err := json.Marshal([]model.Message{{Role: model.Assistant, Text: reply.Text, Calls: reply.Calls, Replay: reply.Replay}})
 			equal(t, "storing", codeOf(err), "")
-			var next Request
+			var next model.Request
 			equal(t, "loading", codeOf(json.Unmarshal(stored, &next.Messages)), "")
 
 			equalJSON(t, sent(t, compatible(c.api), next).Get(c.path), c.want)
-			for _, other := range []Config{{Name: "other", URL: "https://provider.test/v1", API: c.api}, {Name: "small", URL: "https://other.test/v1", API: c.api}} {
+			for _, other := range []model.Config{{Name: "other", URL: "https://provider.test/v1", API: c.api}, {Name: "small", URL: "https://other.test/v1", API: c.api}} {
 				if body := sent(t, other, next).Raw; strings.Contains(body, "STATE") {
 					t.Errorf("%s at %s was sent %s", other.Name, other.URL, body)
 				}

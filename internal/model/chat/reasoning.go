@@ -1,4 +1,4 @@
-package model
+package chat
 
 import (
 	"strings"
@@ -6,6 +6,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/sayso-dev/sayso/internal/model/wire"
 )
 
 // reasoningDetail is one block of OpenRouter's reasoning_details. A block of
@@ -20,7 +22,7 @@ type reasoningDetail struct {
 // streamedMember names, for each kind of block that comes in fragments, the member to join.
 var streamedMember = map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}
 
-func (d *draft) readReasoningDetail(fragment gjson.Result) {
+func (d *decoder) readReasoningDetail(fragment gjson.Result) {
 	var members map[string]jsontext.Value
 	if !fragment.IsObject() || json.Unmarshal([]byte(fragment.Raw), &members) != nil {
 		return
@@ -28,19 +30,21 @@ func (d *draft) readReasoningDetail(fragment gjson.Result) {
 	kind, index := fragment.Get("type").Str, fragment.Get("index").Int()
 	streamed, isStreamed := streamedMember[kind]
 	if n := len(d.details); !isStreamed || n == 0 || d.details[n-1].kind != kind || d.details[n-1].index != index {
-		if !d.fits(len(fragment.Raw)) {
+		if !d.Reserve(len(fragment.Raw)) {
 			return
 		}
 		d.details = append(d.details, &reasoningDetail{kind: kind, index: index, members: map[string]jsontext.Value{}})
 	}
 	detail := d.details[len(d.details)-1]
 	for name, value := range members {
+		// A later fragment can only fill in a member that is still empty, as the signature is at first.
 		known := string(detail.members[name])
+		isEmpty := known == "" || known == "null" || known == `""`
 		if isStreamed && name == streamed {
-			if text := fragment.Get(name).Str; d.fits(len(text)) {
+			if text := fragment.Get(name).Str; d.Reserve(len(text)) {
 				detail.text.WriteString(text)
 			}
-		} else if known != string(value) && (known == "" || known == "null" || known == `""`) && d.fits(len(name)+len(value)) {
+		} else if isEmpty && known != string(value) && d.Reserve(len(name)+len(value)) {
 			detail.members[name] = value
 		}
 	}
@@ -49,7 +53,7 @@ func (d *draft) readReasoningDetail(fragment gjson.Result) {
 // value returns the whole block. Its members are valid JSON, so marshalling cannot fail.
 func (r *reasoningDetail) value() jsontext.Value {
 	if name, ok := streamedMember[r.kind]; ok {
-		r.members[name], _ = json.Marshal(r.text.String(), lenientText)
+		r.members[name], _ = json.Marshal(r.text.String(), wire.LenientText)
 	}
 	block, _ := json.Marshal(r.members, json.Deterministic(true))
 	return block

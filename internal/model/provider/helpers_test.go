@@ -1,4 +1,4 @@
-package model
+package provider
 
 import (
 	"errors"
@@ -12,11 +12,13 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
+
+	"github.com/sayso-dev/sayso/internal/model"
 )
 
 var (
 	bothAPIs = []string{"chat", "responses"}
-	hello    = Request{Messages: []Message{{Role: User, Text: "Hello"}}}
+	hello    = model.Request{Messages: []model.Message{{Role: model.User, Text: "Hello"}}}
 )
 
 // fakeProvider is a transport that answers from memory, so no test dials the
@@ -57,18 +59,18 @@ func (p *fakeProvider) RoundTrip(request *http.Request) (*http.Response, error) 
 }
 
 // fake returns a model whose provider gives the answers in turn.
-func fake(t testing.TB, config Config, answers ...answer) (Model, *fakeProvider) {
+func fake(t testing.TB, config model.Config, answers ...answer) (model.Model, *fakeProvider) {
 	t.Helper()
 	provider := &fakeProvider{answers: answers}
 	config.Client = &http.Client{Transport: provider}
 	return mustNew(t, config), provider
 }
 
-func compatible(api string) Config {
-	return Config{Name: "small", URL: "https://provider.test/v1", API: api}
+func compatible(api string) model.Config {
+	return model.Config{Name: "small", URL: "https://provider.test/v1", API: api}
 }
 
-func mustNew(t testing.TB, config Config) Model {
+func mustNew(t testing.TB, config model.Config) model.Model {
 	t.Helper()
 	m, err := New(config)
 	if err != nil {
@@ -106,7 +108,7 @@ const completed = `{"type":"response.completed","response":{"status":"completed"
 var ok = answer{body: events(delta(`"content":"OK"`), textDelta("OK"), finish("stop"), completed, "[DONE]")}
 
 // sent returns the body with which request goes out.
-func sent(t *testing.T, config Config, request Request) gjson.Result {
+func sent(t *testing.T, config model.Config, request model.Request) gjson.Result {
 	t.Helper()
 	m, provider := fake(t, config, ok)
 	if _, err := m.Reply(t.Context(), request, nil); err != nil {
@@ -116,7 +118,7 @@ func sent(t *testing.T, config Config, request Request) gjson.Result {
 }
 
 func codeOf(err error) string {
-	if failure, isOurs := errors.AsType[*Error](err); isOurs {
+	if failure, isOurs := errors.AsType[*model.Error](err); isOurs {
 		return failure.Code
 	} else if err != nil {
 		return err.Error()

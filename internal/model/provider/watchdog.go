@@ -1,12 +1,12 @@
-package model
+package provider
 
 import (
 	"sync"
 	"time"
 )
 
-// watchdog calls a function once a moving deadline has passed. Putting the
-// deadline off, as every event does, leaves the timer alone.
+// watchdog calls a function once a moving deadline has passed. Every event postpones
+// the deadline, so that must be cheap: it does not touch the timer, which checks again when it fires.
 type watchdog struct {
 	mu       sync.Mutex
 	timer    *time.Timer

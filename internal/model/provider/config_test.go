@@ -1,22 +1,24 @@
-package model
+package provider
 
 import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/sayso-dev/sayso/internal/model"
 )
 
 func TestWhereRequestsGo(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
-		config     Config
+		config     model.Config
 		url, model string
 	}{
-		{Config{Key: "k"}, "https://api.openai.com/v1/responses", DefaultName},
-		{Config{Key: "k", URL: "https://eu.api.openai.com/v1/", Name: "m"}, "https://eu.api.openai.com/v1/responses", "m"},
-		{Config{Key: "k", API: "chat"}, "https://api.openai.com/v1/chat/completions", DefaultName},
-		{Config{URL: "https://api.openai.com.test/v1", Name: "m"}, "https://api.openai.com.test/v1/chat/completions", "m"},
-		{Config{URL: " http://provider.test/v1?api-version=2\n", Name: "m", API: "responses"}, "http://provider.test/v1/responses?api-version=2", "m"},
+		{model.Config{Key: "k"}, "https://api.openai.com/v1/responses", model.DefaultName},
+		{model.Config{Key: "k", URL: "https://eu.api.openai.com/v1/", Name: "m"}, "https://eu.api.openai.com/v1/responses", "m"},
+		{model.Config{Key: "k", API: "chat"}, "https://api.openai.com/v1/chat/completions", model.DefaultName},
+		{model.Config{URL: "https://api.openai.com.test/v1", Name: "m"}, "https://api.openai.com.test/v1/chat/completions", "m"},
+		{model.Config{URL: " http://provider.test/v1?api-version=2\n", Name: "m", API: "responses"}, "http://provider.test/v1/responses?api-version=2", "m"},
 	} {
 		m, provider := fake(t, c.config, ok)
 		_, err := m.Reply(t.Context(), hello, nil)
@@ -28,7 +30,7 @@ func TestWhereRequestsGo(t *testing.T) {
 
 func TestBadConfigNamesTheFix(t *testing.T) {
 	t.Parallel()
-	for fix, config := range map[string]Config{
+	for fix, config := range map[string]model.Config{
 		"--model (SAYSO_MODEL)": {URL: "http://provider.test/v1"},
 		"--model-key":           {},
 		"--model-url":           {URL: "provider.test:11434", Name: "m"},

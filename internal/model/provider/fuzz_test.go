@@ -1,4 +1,4 @@
-package model
+package provider
 
 import (
 	"errors"
@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/sayso-dev/sayso/internal/model"
 )
 
 func FuzzChatStream(f *testing.F) {
@@ -30,11 +32,11 @@ func fuzzStream(f *testing.F, api string) {
 	f.Add(ok.body)
 	f.Add(": keep-alive\r\n\r\n" + strings.ReplaceAll(ok.body, "\n", "\r\n"))
 	f.Fuzz(func(t *testing.T, stream string) {
-		read := func(trickle bool) (Reply, string) {
+		read := func(trickle bool) (model.Reply, string) {
 			var shown strings.Builder
 			m, _ := fake(t, compatible(api), answer{body: stream, trickle: trickle})
 			reply, err := m.Reply(t.Context(), hello, func(delta string) { shown.WriteString(delta) })
-			if _, isOurs := errors.AsType[*Error](err); err != nil && (!isOurs || len(reply.Calls) > 0) {
+			if _, isOurs := errors.AsType[*model.Error](err); err != nil && (!isOurs || len(reply.Calls) > 0) {
 				t.Fatalf("failed with %v, and the calls %v", err, reply.Calls)
 			}
 			if shown.String() != reply.Text || !utf8.ValidString(reply.Text) {

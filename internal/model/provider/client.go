@@ -1,0 +1,118 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/model/wire"
+)
+
+const (
+	maxAttempts   = 3
+	firstBackoff  = 250 * time.Millisecond
+	maxRetryAfter = 5 * time.Second
+	// drainLimit is how long a finished reply waits for its connection to come free.
+	drainLimit = 250 * time.Millisecond
+)
+
+// client is a [model.Model] that speaks one wire format to one provider.
+type client struct {
+	config  model.Config
+	target  wire.Target
+	format  wire.Format
+	sdk     sdkTransport
+	backoff time.Duration
+}
+
+func (c *client) Reply(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
+	body, err := c.format.Encode(request)
+	if err != nil {
+		return model.Reply{}, err
+	}
+	for attempt := 1; ; attempt++ {
+		draft := &wire.Draft{OnText: onText}
+		decoder := c.format.NewDecoder(draft)
+		retryAfter, failure := c.attempt(ctx, body, draft, decoder)
+		shown := model.Reply{Text: draft.Text()}
+		switch {
+		case ctx.Err() != nil:
+			return shown, ctx.Err()
+		case failure == nil:
+			return draft.Complete(c.target, request.Tools, decoder.Replay()), nil
+		case shown.Text != "" || !isTransient(failure) || retryAfter > maxRetryAfter || attempt == maxAttempts:
+			return shown, forLog(failure, c.config.Key)
+		}
+		pause := c.backoff << (attempt - 1)
+		select {
+		case <-time.After(max(retryAfter, pause/2+rand.N(pause/2))): //nolint:gosec // jitter
+		case <-ctx.Done():
+			return shown, ctx.Err()
+		}
+	}
+}
+
+// attempt makes one request, and fills draft from its stream. With a failure, retryAfter is how long
+// the provider asked the client to wait, or 0.
+func (c *client) attempt(ctx context.Context, body *wire.Body, draft *wire.Draft, decoder wire.Decoder) (retryAfter time.Duration, failure *model.Error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	watch := startWatchdog(c.config.FirstByte, cancel)
+	defer watch.stop()
+
+	response, err := c.sdk.post(ctx, c.format.Path(), body)
+	if response == nil {
+		if ctx.Err() != nil {
+			return 0, c.timeout(false)
+		}
+		if wrapper, ok := errors.AsType[*url.Error](err); ok {
+			err = wrapper.Err // The URL is left out, because it may hold a secret.
+		}
+		return 0, model.Errorf(model.CodeUnreachable, "check --model-url (OPENAI_BASE_URL), and that the provider is up: %v", err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		return retryAfterOf(response), responseError(response)
+	}
+	return 0, c.readStream(ctx, response, watch, draft, decoder)
+}
+
+func (c *client) readStream(ctx context.Context, response *http.Response, watch *watchdog, draft *wire.Draft, decoder wire.Decoder) *model.Error {
+	started := false
+	err := readEvents(response.Body, func() { watch.allow(c.config.Idle) }, func(event string) bool {
+		started = true
+		draft.ReadEvent(decoder, event)
+		return !draft.Ended && draft.Err == nil
+	})
+	switch {
+	case draft.Err != nil:
+		return draft.Err
+	case draft.Finished:
+		// Read the body to its end, because closing it unread would close the connection too.
+		watch.allow(drainLimit)
+		_, _ = io.Copy(io.Discard, response.Body)
+		return nil
+	case ctx.Err() != nil:
+		return c.timeout(started)
+	case errors.Is(err, errEventTooLarge):
+		return model.Errorf(model.CodeReplyTooLarge, "the provider sent an event of more than %d MiB: check --model-url", maxEventSize>>20)
+	case !started && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream"):
+		return model.Errorf(model.CodeBadReply, "the provider answered with %q and no event stream: check --model-url, which usually ends in /v1", response.Header.Get("Content-Type"))
+	default:
+		return model.Errorf(model.CodeInterrupted, "the stream ended before the reply did: try again, and check any proxy before the provider")
+	}
+}
+
+func (c *client) timeout(started bool) *model.Error {
+	const fix = "check the provider's load, or choose a faster --model"
+	if started {
+		return model.Errorf(model.CodeTimeout, "the model fell silent for %s: %s", c.config.Idle, fix)
+	}
+	return model.Errorf(model.CodeTimeout, "the model did not start within %s: %s", c.config.FirstByte, fix)
+}

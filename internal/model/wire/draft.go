@@ -1,0 +1,138 @@
+package wire
+
+import (
+	"cmp"
+	"crypto/rand"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"github.com/sayso-dev/sayso/internal/jsondepth"
+	"github.com/sayso-dev/sayso/internal/model"
+)
+
+// These limits stop a model that loops.
+const (
+	// MaxReplySize bounds the bytes of a reply's text, calls and replay together.
+	MaxReplySize = 1 << 20
+	MaxCalls     = 64
+)
+
+const maxTokenCount = 100_000_000
+
+// Draft is a reply while it streams. A [Decoder] fills it in, and its first error ends it.
+type Draft struct {
+	// OnText, if it is not nil, gets each piece of text as it arrives.
+	OnText func(string)
+
+	Usage model.Usage
+	// Finished means that the provider has said why the reply is over. Usage may still follow.
+	Finished bool
+	// Cut means that the token cap or a content filter ended the reply.
+	Cut bool
+	// Ended means that no event follows.
+	Ended bool
+	Err   *model.Error
+
+	text  strings.Builder
+	calls []*DraftCall
+	size  int
+}
+
+// DraftCall is a call while it streams.
+type DraftCall struct {
+	ID, Name  string
+	Arguments strings.Builder
+}
+
+// ReadEvent checks the data of one event, and hands it to the decoder.
+func (d *Draft) ReadEvent(decoder Decoder, event string) {
+	switch event = jsondepth.Flatten(event); {
+	case event == "[DONE]":
+		d.Ended = true
+	case !gjson.Valid(event) || !utf8.ValidString(event):
+		// The reply fails, because skipping the event could drop a digit from an amount.
+		d.Err = model.Errorf(model.CodeBadReply, "the provider sent an event that is not JSON: check --model-url and --model-api")
+	default:
+		decoder.Decode(event)
+	}
+}
+
+// Reserve counts size more bytes towards MaxReplySize, and reports whether the reply may keep them.
+func (d *Draft) Reserve(size int) bool {
+	if d.size += size; d.size > MaxReplySize {
+		d.Err = model.Errorf(model.CodeReplyTooLarge, "the reply passed %d MiB: if the model often loops, choose another --model", MaxReplySize>>20)
+	}
+	return d.Err == nil
+}
+
+// AddText adds a piece of the reply's text, and passes it to OnText.
+func (d *Draft) AddText(delta string) {
+	if delta == "" || !d.Reserve(len(delta)) {
+		return
+	}
+	d.text.WriteString(delta)
+	if d.OnText != nil {
+		d.OnText(delta)
+	}
+}
+
+// Text returns the text so far.
+func (d *Draft) Text() string { return d.text.String() }
+
+// AddCall adds a call, which the decoder may go on filling in. It reports false if there are too many.
+func (d *Draft) AddCall(call *DraftCall) bool {
+	if len(d.calls) == MaxCalls {
+		d.Err = model.Errorf(model.CodeReplyTooLarge, "the reply held more than %d calls: if the model often loops, choose another --model", MaxCalls)
+		return false
+	}
+	d.calls = append(d.calls, call)
+	return true
+}
+
+// KeepState copies a piece of provider state for the replay. It returns nil for one that could not be
+// stored and sent again, such as an object with a repeated key.
+func (d *Draft) KeepState(state gjson.Result) jsontext.Value {
+	if value := jsontext.Value(state.Raw); state.IsObject() && value.IsValid() && d.Reserve(len(value)) {
+		return value
+	}
+	return nil
+}
+
+// ArgumentsText returns a call's arguments. They should come as a string, but llama.cpp sends a JSON value.
+func ArgumentsText(arguments gjson.Result) string {
+	if arguments.Type == gjson.String || arguments.Type == gjson.Null {
+		return arguments.Str
+	}
+	return arguments.Raw
+}
+
+// Complete turns a finished draft into its reply.
+func (d *Draft) Complete(from Target, tools []*model.Tool, replay model.Replay) model.Reply {
+	// A count that is negative, or large enough to overflow a sum, would refund a budget.
+	for _, count := range []*int{&d.Usage.Input, &d.Usage.Output} {
+		*count = min(max(*count, 0), maxTokenCount)
+	}
+	// vLLM reports a call that the cap cut short as a whole one, so the count of tokens is checked too.
+	reply := model.Reply{Text: d.Text(), Usage: d.Usage, Cut: d.Cut || d.Usage.Output >= from.MaxOutput}
+	for _, call := range d.calls {
+		arguments := jsondepth.Flatten(call.Arguments.String())
+		if !reply.Cut && strings.TrimSpace(arguments) == "" {
+			arguments = "{}"
+		}
+		// The id and the name are cloned because they are slices of a whole read from the network.
+		reply.Calls = append(reply.Calls, model.RestoreNames(tools, model.Call{
+			ID:        cmp.Or(strings.Clone(call.ID), rand.Text()[:generatedIDLength]),
+			Name:      strings.Clone(call.Name),
+			Arguments: arguments,
+		}))
+	}
+	if !reflect.ValueOf(replay).IsZero() {
+		replay.Source = from.Source
+		reply.Replay = &replay
+	}
+	return reply
+}
