@@ -14,12 +14,12 @@ test-go:
 	go test -race ./...
 
 test-js: build sdk/js/node_modules
-	scripts/browser.sh
+	tools/scripts/browser.sh
 	$(NPM) test
 
 # Installs CopilotKit and assistant-ui, a thousand packages, so `make test` leaves it out.
 test-clients: build sdk/js/node_modules sdk/js/test/stock/node_modules
-	scripts/browser.sh
+	tools/scripts/browser.sh
 	cd sdk/js && node_modules/.bin/vitest run -c test/stock/vitest.config.ts
 
 # Downloads a model of several gigabytes, so CI leaves it out.
@@ -35,7 +35,7 @@ test-proxies:
 
 # For a shorter run: make chaos CHAOS='-turns 600'
 chaos: build
-	go run ./chaos $(CHAOS)
+	go run ./tools/chaos $(CHAOS)
 
 # Go fuzzes one target at a time. `make test` runs only their seeds.
 FUZZ ?= -fuzztime 15s -parallel 1
@@ -51,7 +51,7 @@ lint-go: bin/golangci-lint
 lint-js: sdk/js/node_modules
 	$(NPM) run lint
 	$(NPM) run typecheck
-	cd bench/peers && ../../sdk/js/node_modules/.bin/biome check --error-on-warnings
+	cd tools/bench/peers && ../../../sdk/js/node_modules/.bin/biome check --error-on-warnings
 
 generate: bin/sqlc bin/templ sdk/js/node_modules
 	bin/sqlc generate
@@ -63,19 +63,19 @@ check-generated:
 	[ "$$before" = "$$(find $(GENERATED) -type f | sort | xargs cksum)" ] || \
 	{ echo 'Generated files were out of date. Run "make generate" and commit the result.' >&2; exit 1; }
 
-bench: build bench/peers/node_modules sdk/js/node_modules
-	go run ./bench $(BENCH)
+bench: build tools/bench/peers/node_modules sdk/js/node_modules
+	go run ./tools/bench $(BENCH)
 
 # One for each system that has an embedded Postgres.
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 dist: sdk/js/node_modules
-	scripts/dist.sh $(VERSION) $(PLATFORMS)
+	tools/scripts/dist.sh $(VERSION) $(PLATFORMS)
 
 # Tries what `make dist` built, and what is committed, as a stranger would.
 test-dist:
-	scripts/test-dist.sh
+	tools/scripts/test-dist.sh
 
 # Stores a database that every later version must open. Make one for each release.
 fixture:

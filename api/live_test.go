@@ -27,7 +27,7 @@ func startLive(t *testing.T, script string) string {
 
 	log, err := os.Create(t.TempDir() + "/log")
 	same(t, "error", err, nil)
-	command := exec.CommandContext(t.Context(), "../scripts/"+script, port)
+	command := exec.CommandContext(t.Context(), "../tools/scripts/"+script, port)
 	command.Stdout, command.Stderr = log, log
 	same(t, "error", command.Start(), nil)
 	exited := make(chan error, 1)

@@ -25,7 +25,7 @@ func runScript(ctx context.Context, o options, result any, script string, counts
 	cmd.Dir, cmd.Env, cmd.Stderr = "sdk/js", append(os.Environ(), "SAYSO_BIN="+binary), os.Stderr
 	output, err := cmd.Output()
 	if err != nil {
-		return fmt.Errorf("%w; it needs scripts/browser.sh, and `npm ci` in sdk/js", err)
+		return fmt.Errorf("%w; it needs tools/scripts/browser.sh, and `npm ci` in sdk/js", err)
 	}
 	return json.Unmarshal(output, result)
 }

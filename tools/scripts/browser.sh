@@ -21,6 +21,6 @@ if [ "$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium
 else
-  cd "$(dirname "$0")/../sdk/js"
+  cd "$(dirname "$0")/../../sdk/js"
   npx playwright-core install chromium-headless-shell
 fi

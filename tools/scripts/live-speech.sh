@@ -1,16 +1,16 @@
 #!/bin/sh
 # Serves a real Whisper model and three real open voices on 127.0.0.1:PORT, for the live test.
 #
-#   scripts/live-speech.sh PORT
+#   tools/scripts/live-speech.sh PORT
 #
 # Whatever is missing is set up in .cache/live first (needs python3 and about 1 GB of downloads).
 # They are ready when /health answers 200. The base URL ends in /v1, any model name will do, and
 # the voices are ljspeech, john and cori.
 set -eu
 
-port=${1:?usage: scripts/live-speech.sh PORT}
+port=${1:?usage: tools/scripts/live-speech.sh PORT}
 scripts=$(cd "$(dirname "$0")" && pwd)
-cache=$scripts/../.cache/live/speech
+cache=$scripts/../../.cache/live/speech
 
 if [ ! -f "$cache/installed" ]; then
 	command -v python3 >/dev/null || { echo "live-speech: install python3" >&2; exit 1; }

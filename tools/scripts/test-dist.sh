@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks, from outside the checkout, this machine's binary and the tarball in dist/, and the last commit as a Go module.
 set -euo pipefail
-repo=$(cd "$(dirname "$0")/.." && pwd)
+repo=$(cd "$(dirname "$0")/../.." && pwd)
 module=$(cd "$repo" && go list -m)
 commit=$(git -C "$repo" rev-parse HEAD)
 work=$(mktemp -d)

@@ -89,7 +89,7 @@ func parseFlags() (options, []suite, error) {
 		known = append(known, s.name)
 	}
 	flag.Usage = func() {
-		log.Printf("Usage: go run ./bench [flags] [suite ...]\n\nSuites: %s. With none named, all run.\n\nFlags:", strings.Join(known, ", "))
+		log.Printf("Usage: go run ./tools/bench [flags] [suite ...]\n\nSuites: %s. With none named, all run.\n\nFlags:", strings.Join(known, ", "))
 		flag.PrintDefaults()
 	}
 	flag.Parse()

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Serves a small real model on 127.0.0.1:PORT, for the live test.
 #
-#   scripts/live-model.sh PORT [llama-server flags...]
+#   tools/scripts/live-model.sh PORT [llama-server flags...]
 #
 # Whatever is missing is set up in .cache/live first: llama.cpp's server (needs
 # micromamba) and the model (needs curl, python3 and a 3.4 GB download). The
@@ -9,10 +9,10 @@
 # name is "live".
 set -eu
 
-port=${1:?usage: scripts/live-model.sh PORT [llama-server flags...]}
+port=${1:?usage: tools/scripts/live-model.sh PORT [llama-server flags...]}
 shift
 repository=HuggingFaceTB/SmolLM2-1.7B-Instruct
-cache=$(cd "$(dirname "$0")/.." && pwd)/.cache/live
+cache=$(cd "$(dirname "$0")/../.." && pwd)/.cache/live
 model=$cache/SmolLM2-1.7B-Instruct-Q8_0.gguf
 mkdir -p "$cache"
 

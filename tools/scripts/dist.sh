@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Builds static binaries, the npm tarball and their checksums into dist/.
-# Usage: scripts/dist.sh VERSION OS/ARCH...
+# Usage: tools/scripts/dist.sh VERSION OS/ARCH...
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 version=$1
 shift
 

@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-const peersDir = "bench/peers/"
+const peersDir = "tools/bench/peers/"
 
 // peer is another runtime, behind the relay in peers/KEY.mjs.
 type peer struct {
