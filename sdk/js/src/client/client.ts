@@ -1,37 +1,41 @@
-import type { ActionHandler, ActionName, ArgumentsOf, ClientActionName } from "./actions.ts";
-import { Connection, threadPath } from "./connection.ts";
-import { type ClientEvents, type ClientOptions, checkOptions, type State } from "./contract.ts";
-import type { Feedback, TextEntry, ThreadSummary } from "./entries.ts";
-import { hasCode, RunError } from "./error.ts";
-import { answerCard, callDirectly, dismissal, whenFree } from "./inputs.ts";
-import type { Lineup, OfferedAction } from "./listings.ts";
-import { NameCheck } from "./misnamed.ts";
-import { Page } from "./page.ts";
-import { Queue } from "./queue.ts";
+import type { ActionHandler, ActionName, ArgumentsOf, ClientActionName } from "./core/actions.ts";
+import { type ClientEvents, type ClientOptions, checkOptions, type State } from "./core/contract.ts";
+import type { Feedback, TextEntry, ThreadSummary } from "./core/entries.ts";
+import { hasCode, RunError } from "./core/error.ts";
+import type { Lineup, OfferedAction } from "./core/listings.ts";
+import { type Command, newId, type Reach } from "./core/wire.ts";
+import { Connection, threadPath } from "./http/connection.ts";
+import { ActionNameCheck } from "./page/action-names.ts";
+import { Page } from "./page/page.ts";
+import { UserStorage } from "./page/storage.ts";
 import { Standing } from "./standing.ts";
-import { Stored } from "./stored.ts";
+import { answerCard, callDirectly, retryWhileBusy, unansweredCard } from "./thread/inputs.ts";
+import { Queue } from "./thread/queue.ts";
 import { linkVoice } from "./voice.ts";
-import { type Ask, newId, type Reach } from "./wire.ts";
 
 /**
  * A user's conversation with an app's assistant, with no view.
  * Its methods never reject: failures go to `state.error` and the `error` event.
  */
 export class Client {
-  /** For the widget's voice mode alone. */
+  /** Internal: the hooks that the widget's voice mode uses. */
   readonly voice: ReturnType<typeof linkVoice>;
   /** The user's grants, routines, memories and brief. */
   readonly standing: Standing;
   readonly #connection: Connection;
   readonly #page: Page;
   readonly #queue: Queue;
-  readonly #drafts: Stored;
-  readonly #choices: Stored;
-  readonly #nameCheck = new NameCheck(() => this.#offered());
-  /** Words whose request failed. It may have arrived all the same, so a second try keeps their id. */
-  #unsent: TextEntry | undefined;
-  /** The same, for a direct call. */
-  #unsentCall: Ask["call"];
+  readonly #drafts: UserStorage;
+  readonly #assistantChoices: UserStorage;
+  readonly #nameCheck = new ActionNameCheck(() => this.#fetchOfferedActions());
+  /**
+   * The last message whose request failed. The server may have received it anyway, so a retry reuses its id.
+   */
+  #unsentMessage: TextEntry | undefined;
+  /**
+   * The last direct call whose connection failed. A retry reuses its id, so that the call cannot run twice.
+   */
+  #unsentCall: Command["call"];
 
   constructor(options: ClientOptions) {
     checkOptions(options);
@@ -39,11 +43,11 @@ export class Client {
     this.#page = new Page(options.locale);
     this.#queue = new Queue(this.#connection, this.#page, options.thread || undefined);
     this.standing = new Standing(this.#connection, (thrown) => this.#queue.fail(thrown));
-    this.#choices = new Stored("localStorage", `sayso:assistant:${this.#connection.base}`);
+    this.#assistantChoices = new UserStorage("localStorage", `sayso:assistant:${this.#connection.base}`);
     this.voice = linkVoice(this.#connection, this.#page, this.#queue);
-    this.#drafts = new Stored("sessionStorage", `sayso:draft:${this.#connection.base}`);
+    this.#drafts = new UserStorage("sessionStorage", `sayso:draft:${this.#connection.base}`);
     this.on("reset", () => {
-      this.#unsent = this.#unsentCall = undefined;
+      this.#unsentMessage = this.#unsentCall = undefined;
     });
   }
 
@@ -51,7 +55,7 @@ export class Client {
     return this.#queue.state;
   }
 
-  /** The locale that the server is told. */
+  /** The locale that is sent to the server. */
   get locale(): string {
     return this.#page.locale;
   }
@@ -61,7 +65,9 @@ export class Client {
     return this.#queue.events.on(name, listener);
   }
 
-  /** Says that this page can run a published client action, and returns a function that takes it back. */
+  /**
+   * Registers this page's handler for a published client action, and returns a function that unregisters it.
+   */
   registerAction<Name extends ClientActionName>(name: Name, handler: ActionHandler<Name>): () => void {
     this.#nameCheck.add(name);
     return this.#page.register(name, handler);
@@ -72,7 +78,7 @@ export class Client {
     this.#page.setContext(context);
   }
 
-  /** Adds to the page's context, and returns a function that takes the addition back. */
+  /** Adds to the page's context, and returns a function that removes the addition. */
   addContext(context: Record<string, unknown>): () => void {
     return this.#page.addContext(context);
   }
@@ -82,21 +88,24 @@ export class Client {
     return this.#queue.sync();
   }
 
-  /** Sends the person's words. It resolves when the assistant has answered, with whether the server took them. */
+  /**
+   * Sends the user's message. It resolves once the assistant has answered, with whether the server accepted
+   * the message.
+   */
   send(text: string): Promise<boolean> {
-    // Read now, so that words which had to queue never answer a card that came after them.
-    return this.#say(text, this.state.openCard);
+    // The open card is read now, so that a message that has to queue cannot answer a card that appears later.
+    return this.#sendMessage(text, this.state.openCard);
   }
 
   /** Answers a card with a tap. Call it only for the person's own press of a button on that card. */
   answer(card: string, approved: boolean, grant?: Reach): Promise<void> {
-    this.#page.listener?.hush();
+    this.#page.voice?.stopSpeaking();
     return answerCard(this.#queue, card, { approved, grant });
   }
 
   /** Answers a question with one of its choices. */
   choose(card: string, choice: string): Promise<void> {
-    this.#page.listener?.hush();
+    this.#page.voice?.stopSpeaking();
     return answerCard(this.#queue, card, { choice });
   }
 
@@ -109,16 +118,18 @@ export class Client {
     args: ArgumentsOf<Name> | string,
   ): Promise<boolean> {
     const json = typeof args === "string" ? args : JSON.stringify(args);
-    const lost = this.#unsentCall;
+    const unsent = this.#unsentCall;
     const call =
-      lost?.action === action && lost.arguments === json ? lost : { id: newId(), action, arguments: json };
+      unsent?.action === action && unsent.arguments === json
+        ? unsent
+        : { id: newId(), action, arguments: json };
     this.#unsentCall = undefined;
-    const through = await callDirectly(this.#queue, { call });
-    if (!through && hasCode(this.state.error, "unreachable", "dropped")) this.#unsentCall = call;
-    return through;
+    const succeeded = await callDirectly(this.#queue, { call });
+    if (!succeeded && hasCode(this.state.error, "unreachable", "dropped")) this.#unsentCall = call;
+    return succeeded;
   }
 
-  /** Undoes a call of this thread that has `undoUntil`. It is a direct call too. */
+  /** Undoes a call of this thread that has `undoUntil`. The undo runs as a direct call, with no model. */
   undo(call: string): Promise<boolean> {
     return callDirectly(this.#queue, { undo: call });
   }
@@ -131,13 +142,14 @@ export class Client {
 
   /** Lists the actions that the user can call directly from this page. */
   async actions(): Promise<OfferedAction[] | undefined> {
-    const actions = await this.#attempt(() => this.#offered());
+    const actions = await this.#reportingErrors(() => this.#fetchOfferedActions());
     return actions?.filter(({ kind, name }) => kind === "backend" || this.#page.canRun(name));
   }
 
   /**
-   * Lists the app's assistants and features, and turns to the assistant that the user last chose, or else the
-   * first within their reach. Whatever fails here fails for the thread too, and is reported there.
+   * Lists the app's assistants and features, and selects the assistant that the user last chose, or else the
+   * first that they may use. A failure is not reported here, because loading the thread fails the same way
+   * and reports it.
    */
   async assistants(): Promise<Lineup | undefined> {
     const path = `/assistants?locale=${this.locale}`;
@@ -145,62 +157,67 @@ export class Client {
     if (!lineup) return undefined;
     this.#nameCheck.start();
     const names = lineup.assistants.filter(({ available }) => available).map(({ name }) => name);
-    const chosen = this.#page.assistant ?? this.#choices.read(await this.#connection.user().catch(() => ""));
+    const chosen =
+      this.#page.assistant ?? this.#assistantChoices.read(await this.#connection.user().catch(() => ""));
     this.#page.assistant = names.find((name) => name === chosen) ?? names[0];
     this.#queue.changed();
     return lineup;
   }
 
-  /** Chooses who takes the user's turns from now on. */
+  /** Chooses the assistant that answers the user from now on. */
   setAssistant(name: string): void {
     this.#page.assistant = name;
-    if (this.#queue.user) this.#choices.write(this.#queue.user, name);
+    if (this.#queue.user) this.#assistantChoices.write(this.#queue.user, name);
     this.#queue.changed();
   }
 
-  /** Puts a withdrawn or expired card's call through the gate anew, with no model. An open card is withdrawn. */
+  /** Proposes the call of a withdrawn or expired card again, with no model. Any open card is withdrawn. */
   askAgain(card: string): Promise<void> {
     return this.#queue.add((thread) =>
-      whenFree(thread, async () => {
+      retryWhileBusy(thread, async () => {
         const { entries, openCard } = thread.transcript;
         if (!entries.some((entry) => entry.kind === "card" && entry.id === card && entry.repeatable)) return;
-        await thread.run({ ask: { askAgain: card }, resume: dismissal(openCard) });
+        await thread.run({ command: { askAgain: card }, resume: unansweredCard(openCard) });
       }),
     );
   }
 
-  /** After a reply or a failed run, sends the last words again. After any other failure, syncs. It answers no card. */
+  /**
+   * Sends the user's last message again after a reply or a failed run, and otherwise syncs. It never answers
+   * a card.
+   */
   async retry(): Promise<void> {
     const { entries, error, openCard, sharedAs } = this.state;
-    const words = entries.findLast(
+    const lastMessage = entries.findLast(
       (entry) => entry.kind === "text" && entry.role === "user" && (entry.from?.sub ?? sharedAs) === sharedAs,
     );
-    if (words?.kind !== "text" || openCard || (error && !(error instanceof RunError))) return this.sync();
-    await this.#say(words.text, undefined);
+    const requestFailed = error && !(error instanceof RunError);
+    if (lastMessage?.kind !== "text" || openCard || requestFailed) return this.sync();
+    await this.#sendMessage(lastMessage.text, undefined);
   }
 
   /** Stops the run, and withdraws an open card. */
   async stop(): Promise<void> {
-    this.#page.listener?.hush();
+    this.#page.voice?.stopSpeaking();
     const { thread } = this.#queue;
     if (!thread?.transcript.stubs.length) return;
-    // With no stream open, nothing else would bring the news.
-    await this.#attempt(() => thread.stop().then(() => (this.state.busy ? undefined : this.sync())));
+    // When no run is streaming, only a sync shows that the card was withdrawn.
+    await this.#reportingErrors(() => thread.stop().then(() => (this.state.busy ? undefined : this.sync())));
   }
 
-  /** Rates a finished reply, or takes the rating back. It resolves with whether that was stored. */
+  /** Rates a finished reply, or removes the rating. It resolves with whether the change was stored. */
   async rate(reply: string, feedback?: Feedback): Promise<boolean> {
     const path = `${threadPath(this.state.threadId ?? "")}/messages/${encodeURIComponent(reply)}/feedback`;
-    return !!(await this.#attempt(() => this.#connection.request("PUT", path, feedback ?? {})));
+    return !!(await this.#reportingErrors(() => this.#connection.request("PUT", path, feedback ?? {})));
   }
 
   /** Lists the user's threads, the latest first. Pass `next` for the page after. */
   threads(cursor = ""): Promise<{ threads: ThreadSummary[]; next?: string } | undefined> {
     const path = `/threads?${new URLSearchParams({ cursor })}`;
-    return this.#attempt(async () => (await this.#connection.request("GET", path)).json());
+    return this.#reportingErrors(async () => (await this.#connection.request("GET", path)).json());
   }
 
-  /** Leaves the thread for an earlier one. */
+  /** Switches to an earlier thread. */
   openThread(id: string): Promise<void> {
     this.#queue.leave(id);
     return this.#queue.add((thread, remember) => {
@@ -209,15 +226,15 @@ export class Client {
     });
   }
 
-  /** Leaves the thread for an empty one. */
+  /** Switches to a new, empty thread. */
   newThread(): Promise<void> {
     this.#queue.leave(newId());
-    return this.#queue.add(async () => this.#queue.bookmarks.write(this.#queue.user ?? "", undefined));
+    return this.#queue.add(async () => this.#queue.lastThreads.write(this.#queue.user ?? "", undefined));
   }
 
-  /** Erases a thread for good. It resolves with whether it is gone. */
+  /** Deletes a thread permanently. It resolves with whether the thread is gone. */
   async deleteThread(id: string): Promise<boolean> {
-    const gone = await this.#attempt(() =>
+    const gone = await this.#reportingErrors(() =>
       this.#connection.request("DELETE", threadPath(id)).catch((thrown) => {
         if (hasCode(thrown, "thread_not_found")) return true;
         throw thrown;
@@ -227,7 +244,7 @@ export class Client {
     return !!gone;
   }
 
-  /** What the user had typed in this tab, and not sent. */
+  /** Returns what the user typed in this tab and has not sent. */
   async draft(): Promise<string> {
     return this.#drafts.read(await this.#connection.user().catch(() => "")) ?? "";
   }
@@ -241,9 +258,9 @@ export class Client {
   /** Forgets the token, the thread, the draft and what `setContext` set. Call it on sign-out or a change of org. */
   reset(): void {
     this.#connection.forget();
-    this.#queue.bookmarks.clear();
+    this.#queue.lastThreads.clear();
     this.#drafts.clear();
-    this.#choices.clear();
+    this.#assistantChoices.clear();
     this.standing.expectsNews = false;
     this.#page.setContext({});
     this.#queue.forgetUser();
@@ -254,42 +271,42 @@ export class Client {
     this.#queue.leave();
   }
 
-  async #offered(): Promise<OfferedAction[]> {
+  async #fetchOfferedActions(): Promise<OfferedAction[]> {
     return (await this.#connection.json<{ actions: OfferedAction[] }>("GET", "/actions?direct=true")).actions;
   }
 
-  async #say(text: string, card: string | undefined): Promise<boolean> {
+  async #sendMessage(text: string, card: string | undefined): Promise<boolean> {
     if (text.trim() === "") return false;
-    this.#page.listener?.hush();
+    this.#page.voice?.stopSpeaking();
     const { queued, thread } = this.#queue;
-    const unsent = this.#unsent;
+    const unsent = this.#unsentMessage;
     const id = unsent?.text === text && !thread?.transcript.has(unsent.id) ? unsent.id : newId();
-    const words: TextEntry = { kind: "text", id, role: "user", text, streaming: false };
-    let taken = false;
-    this.#unsent = undefined;
-    queued.add(words);
+    const entry: TextEntry = { kind: "text", id, role: "user", text, streaming: false };
+    let wasAccepted = false;
+    this.#unsentMessage = undefined;
+    queued.add(entry);
     await this.#queue.add((thread, remember) => {
       const message = { id, role: "user", content: text } as const;
       const accepted = () => {
-        taken = true;
+        wasAccepted = true;
         remember();
       };
-      return whenFree(thread, async () => {
-        queued.delete(words);
+      return retryWhileBusy(thread, async () => {
+        queued.delete(entry);
         thread.transcript.add(message);
         this.#queue.changed();
-        await thread.run({ messages: [message], resume: dismissal(card), accepted }).catch((thrown) => {
-          if (!taken) queued.add(words);
+        await thread.run({ messages: [message], resume: unansweredCard(card), accepted }).catch((thrown) => {
+          if (!wasAccepted) queued.add(entry);
           throw thrown;
         });
       });
     });
-    if (queued.delete(words)) this.#queue.changed();
-    if (!taken && queued === this.#queue.queued) this.#unsent = words;
-    return taken;
+    if (queued.delete(entry)) this.#queue.changed();
+    if (!wasAccepted && queued === this.#queue.queued) this.#unsentMessage = entry;
+    return wasAccepted;
   }
 
-  async #attempt<Result>(request: () => Promise<Result>): Promise<Result | undefined> {
+  async #reportingErrors<Result>(request: () => Promise<Result>): Promise<Result | undefined> {
     try {
       return await request();
     } catch (thrown) {

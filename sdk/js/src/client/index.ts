@@ -1,17 +1,18 @@
 // The headless client. Importing it touches neither the DOM nor the network.
-export type { ActionHandler, ActionName, ArgumentsOf, ClientActionName } from "./actions.ts";
-export { Client } from "./client.ts";
-export type { ClientEvents, ClientOptions, State } from "./contract.ts";
-export type { Call, Card, Entry, Feedback, TextEntry, ThreadSummary } from "./entries.ts";
-export { CallError, RunError, SaysoError } from "./error.ts";
-export type * from "./listings.ts";
-export type { Standing } from "./standing.ts";
-export { type GetToken, tokenFromUrl } from "./token.ts";
-export type { Reach, Speaker } from "./wire.ts";
+//
+// Each layer imports only from those listed before it:
+// - core/ has the types, the errors and the wire format, and does no I/O.
+// - http/ has the token, the requests and the event stream.
+// - page/ has what belongs to the host page: its actions, its context and its storage.
+// - thread/ keeps one thread's transcript, and drives its runs one at a time.
+// - The files beside this one are the API: client.ts, and standing.ts and voice.ts, which it exposes.
 
-/**
- * The app's actions, as `{ [name]: { kind: "client" | "backend"; arguments: ... } }`. The file that
- * `sayso types` writes fills this in. While it is empty, any name and any arguments pass.
- */
-// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be augmented.
-export interface Actions {}
+export { Client } from "./client.ts";
+export type { ActionHandler, ActionName, Actions, ArgumentsOf, ClientActionName } from "./core/actions.ts";
+export type { ClientEvents, ClientOptions, GetToken, State } from "./core/contract.ts";
+export type { Call, Card, Entry, Feedback, TextEntry, ThreadSummary } from "./core/entries.ts";
+export { CallError, RunError, SaysoError } from "./core/error.ts";
+export type * from "./core/listings.ts";
+export type { Reach, Speaker } from "./core/wire.ts";
+export { tokenFromUrl } from "./http/token.ts";
+export type { Standing } from "./standing.ts";

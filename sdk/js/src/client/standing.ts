@@ -1,29 +1,32 @@
-import { type Connection, threadPath } from "./connection.ts";
-import type { Activity, Grant, Inbox, Memory, Routine } from "./listings.ts";
-import { deviceTimeZone } from "./page.ts";
-import { Stored } from "./stored.ts";
+import type { Activity, Grant, Inbox, Memory, Routine } from "./core/listings.ts";
+import { type Connection, threadPath } from "./http/connection.ts";
+import { deviceTimeZone } from "./page/page.ts";
+import { UserStorage } from "./page/storage.ts";
 
 /** How many opened threads of routines are remembered. A user has 20 routines at most. */
 const maxSeen = 100;
 
 /**
- * What outlasts a user's threads: their grants, routines, memories and brief.
- * A method that fails resolves with `undefined` or `false`.
+ * Manages the user's data that belongs to no single thread: grants, routines, memories and the daily brief. A
+ * method that fails resolves with `undefined` or `false`.
  */
 export class Standing {
   readonly #connection: Connection;
   readonly #fail: (thrown: unknown) => void;
-  readonly #seen: Stored;
-  readonly #news: Stored;
+  readonly #seen: UserStorage;
+  readonly #news: UserStorage;
 
   constructor(connection: Connection, fail: (thrown: unknown) => void) {
     this.#connection = connection;
     this.#fail = fail;
-    this.#seen = new Stored("localStorage", `sayso:seen:${connection.base}`);
-    this.#news = new Stored("localStorage", `sayso:news:${connection.base}`);
+    this.#seen = new UserStorage("localStorage", `sayso:seen:${connection.base}`);
+    this.#news = new UserStorage("localStorage", `sayso:news:${connection.base}`);
   }
 
-  /** Whether the inbox is worth a token as soon as a page loads. It is kept for the browser, and any user. */
+  /**
+   * Whether the app had routines or a brief last time, so that a page should fetch the inbox as soon as it
+   * loads. It is stored for the browser, not for one user.
+   */
   get expectsNews(): boolean {
     return !!this.#news.read("");
   }
@@ -33,7 +36,7 @@ export class Standing {
     else this.#news.clear();
   }
 
-  /** Lists the live step-ups and delegations. */
+  /** Lists the step-ups and delegations that have not ended. */
   async grants(): Promise<Grant[] | undefined> {
     return (await this.#read<{ grants: Grant[] }>("GET", "/grants"))?.grants;
   }
@@ -79,8 +82,8 @@ export class Standing {
   }
 
   /**
-   * Gives what waits, with the routines whose last run has not been opened in this browser.
-   * It is meant to be polled, so a failure is not reported.
+   * Returns the inbox, with the routines whose last run has not been opened in this browser. It is meant to
+   * be polled, so a failure is not reported.
    */
   async inbox(): Promise<(Inbox & { unseen: Routine[] }) | undefined> {
     try {

@@ -2,8 +2,8 @@ import type { OfferedAction } from "../client/index.ts";
 import { h, iconButton, isEnter } from "../widget/dom.ts";
 import { assistantTitle } from "../widget/thread/people.ts";
 import { showCallForm, titleOf } from "./forms/call.ts";
-import { type Frame, untilGone } from "./frame.ts";
 import { renderLevelNeeded } from "./picker.ts";
+import { type ExtrasView, onTeardown } from "./view.ts";
 
 /** How many options show at once. Typing narrows the rest down. */
 const maxOptions = 50;
@@ -13,18 +13,21 @@ interface Option {
   title: string;
   description?: string;
   badge?: HTMLElement;
-  /** Unset for one that is out of reach. */
+  /** It is unset for an assistant that the user may not talk to. */
   pick?(): void;
 }
 
 /** Gives the composer its menu: `@` lists the assistants, and `/` the actions that the user can call. */
-export function addCommands(frame: Frame): void {
-  const { client, strings, panel, lineup, signal } = frame;
+export function addCommands(view: ExtrasView): void {
+  const { client, strings, panel, lineup, signal } = view;
   const composer = panel.element.querySelector(".composer") as HTMLElement;
   const input = composer.querySelector("textarea") as HTMLTextAreaElement;
   const menu = h("div", { class: "menu", id: "menu", role: "listbox", tabindex: "-1", hidden: "" });
   const slash = iconButton("slash", strings.runAction, () => type("/"), "icon-button slash");
-  /** Asked for anew each time that the menu opens: permissions and the page's own actions change. */
+  /**
+   * The actions are fetched each time the menu opens, because permissions and the page's own actions can
+   * change.
+   */
   let actions: Promise<OfferedAction[] | undefined> | undefined;
   let options: Option[] = [];
   let active = 0;
@@ -35,23 +38,23 @@ export function addCommands(frame: Frame): void {
     input.dispatchEvent(new Event("input"));
   }
 
-  async function optionsFor(sign: string | undefined): Promise<Option[]> {
-    if (sign === "@" && lineup.assistants.length > 1) {
+  async function optionsFor(trigger: string | undefined): Promise<Option[]> {
+    if (trigger === "@" && lineup.assistants.length > 1) {
       return lineup.assistants.map((assistant) => ({
         ...assistant,
-        title: assistantTitle(assistant.name, frame),
-        badge: renderLevelNeeded(assistant, frame),
+        title: assistantTitle(assistant.name, view),
+        badge: renderLevelNeeded(assistant, view),
         pick: assistant.available ? () => type(`@${assistant.name} `) : undefined,
       }));
     }
-    actions = sign === "/" && frame.slash ? (actions ?? client.actions()) : undefined;
+    actions = trigger === "/" && view.slashCommands ? (actions ?? client.actions()) : undefined;
     return ((await actions) ?? []).map((action) => ({
       ...action,
       title: titleOf(action),
       badge: action.risk === "high" ? h("span", { class: "tag" }, strings.high) : undefined,
       pick() {
         type("");
-        showCallForm(frame, action);
+        showCallForm(view, action);
       },
     }));
   }
@@ -112,11 +115,11 @@ export function addCommands(frame: Frame): void {
   input.addEventListener("input", update, { signal });
   input.addEventListener("blur", () => show([]), { signal });
   composer.addEventListener("keydown", press, { capture: true, signal });
-  // The box keeps the focus, or the menu would close under the pointer.
+  // Keep the focus in the text box, because losing it would close the menu before the click lands.
   menu.addEventListener("mousedown", (event) => event.preventDefault());
   composer.append(menu);
-  if (frame.slash) input.after(slash);
-  untilGone(frame, () => {
+  if (view.slashCommands) input.after(slash);
+  onTeardown(view, () => {
     for (const name of ["aria-controls", "aria-autocomplete", "aria-activedescendant"])
       input.removeAttribute(name);
     menu.remove();

@@ -1,14 +1,15 @@
-// The part of the widget that only an app with assistants, delegation, routines or memory loads.
+// The entry of the chunk that the widget loads only for an app with assistants, delegation, routines or
+// memory.
 import type { Card } from "../client/index.ts";
 import { addCommands } from "./commands.ts";
+import extrasCss from "./extras.css";
 import { showDelegationForm } from "./forms/delegation.ts";
 import formsCss from "./forms/forms.css";
-import frameCss from "./frame.css";
-import { type Frame, untilGone } from "./frame.ts";
 import { addInbox } from "./inbox.ts";
 import listsCss from "./lists/lists.css";
 import { addSettings } from "./lists/settings.ts";
 import { addPicker } from "./picker.ts";
+import { type ExtrasView, onTeardown } from "./view.ts";
 
 /** What the rest of the widget asks of the extras. */
 export interface Extras {
@@ -17,18 +18,18 @@ export interface Extras {
 }
 
 /** Adds to a panel whatever its app has turned on. */
-export function addExtras(frame: Frame): Extras {
-  const { assistants, features } = frame.lineup;
-  const shadow = frame.host.shadowRoot as ShadowRoot;
+export function addExtras(view: ExtrasView): Extras {
+  const { assistants, features } = view.lineup;
+  const shadow = view.host.shadowRoot as ShadowRoot;
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(frameCss + listsCss + formsCss);
+  sheet.replaceSync(extrasCss + listsCss + formsCss);
   shadow.adoptedStyleSheets.push(sheet);
-  untilGone(frame, () => {
+  onTeardown(view, () => {
     shadow.adoptedStyleSheets = shadow.adoptedStyleSheets.filter((other) => other !== sheet);
   });
 
-  if (assistants.length > 1) addPicker(frame);
-  if (assistants.length > 1 || frame.slash) addCommands(frame);
-  addSettings(frame, features.routines || features.brief ? addInbox(frame) : () => {});
-  return { delegate: (card) => showDelegationForm(frame, card) };
+  if (assistants.length > 1) addPicker(view);
+  if (assistants.length > 1 || view.slashCommands) addCommands(view);
+  addSettings(view, features.routines || features.brief ? addInbox(view) : () => {});
+  return { delegate: (card) => showDelegationForm(view, card) };
 }

@@ -1,9 +1,9 @@
-import { onWake } from "../client/wake.ts";
+import { onWake } from "../client/page/wake.ts";
 import { button, h, type IconName, icon } from "../widget/dom.ts";
 import { fill } from "../widget/fill.ts";
-import { type Frame, showThread, untilGone } from "./frame.ts";
+import { type ExtrasView, onTeardown, showThread } from "./view.ts";
 
-/** How often a page in view asks what routines have left, in milliseconds. */
+/** How often a visible page polls the inbox, in milliseconds. */
 const pollInterval = 60_000;
 
 interface Item {
@@ -14,37 +14,37 @@ interface Item {
 }
 
 /**
- * Shows what waits outside the current thread: the brief, cards, and routines' runs. They are listed under
- * the header and counted on the launcher. It returns a function that asks the server again.
+ * Shows what is waiting outside the current thread: the brief, open cards and the results of routines. They
+ * are listed under the header and counted on the launcher. It returns a function that refreshes them.
  */
-export function addInbox(frame: Frame): () => void {
-  const { client, strings, panel, launcher, host, signal } = frame;
+export function addInbox(view: ExtrasView): () => void {
+  const { client, strings, panel, launcher, host, signal } = view;
   const element = h("ul", { class: "inbox", part: "inbox", "aria-label": strings.inbox });
   let inbox: Awaited<ReturnType<typeof client.standing.inbox>>;
-  let asked = 0;
+  let latestRequest = 0;
   let drawn = "";
 
   async function refresh(): Promise<void> {
-    const turn = ++asked;
+    const request = ++latestRequest;
     const fresh = await client.standing.inbox();
-    if (turn !== asked || signal.aborted) return;
+    if (request !== latestRequest || signal.aborted) return;
     inbox = fresh ?? inbox;
     draw();
   }
 
   async function readBrief(): Promise<void> {
     if (inbox) inbox.brief.due = false;
-    frame.acted();
+    view.acted();
     await client.brief();
     refresh();
   }
 
-  /** By thread, so that a run which left a card counts once. */
+  /** Returns the items keyed by thread, so that a routine's run that left a card counts once. */
   function items(): Map<string, Item> {
     const all = new Map<string, Item>();
     const add = (thread: string, symbol: IconName, label: string, text: string) =>
-      all.set(thread, { symbol, label, text, open: () => showThread(frame, thread) });
-    if (inbox?.brief.due && frame.lineup.features.brief) {
+      all.set(thread, { symbol, label, text, open: () => showThread(view, thread) });
+    if (inbox?.brief.due && view.lineup.features.brief) {
       all.set("", { symbol: "sun", label: strings.briefReady, open: readBrief });
     }
     for (const { lastRun, instruction } of inbox?.unseen ?? []) {
@@ -77,15 +77,15 @@ export function addInbox(frame: Frame): () => void {
     }
   }
 
-  /** What was so of a thread that has been left, or of a card that has closed, is out of date. */
+  /** The previous state. When the user leaves a thread, what the inbox says about it may be out of date. */
   let last = client.state;
   function changed(): void {
     const { state } = client;
-    const left = last.threadId;
-    if (left && left !== state.threadId && !last.openCard && inbox) {
-      inbox.waiting = inbox.waiting.filter(({ thread }) => thread !== left);
+    const previousThread = last.threadId;
+    if (previousThread && previousThread !== state.threadId && !last.openCard && inbox) {
+      inbox.waiting = inbox.waiting.filter(({ thread }) => thread !== previousThread);
     }
-    if (left && left !== state.threadId) refresh();
+    if (previousThread && previousThread !== state.threadId) refresh();
     last = state;
     draw();
   }
@@ -93,8 +93,8 @@ export function addInbox(frame: Frame): () => void {
   const poll = setInterval(() => document.hidden || refresh(), pollInterval);
   onWake(refresh, signal);
   panel.heading.parentElement?.after(element);
-  untilGone(
-    frame,
+  onTeardown(
+    view,
     client.on("change", (grown) => grown || changed()),
     () => clearInterval(poll),
     () => element.remove(),

@@ -2,11 +2,11 @@ import type { ListedAssistant } from "../client/index.ts";
 import { button, h, icon } from "../widget/dom.ts";
 import { fill } from "../widget/fill.ts";
 import { assistantTitle } from "../widget/thread/people.ts";
-import { type Frame, untilGone } from "./frame.ts";
+import { type ExtrasView, onTeardown } from "./view.ts";
 
 /** Puts the current assistant's name in the header, as a button that lists them all. */
-export function addPicker(frame: Frame): void {
-  const { client, strings, panel, lineup } = frame;
+export function addPicker(view: ExtrasView): void {
+  const { client, strings, panel, lineup } = view;
   const name = h("bdi");
   const picker = button({ class: "picker", part: "picker" }, name, () =>
     panel.showSheet(strings.assistants, h("ul", { class: "rows" }, ...lineup.assistants.map(renderChoice))),
@@ -15,7 +15,7 @@ export function addPicker(frame: Frame): void {
 
   function renderChoice(assistant: ListedAssistant): HTMLElement {
     const current = assistant.name === client.state.assistant;
-    const title = assistantTitle(assistant.name, frame);
+    const title = assistantTitle(assistant.name, view);
     const choice = button(
       { class: "choice", "aria-current": String(current), "aria-disabled": String(!assistant.available) },
       h("span", { class: "initial", "aria-hidden": "true" }, [...title][0]),
@@ -32,14 +32,14 @@ export function addPicker(frame: Frame): void {
         h("b", {}, h("bdi", {}, title), " ", h("small", { dir: "ltr" }, `@${assistant.name}`)),
         assistant.description && h("small", { dir: "auto" }, assistant.description),
       ),
-      current ? icon("check") : (renderLevelNeeded(assistant, frame) ?? ""),
+      current ? icon("check") : (renderLevelNeeded(assistant, view) ?? ""),
     );
     return h("li", {}, choice);
   }
 
   function update(): void {
     const { assistant } = client.state;
-    const title = assistant ? assistantTitle(assistant, frame) : strings.title;
+    const title = assistant ? assistantTitle(assistant, view) : strings.title;
     if (name.textContent === title) return;
     name.textContent = title;
     picker.ariaLabel = `${strings.assistants}: ${title}`;
@@ -47,10 +47,10 @@ export function addPicker(frame: Frame): void {
 
   update();
   panel.heading.after(picker);
-  untilGone(frame, client.on("change", update), () => picker.remove());
+  onTeardown(view, client.on("change", update), () => picker.remove());
 }
 
-/** The badge of an assistant that is out of the user's reach. */
-export function renderLevelNeeded({ available, levelName }: ListedAssistant, { strings }: Frame) {
+/** Draws the badge that names the level needed for an assistant that the user may not talk to. */
+export function renderLevelNeeded({ available, levelName }: ListedAssistant, { strings }: ExtrasView) {
   return available ? undefined : h("span", { class: "tag" }, fill(strings.needsLevel, { level: levelName }));
 }

@@ -1,24 +1,32 @@
-import type { Declaration } from "./action.ts";
-import { type Answer, answerError, answerOf, errorAnswer, Refusal, toResponse } from "./answer.ts";
-import { readArguments } from "./arguments.ts";
-import type { UserClaims } from "./claims.ts";
-import type { Config } from "./config.ts";
-import { admit, declare, published } from "./declared.ts";
-import { type Published, publish } from "./publish.ts";
-import { userOfRoutine } from "./routine.ts";
-import { MemoryStore, once } from "./store.ts";
-import { tokenMinter } from "./tokens.ts";
-import { requestVerifier } from "./verify.ts";
+import { readArguments } from "./actions/arguments.ts";
+import { declare, published } from "./actions/declared.ts";
+import { type Published, publish } from "./actions/publish.ts";
+import { authorise } from "./calls/authorise.ts";
+import { runOnce } from "./calls/once.ts";
+import { userOfRoutine } from "./calls/routine.ts";
+import { requestVerifier } from "./calls/verify.ts";
+import type { Declaration } from "./core/action.ts";
+import { type Answer, answerError, answerOf, errorAnswer, Refusal, toResponse } from "./core/answer.ts";
+import type { Config } from "./core/config.ts";
+import { MemoryStore } from "./core/store.ts";
+import type { UserClaims } from "./core/user.ts";
+import { tokenMinter } from "./tokens/tokens.ts";
 
 type SignedIn = (request: Request) => UserClaims | null | undefined | Promise<UserClaims | null | undefined>;
 
-/** An app's actions and keys. Its functions work apart from it. */
+/** An app's actions and keys. Its functions do not use `this`, so they can be passed around on their own. */
 export interface App {
-  /** Checks a call and runs it once, and answers previews, pings and token requests. It belongs at the backend URL. */
+  /**
+   * Checks a call and runs it once. It also answers previews, pings and token requests. Serve it at the app's
+   * backend URL.
+   */
   handle(request: Request): Promise<Response>;
   /** Mints a token for a signed-in user. It lives until `expiresAt`, or else for 15 minutes. */
   token(user: UserClaims): Promise<string>;
-  /** Serves the widget's token URL. `signedIn` finds the user in the app's own session; nobody gives a 401. */
+  /**
+   * Serves the widget's token URL. `signedIn` finds the user in the app's own session. If it finds nobody,
+   * the answer is a 401.
+   */
   tokenHandler(signedIn: SignedIn): (request: Request) => Promise<Response>;
   /** Sends the manifest to Sayso. An unchanged one makes no new version, so every start may publish. */
   publish(): Promise<Published>;
@@ -50,11 +58,12 @@ export function createApp(config: Config, actions: readonly Declaration[] = []):
       return answerOf(async () => ({ token: await minter()(user) }), logger);
     }
     const { call, args, previewing } = verified;
-    const { action, handler } = admit(declared.get(call.action), verified);
-    // The arguments are read after the claim: a schema may consult a database, and so judge a repeat
-    // differently, and a refusal would say that the first delivery did nothing.
+    const { action, handler } = authorise(declared.get(call.action), verified);
+    // The arguments are validated only after the call's id is claimed. A schema may consult a database, and
+    // so refuse a repeat that it accepted before, which would wrongly tell Sayso that the first delivery did
+    // nothing.
     const run = () => answerOf(async () => handler(await readArguments(action, args), call), logger);
-    return previewing ? run() : once(answers, `${config.app}/${call.id}`, run, logger);
+    return previewing ? run() : runOnce(answers, `${config.app}/${call.id}`, run, logger);
   }
 
   function refuse(error: unknown): Answer {

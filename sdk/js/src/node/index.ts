@@ -1,5 +1,15 @@
 /// <reference types="node" />
 // For an app's backend: declare actions, publish them, mint user tokens, and check every call again.
+//
+// Each layer imports only from those listed before it:
+// - core/ has the types that an app writes against, its configuration, and the answers to a call.
+// - tokens/ mints and verifies user tokens.
+// - actions/ checks the app's declarations and a call's arguments, and publishes the manifest.
+// - calls/ verifies a request from Sayso, authorises its call, and runs that call at most once.
+// - app.ts joins them into `createApp`.
+
+export { PublishError, type Published } from "./actions/publish.ts";
+export { type App, createApp } from "./app.ts";
 export {
   type Action,
   type ActionSettings,
@@ -8,13 +18,10 @@ export {
   clientAction,
   type Declaration,
   type Preview,
-} from "./action.ts";
-export { type Answer, Refusal } from "./answer.ts";
-export { type App, createApp } from "./app.ts";
-export type { Assistant, Level, Speakers } from "./assistant.ts";
-export type { User, UserClaims } from "./claims.ts";
-export { type Config, configFromEnv } from "./config.ts";
-export { PublishError, type Published } from "./publish.ts";
-export type { RoutineUser, TokenRequest } from "./routine.ts";
-export { type AnswerStore, MemoryStore } from "./store.ts";
-export { type Undo, type Undoable, withUndo } from "./undo.ts";
+} from "./core/action.ts";
+export { type Answer, Refusal } from "./core/answer.ts";
+export type { Assistant, Level, Speakers } from "./core/assistant.ts";
+export { type Config, configFromEnv } from "./core/config.ts";
+export { type AnswerStore, MemoryStore } from "./core/store.ts";
+export { type Undo, type Undoable, withUndo } from "./core/undo.ts";
+export type { RoutineUser, TokenRequest, User, UserClaims } from "./core/user.ts";

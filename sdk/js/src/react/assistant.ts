@@ -17,7 +17,7 @@ export function Assistant(props: AssistantProps): ReactNode {
   const latest = useLatest(props);
   const box = useRef<HTMLDivElement>(null);
   const widget = useRef<Element>(undefined);
-  // By value, so that a literal written in place is not a change at every render.
+  // These are compared by value, so that an inline literal does not count as a change at every render.
   const strings = JSON.stringify(props.strings ?? {});
   const suggestions = JSON.stringify(props.suggestions ?? []);
 

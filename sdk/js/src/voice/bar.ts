@@ -2,13 +2,13 @@ import { button, h, icon, iconButton } from "../widget/dom.ts";
 import type { View } from "../widget/view.ts";
 import { onHold } from "./hold.ts";
 import { type Phrase, phrasesOf } from "./strings.ts";
+import type { VoiceSupport } from "./support.ts";
 import css from "./voice.css";
-import type { Offer } from "./voice.ts";
 
 export type Phase = "starting" | "listening" | "hearing" | "thinking" | "speaking" | "muted";
 export type Bar = ReturnType<typeof createBar>;
 
-/** The meter runs from this many decibels under full scale to `loudest`. */
+/** The range of the level meter, in decibels relative to full scale. */
 const quietest = -55;
 const loudest = -15;
 
@@ -16,7 +16,7 @@ const loudest = -15;
 export function createBar({ client, host, strings }: View, toggle: HTMLElement, end: () => void) {
   const phrases = phrasesOf(client.locale);
   const meter = h("span", { class: "meter", "aria-hidden": "true" }, h("i"), h("i"), h("i"), h("i"), h("i"));
-  // Not a live region: a screen reader that announced it would be heard by the microphone.
+  // This is not a live region, because the microphone would pick up a screen reader announcing it.
   const state = h("strong", { class: "phase" });
   const caption = h("p", { class: "caption", part: "caption", dir: "auto" });
   const controls = h("div", { class: "controls" });
@@ -52,22 +52,22 @@ export function createBar({ client, host, strings }: View, toggle: HTMLElement, 
     meter.style.setProperty("--_level", shownLevel.toFixed(2));
   }
 
-  /** Says what went wrong, or takes that away. */
-  function tell(phrase: Phrase | undefined): void {
+  /** Shows a problem, or clears it. */
+  function showProblem(phrase: Phrase | undefined): void {
     write(messageText, phrase ? phrases[phrase] : "");
   }
 
-  /** Focus on a button that goes away would fall to the page. */
+  /** Moves the focus to the microphone button if it is inside an element that is about to be removed. */
   function keepFocus(within: HTMLElement): void {
     if (within.matches(":focus-within")) toggle.focus();
   }
 
   return {
     show,
-    tell,
+    showProblem,
     /** Shows the bar. Where audio would go to the browser's maker, it says so and waits for the person to agree. */
-    async open({ listen, speak }: Offer, signal: AbortSignal): Promise<void> {
-      tell(undefined);
+    async open({ listen, speak }: VoiceSupport, signal: AbortSignal): Promise<void> {
+      showProblem(undefined);
       const notes = [
         listen === "browser" && phrases.browserHears,
         speak === "browser" && phrases.browserSpeaks,
@@ -94,17 +94,17 @@ export function createBar({ client, host, strings }: View, toggle: HTMLElement, 
       controls.replaceChildren();
       show("starting");
     },
-    /** Offers the buttons of an open microphone. */
-    control(ears: { muted: boolean; pushed: boolean }, interrupt: () => void): void {
+    /** Shows the buttons that control an open microphone. */
+    control(input: { muted: boolean; pushToTalk: boolean }, interrupt: () => void): void {
       const skip = iconButton("stop", phrases.skip, interrupt, "icon-button skip");
       const hold = h("button", { type: "button", class: "secondary small hold" }, phrases.hold);
       const mute = button({ class: "secondary small", "aria-pressed": "false" }, phrases.mute, () => {
-        ears.muted = !ears.muted;
-        mute.ariaPressed = String(ears.muted);
+        input.muted = !input.muted;
+        mute.ariaPressed = String(input.muted);
       });
       skip.addEventListener("click", () => toggle.focus());
       onHold(hold, (held) => {
-        ears.pushed = held;
+        input.pushToTalk = held;
       });
       controls.replaceChildren(hold, mute, skip);
     },
@@ -115,7 +115,7 @@ export function createBar({ client, host, strings }: View, toggle: HTMLElement, 
       disclosure.textContent = caption.textContent = "";
       element.dataset.phase = "off";
       element.hidden = !why;
-      tell(why);
+      showProblem(why);
     },
   };
 }

@@ -1,34 +1,40 @@
+import { cardTool, type RunEvent } from "../client/core/wire.ts";
 import type { SaysoError } from "../client/index.ts";
-import type { Listener } from "../client/voice.ts";
-import { cardTool, type RunEvent } from "../client/wire.ts";
+import type { VoiceListener } from "../client/page/page.ts";
 import type { View } from "../widget/view.ts";
 import type { Bar, Phase } from "./bar.ts";
-import type { Ears } from "./ears.ts";
 import type { Echo } from "./echo.ts";
 import type { Frame } from "./frame.ts";
+import type { SpeechInput } from "./input.ts";
 import type { Player } from "./player.ts";
-import { counts, type Said, send, stopReply } from "./send.ts";
+import { type SpokenInput, send, startsRun, stopReply } from "./send.ts";
 
-/** This many seconds of sound over the assistant are no cough, so the reply stops before they are transcribed. */
-const surelySpeech = 1;
+/**
+ * Sound that lasts this many seconds while the assistant speaks is taken for speech, so the reply stops
+ * without waiting for a transcript.
+ */
+const bargeInSeconds = 1;
 
 export interface Parts {
   view: View;
   bar: Bar;
-  ears: Ears;
+  input: SpeechInput;
   echo: Echo;
   player: Player;
 }
 
-/** Takes turns. The assistant is held while the person speaks, and goes on if that turns out to be noise. */
-export class Conversation implements Listener {
+/**
+ * Manages turn-taking. Playback pauses while the person speaks, and resumes if the sound turns out to be
+ * noise.
+ */
+export class Conversation implements VoiceListener {
   readonly #parts: Parts;
   /** Utterances and stops reach the server one at a time, and `#pending` counts them. */
   #last = Promise.resolve();
   #pending = 0;
   /** Whether the rest of this run's speech is unwanted. */
-  #hushed = false;
-  #held = false;
+  #silenced = false;
+  #paused = false;
   #threadId: string | undefined;
   /** The person's last words, which are the caption until the answer comes. */
   #words = "";
@@ -37,57 +43,60 @@ export class Conversation implements Listener {
     this.#parts = parts;
   }
 
-  /** Moves everything on. Frames come even while muted, and in a hidden tab. */
+  /**
+   * Advances the conversation by one microphone frame. Frames arrive even while muted, and in a hidden tab.
+   */
   tick(frame: Frame): void {
-    const { view, bar, ears, echo, player } = this.#parts;
+    const { view, bar, input, echo, player } = this.#parts;
     const { threadId, openCard, busy } = view.client.state;
     if (threadId !== this.#threadId) {
       this.#threadId = threadId;
-      ears.detector.discard();
+      input.detector.discard();
       player.drop(() => true);
     }
     player.drop(({ cardId }) => !!cardId && cardId !== openCard);
     const part = player.current();
-    if (!part) echo.rest();
-    else if (!this.#held) echo.note(part.text);
+    if (!part) echo.resetLevel();
+    else if (!this.#paused) echo.recordPlaying(part.text);
 
-    ears.watch(openCard, () => isCardShown(view));
-    const said = ears.take(frame);
-    if (said) this.#enqueue(() => this.#deliver(said, threadId));
-    const utterance = ears.detector.current;
-    if (part && utterance && utterance.loudSeconds >= surelySpeech) this.interrupt();
-    this.#held = !!utterance || this.#pending > 0;
-    player.hold(this.#held);
+    input.trackCard(openCard, () => isCardShown(view));
+    const spoken = input.process(frame);
+    if (spoken) this.#enqueue(() => this.#deliver(spoken, threadId));
+    const utterance = input.detector.current;
+    if (part && utterance && utterance.loudSeconds >= bargeInSeconds) this.interrupt();
+    this.#paused = !!utterance || this.#pending > 0;
+    player.setPaused(this.#paused);
 
-    let phase: Phase = ears.open ? "listening" : "muted";
+    let phase: Phase = input.open ? "listening" : "muted";
     if (utterance) phase = "hearing";
-    else if (part && !this.#held) phase = "speaking";
-    else if (busy || this.#held) phase = "thinking";
-    if (phase !== "thinking") this.#words = ears.words ?? "";
+    else if (part && !this.#paused) phase = "speaking";
+    else if (busy || this.#paused) phase = "thinking";
+    if (phase !== "thinking") this.#words = input.words ?? "";
     bar.show(
       phase,
       phase === "speaking" ? (part?.text ?? "") : this.#words,
-      ears.open ? ears.detector.level : 0,
+      input.open ? input.detector.level : 0,
     );
   }
 
-  hear(event: RunEvent): void {
+  onRunEvent(event: RunEvent): void {
     const { bar, player } = this.#parts;
-    if (event.type === "RUN_STARTED") this.#hushed = false;
+    if (event.type === "RUN_STARTED") this.#silenced = false;
     const opensCard = event.type === "TOOL_CALL_START" && event.toolCallName === cardTool;
     if (opensCard) player.drop(({ messageId }) => !!messageId);
-    if (event.type !== "CUSTOM" || event.name !== "sayso.speech" || this.#hushed) return;
-    if (event.value.failed) bar.tell("noSound");
+    if (event.type !== "CUSTOM" || event.name !== "sayso.speech" || this.#silenced) return;
+    if (event.value.failed) bar.showProblem("noSound");
     else player.add(event.value);
   }
 
-  hush(): void {
+  stopSpeaking(): void {
     const { client } = this.#parts.view;
     const last = client.state.entries.at(-1);
     const wasSpeaking = this.#silence();
-    // The stream of a finished reply stays open for its speech alone, and what comes next would wait for that.
+    // The stream of a finished reply stays open only for its speech. Disconnect, so that the next input need
+    // not wait for it.
     if (!wasSpeaking || !client.state.busy || last?.kind !== "text" || last.streaming) return;
-    client.voice.thread()?.hangUp();
+    client.voice.thread()?.disconnect();
     client.sync();
   }
 
@@ -103,25 +112,26 @@ export class Conversation implements Listener {
   #silence(): boolean {
     const { player } = this.#parts;
     const wasSpeaking = !!player.current();
-    this.#hushed = true;
+    this.#silenced = true;
     player.drop(() => true);
     return wasSpeaking;
   }
 
-  async #deliver(prepared: Promise<Said | undefined>, threadId: string | undefined): Promise<void> {
+  async #deliver(prepared: Promise<SpokenInput | undefined>, threadId: string | undefined): Promise<void> {
     const { view, bar } = this.#parts;
-    const said = await prepared;
+    const spoken = await prepared;
     const thread = view.client.voice.thread();
-    if (!said || !thread || thread.id !== threadId) return;
-    const heard = await send(view.client, thread, said, () => this.#silence());
-    if (counts(heard)) {
+    if (!spoken || !thread || thread.id !== threadId) return;
+    const heard = await send(view.client, thread, spoken, () => this.#silence());
+    if (startsRun(heard)) {
       this.#words = heard.text;
-      bar.tell(undefined);
+      bar.showProblem(undefined);
       scrollToEnd(view);
-    } else if (heard.heard === "echo" && said.card) {
-      // It may have been an answer, and the next one would meet the assistant's voice again.
+    } else if (heard.heard === "echo" && spoken.card) {
+      // What was taken for echo may have been an answer to the card. Stop speaking, so that the person's next
+      // try is heard clearly.
       this.interrupt();
-      bar.tell("again");
+      bar.showProblem("again");
     }
   }
 
@@ -133,7 +143,7 @@ export class Conversation implements Listener {
       .then(work)
       .catch((thrown: SaysoError) => {
         if (thread?.closed.aborted) return;
-        if (thrown.code === "transcription_failed") bar.tell("notHeard");
+        if (thrown.code === "transcription_failed") bar.showProblem("notHeard");
         else view.client.voice.fail(thrown);
       })
       .finally(() => this.#pending--);

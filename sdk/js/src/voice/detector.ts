@@ -1,19 +1,31 @@
 import { type Frame, frameSeconds, levelOf } from "./frame.ts";
 
 const frames = (seconds: number) => Math.round(seconds / frameSeconds);
-/** Speech is this many times the noise floor, and never quieter than `faintest`. */
+/**
+ * To count as speech, a frame must be this many times louder than the noise floor, and louder than
+ * `minSpeechLevel`.
+ */
 const margin = 3;
-const faintest = 0.008;
-/** The floor is the quietest frame of this many. Speech has a gap in that time, and a fan has none. */
+const minSpeechLevel = 0.008;
+/**
+ * The noise floor is the quietest of this many frames. Speech has a pause within that time, while steady
+ * noise such as a fan does not.
+ */
 const floorFrames = frames(2.5);
-/** A device that has just opened, or been unmuted, gives silence, which says nothing of the room. */
+/**
+ * A device gives silence just after it is opened or unmuted, so these first frames do not count towards the
+ * noise floor.
+ */
 const warmUpFrames = frames(0.2);
 const onsetFrames = frames(0.06);
-/** Kept from before the onset, for a soft first sound such as the "y" of "yes". */
+/** This many frames from before the onset are kept, for a soft first sound such as the "y" of "yes". */
 const preRollFrames = frames(0.24);
 /** The silence that ends an utterance. It is most of the wait for an answer. */
 const endFrames = frames(0.34);
-/** People let go of the button during their last syllable. */
+/**
+ * Recording goes on this long after push-to-talk is released, because people let go during their last
+ * syllable.
+ */
 const releaseFrames = frames(0.12);
 
 export interface Utterance {
@@ -25,7 +37,7 @@ export interface Utterance {
   loudSeconds: number;
   peak: number;
   /** Whether push-to-talk made it. */
-  pushed: boolean;
+  pushToTalk: boolean;
 }
 
 /** Cuts the microphone's frames into utterances. It does no I/O. */
@@ -45,26 +57,29 @@ export class Detector {
     this.#maxFrames = frames(maxSeconds) - 1;
   }
 
-  /** Takes a frame, and returns the utterance that it ends. No level under `gate` is speech. */
-  take(frame: Frame, pushed: boolean, gate = 0): Utterance | undefined {
-    const loud = this.#measure(frame) > Math.max(gate, faintest, margin * Math.min(...this.#levels));
+  /**
+   * Processes a frame, and returns the utterance that it ends, if any. A level under `gate` never counts as
+   * speech.
+   */
+  process(frame: Frame, pushToTalk: boolean, gate = 0): Utterance | undefined {
+    const loud = this.#measure(frame) > Math.max(gate, minSpeechLevel, margin * Math.min(...this.#levels));
     this.#loudRun = loud ? this.#loudRun + 1 : 0;
     if (!this.current) {
       if (this.#recent.length === preRollFrames + onsetFrames) this.#recent.shift();
-      if (!pushed && this.#loudRun < onsetFrames) return void this.#recent.push(frame);
+      if (!pushToTalk && this.#loudRun < onsetFrames) return void this.#recent.push(frame);
       const began = (this.#recent[0] ?? frame).time;
-      this.current = { frames: this.#recent, began, lastLoud: began, loudSeconds: 0, peak: 0, pushed };
+      this.current = { frames: this.#recent, began, lastLoud: began, loudSeconds: 0, peak: 0, pushToTalk };
     }
     const utterance = this.current;
     utterance.frames.push(frame);
-    utterance.pushed ||= pushed;
+    utterance.pushToTalk ||= pushToTalk;
     utterance.peak = Math.max(utterance.peak, this.level);
     if (loud) {
       utterance.lastLoud = frame.time + frameSeconds;
       utterance.loudSeconds += frameSeconds;
     }
-    if (pushed) this.#framesLeft = releaseFrames;
-    else if (loud && !utterance.pushed) this.#framesLeft = endFrames;
+    if (pushToTalk) this.#framesLeft = releaseFrames;
+    else if (loud && !utterance.pushToTalk) this.#framesLeft = endFrames;
     else this.#framesLeft--;
     if (this.#framesLeft > 0 && utterance.frames.length < this.#maxFrames) return undefined;
     this.discard();

@@ -2,14 +2,20 @@ import type { Utterance } from "./detector.ts";
 
 /** How long a sound takes to die away in a room and come through the microphone, in seconds. */
 const roomTail = 0.2;
-/** Echo sets in as soon as the sound does. A scrap that comes later is a knock or a cough. */
-const prompt = 0.6;
-/** How far above the echo a person must be to interrupt, once there is known to be one. */
+/**
+ * Echo starts within this many seconds of playback. A short sound that starts later is a knock or a cough,
+ * and does not set the echo level.
+ */
+const onsetWindow = 0.6;
+/** Once an echo has been detected, a person must be this many times louder than it to interrupt. */
 const headroom = 1.5;
-/** The server takes 8 KiB, and a character is 3 bytes at most. */
+/** The server accepts 8 KiB of text, and one UTF-16 code unit takes at most 3 bytes. */
 const maxPlayingLength = 2500;
 
-/** Remembers what the assistant said and when, to tell its voice from the person's where the browser lets it through. */
+/**
+ * Records what the assistant said and when, to tell its voice from the person's when the browser's echo
+ * cancellation lets it through.
+ */
 export class Echo {
   readonly #context: Pick<AudioContext, "currentTime" | "outputLatency">;
   /** When each part of the recent speech last sounded. */
@@ -36,8 +42,8 @@ export class Echo {
     return this.#until + this.#tail;
   }
 
-  /** Notes that a part is sounding now. */
-  note(text: string): void {
+  /** Records that a part of the speech is playing now. */
+  recordPlaying(text: string): void {
     const now = this.#context.currentTime;
     if (now > this.#quietAt) this.#since = now;
     this.#until = now;
@@ -45,18 +51,21 @@ export class Echo {
   }
 
   /** Forgets how loud the echo was: the volume may change between replies. */
-  rest(): void {
+  resetLevel(): void {
     if (this.#context.currentTime > this.#quietAt) this.#level = 0;
   }
 
-  /** Whether an utterance died away with the assistant's voice, which its onset silenced. A person goes on. */
-  explains({ pushed, began, lastLoud, peak }: Utterance): boolean {
-    if (pushed || lastLoud > this.#quietAt) return false;
-    if (began - this.#since < prompt) this.#level = Math.max(this.#level, peak);
+  /**
+   * Whether an utterance was the assistant's echo. Its onset pauses playback, so an echo dies away at once,
+   * while a person keeps talking.
+   */
+  isEcho({ pushToTalk, began, lastLoud, peak }: Utterance): boolean {
+    if (pushToTalk || lastLoud > this.#quietAt) return false;
+    if (began - this.#since < onsetWindow) this.#level = Math.max(this.#level, peak);
     return true;
   }
 
-  /** The text of all that could be heard from some time on. What is older is forgotten. */
+  /** Returns the text of all the speech that was audible since `time`, and forgets anything older. */
   playingSince(time: number): string {
     for (const [text, until] of this.#sounded) if (until + this.#tail < time) this.#sounded.delete(text);
     return [...this.#sounded.keys()].join(" ").slice(-maxPlayingLength);

@@ -1,4 +1,7 @@
-/** Makes a button one that is held down, by pointer, Space or Enter. Where only a click can be made, that toggles it. */
+/**
+ * Turns a button into a press-and-hold button, by pointer, Space or Enter. Assistive technology that can only
+ * click toggles it instead.
+ */
 export function onHold(button: HTMLElement, changed: (held: boolean) => void): void {
   const set = (held: boolean) => {
     button.ariaPressed = String(held);
@@ -19,6 +22,6 @@ export function onHold(button: HTMLElement, changed: (held: boolean) => void): v
   });
   for (const type of ["pointerup", "pointercancel", "blur"]) button.addEventListener(type, () => set(false));
   button.addEventListener("click", ({ detail }) => detail === 0 && set(button.ariaPressed !== "true"));
-  // A long touch would open it.
+  // A long touch would otherwise open the context menu.
   button.addEventListener("contextmenu", (event) => event.preventDefault());
 }

@@ -42,11 +42,13 @@ export async function openMicrophone(
   });
   context
     .createMediaStreamSource(stream)
-    // Rumble would pass for speech, and treble would fold into it at the lower rate.
+    // Filter out rumble, which would be mistaken for speech, and treble, which would alias at the lower
+    // sample rate.
     .connect(new BiquadFilterNode(context, { type: "highpass", frequency: 80 }))
     .connect(new BiquadFilterNode(context, { type: "lowpass", frequency: 7000 }))
     .connect(recorder)
-    // The recorder puts out silence. A node that leads nowhere may not be run.
+    // The recorder outputs silence. It is connected anyway, because a browser may skip a node that leads
+    // nowhere.
     .connect(context.destination);
   return {
     context,
@@ -59,7 +61,7 @@ export async function openMicrophone(
   };
 }
 
-const troubles = new Map<string, Phrase>([
+const problems = new Map<string, Phrase>([
   ["NotAllowedError", "denied"],
   ["SecurityError", "denied"],
   ["NotFoundError", "missing"],
@@ -67,6 +69,6 @@ const troubles = new Map<string, Phrase>([
 ]);
 
 /** What to tell the person when the microphone did not open, if it is something that they can mend. */
-export function troubleOf(thrown: unknown): Phrase | undefined {
-  return thrown instanceof DOMException ? troubles.get(thrown.name) : undefined;
+export function problemOf(thrown: unknown): Phrase | undefined {
+  return thrown instanceof DOMException ? problems.get(thrown.name) : undefined;
 }

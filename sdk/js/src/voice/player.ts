@@ -1,10 +1,10 @@
-import type { Speech } from "../client/wire.ts";
+import type { Speech } from "../client/core/wire.ts";
 
-/** Says the parts of a reply in order. */
+/** Plays the parts of a reply in order. */
 export interface Player {
   add(speech: Speech): void;
-  /** Falls silent at once and keeps its place, or goes on from there. */
-  hold(held: boolean): void;
+  /** Pauses at once, or resumes from the same place. */
+  setPaused(paused: boolean): void;
   /** Forgets the parts that match, even in mid-sound. */
   drop(matches: (speech: Speech) => boolean): void;
   /** The part that is sounding or next, if any is left. */
@@ -25,7 +25,7 @@ interface Clip {
 /** Plays the sound that the server sends, with no gap between its chunks. */
 export function playSound(context: AudioContext): Player {
   let clips: Clip[] = [];
-  let held = false;
+  let paused = false;
   let end = 0;
 
   function schedule(clip: Clip): void {
@@ -50,7 +50,7 @@ export function playSound(context: AudioContext): Player {
     }
     clips = kept.filter(({ left }) => left > 0);
     end = 0;
-    if (!held) clips.forEach(schedule);
+    if (!paused) clips.forEach(schedule);
   }
 
   return {
@@ -59,11 +59,11 @@ export function playSound(context: AudioContext): Player {
       const buffer = decode(speech.audio, speech.sampleRate);
       const clip = { speech, buffer, left: buffer.duration };
       clips.push(clip);
-      if (!held) schedule(clip);
+      if (!paused) schedule(clip);
     },
-    hold(now) {
-      if (held === now) return;
-      held = now;
+    setPaused(now) {
+      if (paused === now) return;
+      paused = now;
       reschedule();
     },
     drop(matches) {
@@ -87,14 +87,16 @@ function decode(base64: string, sampleRate: number): AudioBuffer {
   return buffer;
 }
 
-/** Reads the parts with the browser's own voices. They cannot pause reliably, so a held part starts over. */
+/**
+ * Reads the parts with the browser's own voices. They cannot pause reliably, so a paused part starts over.
+ */
 export function playBrowserVoice(locale: string, failed: () => void): Player {
   let parts: Speech[] = [];
-  let held = false;
+  let paused = false;
   let sounding: SpeechSynthesisUtterance | undefined;
 
   function next(): void {
-    if (held || sounding || !parts[0]) return;
+    if (paused || sounding || !parts[0]) return;
     const utterance = new SpeechSynthesisUtterance(parts[0].text);
     utterance.lang = locale;
     utterance.onend = utterance.onerror = ({ type }: Event) => {
@@ -119,9 +121,9 @@ export function playBrowserVoice(locale: string, failed: () => void): Player {
       parts.push(speech);
       next();
     },
-    hold(now) {
-      held = now;
-      if (held) cancel();
+    setPaused(now) {
+      paused = now;
+      if (paused) cancel();
       next();
     },
     drop(matches) {

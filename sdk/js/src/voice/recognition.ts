@@ -71,7 +71,7 @@ export class Recognition {
     };
   }
 
-  /** Waits for the last word on what was said from some time on. */
+  /** Stops recognition, and waits for the final transcript of what was said since `time`. */
   finish(time: number): Promise<Recognised> {
     return new Promise((resolve) => {
       if (!this.#running) return resolve(this.since(time));

@@ -1,14 +1,14 @@
-import { threadPath } from "../client/connection.ts";
-import { readEvents } from "../client/events.ts";
+import { newId, type RunInput, type Transcription } from "../client/core/wire.ts";
+import { threadPath } from "../client/http/connection.ts";
+import { readEvents } from "../client/http/events.ts";
 import type { Client, SaysoError } from "../client/index.ts";
-import type { Thread } from "../client/thread.ts";
-import { type Heard, newId, type RunInput } from "../client/wire.ts";
+import type { Thread } from "../client/thread/thread.ts";
 
-/** How many runs an utterance stops before it gives up. */
-const patience = 2;
+/** How many times an utterance stops a run that holds the thread before it gives up. */
+const maxBusyRetries = 2;
 
-/** An utterance, as the server takes it. */
-export interface Said {
+/** An utterance in the form that the server accepts. */
+export interface SpokenInput {
   /** A recording, or the browser's transcript. */
   speech: Blob | string;
   card: string | undefined;
@@ -16,13 +16,13 @@ export interface Said {
 }
 
 /** Whether an utterance starts a run. Noise and echo do not. */
-export function counts({ heard }: Heard): boolean {
+export function startsRun({ heard }: Transcription): boolean {
   return heard === "words" || heard === "repeat";
 }
 
 /** Stops the reply and its synthesis. An open card stays. */
 export async function stopReply(client: Client, thread: Thread): Promise<void> {
-  thread.hangUp();
+  thread.disconnect();
   try {
     await thread.stop(true);
   } finally {
@@ -31,22 +31,31 @@ export async function stopReply(client: Client, thread: Thread): Promise<void> {
 }
 
 /**
- * Sends an utterance beside whatever the client is doing, so that noise disturbs nothing.
- * If it counts, `silence` is called, and its run takes the place of the one that was followed.
+ * Sends an utterance outside the client's queue, so that noise disturbs nothing. If it starts a run,
+ * `silence` is called, and the client follows that run instead of the current one.
  */
-export async function send(client: Client, thread: Thread, said: Said, silence: () => void): Promise<Heard> {
-  const response = await post(client, thread, said);
-  const heard = await peek(response.clone());
+export async function send(
+  client: Client,
+  thread: Thread,
+  spoken: SpokenInput,
+  silence: () => void,
+): Promise<Transcription> {
+  const response = await post(client, thread, spoken);
+  const heard = await readTranscription(response.clone());
   thread.closed.throwIfAborted();
-  if (counts(heard)) {
+  if (startsRun(heard)) {
     silence();
-    thread.hangUp();
+    thread.disconnect();
     client.voice.follow(response);
   } else response.body?.cancel().catch(() => {});
   return heard;
 }
 
-async function post(client: Client, thread: Thread, { speech, card, playing }: Said): Promise<Response> {
+async function post(
+  client: Client,
+  thread: Thread,
+  { speech, card, playing }: SpokenInput,
+): Promise<Response> {
   const { connection, page } = client.voice;
   const query = new URLSearchParams({ messageId: newId(), ...(card && { card }) });
   for (let stopped = 0; ; stopped++) {
@@ -63,14 +72,15 @@ async function post(client: Client, thread: Thread, { speech, card, playing }: S
     try {
       return await connection.request("POST", `${threadPath(thread.id)}/voice?${query}`, form, thread.closed);
     } catch (thrown) {
-      // Only words are refused so. This chunk has its own copy of the error's class, which rules out `hasCode`.
-      if ((thrown as SaysoError).code !== "thread_busy" || stopped === patience) throw thrown;
+      // Only real speech gets `thread_busy`, so the run in the way is stopped. `hasCode` cannot be used,
+      // because this chunk has its own copy of the error class.
+      if ((thrown as SaysoError).code !== "thread_busy" || stopped === maxBusyRetries) throw thrown;
       await stopReply(client, thread);
     }
   }
 }
 
-async function peek(response: Response): Promise<Heard> {
+async function readTranscription(response: Response): Promise<Transcription> {
   const found = new AbortController();
   try {
     for await (const event of readEvents(response, found.signal)) {

@@ -2,19 +2,13 @@
 import type { View } from "../widget/view.ts";
 import { createBar } from "./bar.ts";
 import { Conversation } from "./conversation.ts";
-import { Ears } from "./ears.ts";
 import { Echo } from "./echo.ts";
-import { openMicrophone, troubleOf } from "./microphone.ts";
+import { SpeechInput } from "./input.ts";
+import { openMicrophone, problemOf } from "./microphone.ts";
 import { playBrowserVoice, playSound } from "./player.ts";
 import { findRecogniser, Recognition } from "./recognition.ts";
 import type { Phrase } from "./strings.ts";
-
-/** Who hears and speaks for an app. */
-export interface Offer {
-  listen: "server" | "browser" | "none";
-  speak: "server" | "browser" | "none";
-  maxSeconds: number;
-}
+import type { VoiceSupport } from "./support.ts";
 
 export type Voice = ReturnType<typeof createVoice>;
 
@@ -31,15 +25,15 @@ export function createVoice(view: View, button: HTMLElement) {
     bar.close(why);
   }
 
-  async function turnOn(offer: Offer): Promise<void> {
-    const Recogniser = offer.listen === "browser" ? findRecogniser() : undefined;
+  async function turnOn(support: VoiceSupport): Promise<void> {
+    const Recogniser = support.listen === "browser" ? findRecogniser() : undefined;
     if (!isSecureContext) return turnOff("insecure");
-    if (offer.listen === "browser" && !Recogniser) return turnOff("noRecognition");
+    if (support.listen === "browser" && !Recogniser) return turnOff("noRecognition");
     on = new AbortController();
     const { signal } = on;
     button.ariaPressed = "true";
     try {
-      await bar.open(offer, signal);
+      await bar.open(support, signal);
       const worklet = client.voice.connection.base.replace(/v1\/apps\/[^/]+$/, "voice-worklet.js");
       const microphone = await openMicrophone(worklet, signal, () => turnOff("missing"));
       const { context } = microphone;
@@ -47,25 +41,25 @@ export function createVoice(view: View, button: HTMLElement) {
         Recogniser &&
         new Recognition(new Recogniser(), client.locale, context, () => turnOff("noRecognition"));
       const player =
-        offer.speak === "browser"
-          ? playBrowserVoice(client.locale, () => bar.tell("noSound"))
+        support.speak === "browser"
+          ? playBrowserVoice(client.locale, () => bar.showProblem("noSound"))
           : playSound(context);
       const echo = new Echo(context);
-      const ears = new Ears(microphone, echo, offer.maxSeconds, recognition);
-      const conversation = new Conversation({ view, bar, ears, echo, player });
-      client.voice.page.listener = conversation;
+      const input = new SpeechInput(microphone, echo, support.maxSeconds, recognition);
+      const conversation = new Conversation({ view, bar, input, echo, player });
+      client.voice.page.voice = conversation;
       microphone.onFrame((frame) => conversation.tick(frame));
-      bar.control(ears, () => conversation.interrupt());
+      bar.control(input, () => conversation.interrupt());
       signal.addEventListener("abort", () => {
-        client.voice.page.listener = undefined;
+        client.voice.page.voice = undefined;
         recognition?.enable(false);
-        conversation.hush();
+        conversation.stopSpeaking();
       });
     } catch (thrown) {
       if (signal.aborted) return;
-      const trouble = troubleOf(thrown);
-      if (!trouble) console.error("Sayso: voice did not start.", thrown);
-      turnOff(trouble ?? "broken");
+      const problem = problemOf(thrown);
+      if (!problem) console.error("Sayso: voice did not start.", thrown);
+      turnOff(problem ?? "broken");
     }
   }
 
@@ -76,10 +70,10 @@ export function createVoice(view: View, button: HTMLElement) {
   }
 
   return {
-    toggle(offer: Offer): void {
+    toggle(support: VoiceSupport): void {
       // The widget may have gone while this chunk was loading.
       if (on || view.signal.aborted || !host.hasAttribute("open")) turnOff();
-      else turnOn(offer);
+      else turnOn(support);
     },
   };
 }

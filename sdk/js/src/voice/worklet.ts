@@ -1,4 +1,5 @@
-// Runs on the audio thread, served as /voice-worklet.js. A policy would refuse it as a blob or a data URL.
+// This runs on the audio thread. It is served as /voice-worklet.js, because a content security policy would
+// refuse a blob or data URL.
 import { type Frame, frameSeconds, processorName } from "./frame.ts";
 
 declare const sampleRate: number;

@@ -6,10 +6,13 @@ import type { View } from "./view.ts";
 
 /** How many characters of a reply are read out. The rest is there to be read in the thread. */
 const spokenLength = 3000;
-/** How long an announcement stays, in milliseconds. After that it would only double the thread. */
+/**
+ * How long an announcement stays in the page, in milliseconds. Later, a screen reader would only find it as a
+ * duplicate of the thread.
+ */
 const lifetime = 10_000;
 
-/** Tells a screen reader of each finished reply, message from another and card, once. */
+/** Announces each finished reply, each message from another person and each card to a screen reader, once. */
 export function createAnnouncer(view: View): HTMLElement {
   const { client, strings, signal } = view;
   const element = h("div", { class: "announcer", "aria-live": "polite" });

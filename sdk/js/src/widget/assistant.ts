@@ -16,7 +16,7 @@ export interface ViewOptions {
   notice?: string;
   /** Whether `/` offers the app's actions as forms. By default it does where the app has assistants. */
   commands?: boolean;
-  /** Words to use in place of the widget's own. */
+  /** Replacements for the widget's own strings. */
   strings?: Partial<Strings>;
 }
 
@@ -28,7 +28,7 @@ export interface AssistantEvents extends ClientEvents {
   link: { url: URL; preventDefault(): void };
 }
 
-/** The `<sayso-assistant>` element, with what a page can ask of it. It has the attribute `open` while it is. */
+/** The `<sayso-assistant>` element and its methods. It has the attribute `open` while the panel is open. */
 export interface Assistant
   extends HTMLElement,
     Pick<Client, "send" | "stop" | "newThread" | "openThread" | "setContext" | "registerAction" | "reset"> {
@@ -39,7 +39,7 @@ export interface Assistant
     name: Name,
     listener: (value: AssistantEvents[Name]) => void,
   ): () => void;
-  /** Draws an action's calls in the app's own way, and returns a function that takes that back. */
+  /** Registers the app's own renderer for an action's calls, and returns a function that unregisters it. */
   registerRenderer<Name extends ActionName>(name: Name, renderer: Renderer<Name>): () => void;
   /** Shows a line under the panel's header. An empty one hides it. */
   setNotice(text: string): void;

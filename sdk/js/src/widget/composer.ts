@@ -3,8 +3,8 @@ import { h, iconButton, isEnter } from "./dom.ts";
 import { createMicrophoneButton } from "./microphone.ts";
 import type { View } from "./view.ts";
 
-/** Where the person types. Words that the server did not take come back into the box. */
-export function createComposer(view: View, sending: () => void) {
+/** Builds the box in which the person types. A message that the server did not accept is put back into it. */
+export function createComposer(view: View, onSend: () => void) {
   const { client, strings } = view;
   const microphone = createMicrophoneButton(view);
   const input = h("textarea", {
@@ -28,8 +28,10 @@ export function createComposer(view: View, sending: () => void) {
     stopButton,
     sendButton,
   );
-  let returned: string | undefined;
-  let clearings = 0;
+  /** The last message that was put back into the box. */
+  let restored: string | undefined;
+  /** Counts the resets, so that a request that ends after one does not restore the previous user's text. */
+  let resets = 0;
 
   function set(text: string): void {
     input.value = text;
@@ -46,11 +48,11 @@ export function createComposer(view: View, sending: () => void) {
     if (text === input.value) set("");
     // On a phone, focus would raise the keyboard over the answer.
     if (matchMedia("(hover: hover)").matches) input.focus();
-    sending();
-    returned = undefined;
-    const before = clearings;
-    if ((await client.send(text)) || before !== clearings) return;
-    returned = text;
+    onSend();
+    restored = undefined;
+    const before = resets;
+    if ((await client.send(text)) || before !== resets) return;
+    restored = text;
     set(input.value ? `${text}\n${input.value}` : text);
   }
 
@@ -70,17 +72,20 @@ export function createComposer(view: View, sending: () => void) {
     element,
     submit,
     update,
-    offerVoice: microphone.ask,
+    offerVoice: microphone.checkSupport,
     focus: () => input.focus(),
-    /** Sends the words that came back, if they are still in the box. Otherwise the client knows what to try. */
-    retry: () => (input.value === returned ? submit(returned) : client.retry()),
+    /**
+     * Sends the message that was put back, if it is still in the box. Otherwise the client decides what to
+     * retry.
+     */
+    retry: () => (input.value === restored ? submit(restored) : client.retry()),
     async restoreDraft(): Promise<void> {
-      const before = clearings;
+      const before = resets;
       const draft = await client.draft();
-      if (before === clearings) set(input.value || draft);
+      if (before === resets) set(input.value || draft);
     },
     clear(): void {
-      clearings++;
+      resets++;
       input.value = "";
     },
   };

@@ -28,10 +28,15 @@ export function iconButton(name: IconName, label: string, onClick: () => void, c
   return button({ class: className, "aria-label": label, title: label }, icon(name), onClick);
 }
 
-/** Safari ends a composition before the keydown of the Enter that ended it, and marks that key so. */
+/**
+ * Safari ends an IME composition before the keydown of the Enter that ended it, and gives that keydown this
+ * code.
+ */
 const compositionKeyCode = 229;
 
-/** Whether a key is an Enter that means "send", and is no part of composing a word. */
+/**
+ * Whether a key is an Enter that means "send", as opposed to a line break or the end of an IME composition.
+ */
 export function isEnter(event: KeyboardEvent): boolean {
   return (
     event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== compositionKeyCode

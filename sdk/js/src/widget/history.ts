@@ -36,16 +36,16 @@ export function renderHistory({ client, strings }: View, done: () => void): HTML
     );
     const facts = [dates.format(new Date(updatedAt)), shared && strings.shared, waiting && strings.waiting];
     open.append(h("time", {}, facts.filter(Boolean).join(" · ")));
-    const ask = iconButton("trash", `${strings.delete}: ${title}`, () => show(keep, erase));
-    const keep = button({ class: "secondary small" }, strings.keep, () => show(ask));
-    const erase = button({ class: "secondary small danger" }, strings.delete, async ({ detail }) => {
-      // It appears under the pointer, where a double click would land.
+    const trash = iconButton("trash", `${strings.delete}: ${title}`, () => show(keep, confirmDelete));
+    const keep = button({ class: "secondary small" }, strings.keep, () => show(trash));
+    const confirmDelete = button({ class: "secondary small danger" }, strings.delete, async ({ detail }) => {
+      // This button appears under the pointer, so the second click of a double click is ignored.
       if (detail > 1 || !(await client.deleteThread(id))) return;
       element.focus();
       row.remove();
       none.hidden = list.hasChildNodes() || !more.hidden;
     });
-    const row = h("li", {}, open, ask);
+    const row = h("li", {}, open, trash);
     function show(first: HTMLElement, ...rest: HTMLElement[]): void {
       row.replaceChildren(open, first, ...rest);
       first.focus();

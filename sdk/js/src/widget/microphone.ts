@@ -1,12 +1,16 @@
-import type { Offer, Voice } from "../voice/voice.ts";
+import type { VoiceSupport } from "../voice/support.ts";
+import type { Voice } from "../voice/voice.ts";
 import { iconButton } from "./dom.ts";
 import type { View } from "./view.ts";
 
-/** The button that turns voice on and off. It shows once the server says that this app can listen. */
+/**
+ * Builds the button that turns voice on and off. It is hidden until the server says that this app accepts
+ * speech.
+ */
 export function createMicrophoneButton(view: View) {
   const { client, strings } = view;
   const element = iconButton("microphone", strings.voice, toggle, "icon-button microphone");
-  let offer: Offer | undefined;
+  let support: VoiceSupport | undefined;
   let voice: Promise<Voice> | undefined;
   element.hidden = true;
   element.ariaPressed = "false";
@@ -14,7 +18,7 @@ export function createMicrophoneButton(view: View) {
   async function toggle(): Promise<void> {
     try {
       voice ??= import("../voice/voice.ts").then(({ createVoice }) => createVoice(view, element));
-      if (offer) (await voice).toggle(offer);
+      if (support) (await voice).toggle(support);
     } catch (cause) {
       voice = undefined;
       console.error("Sayso: voice did not load.", cause);
@@ -23,13 +27,13 @@ export function createMicrophoneButton(view: View) {
 
   return {
     element,
-    async ask(): Promise<void> {
-      // Whatever fails here fails for the thread too, and is reported there.
-      offer = await client.voice.connection
+    async checkSupport(): Promise<void> {
+      // A failure is not reported here, because loading the thread fails the same way and reports it.
+      support = await client.voice.connection
         .request("GET", "/voice")
         .then((response) => response.json())
         .catch(() => undefined);
-      element.hidden = !offer || offer.listen === "none";
+      element.hidden = !support || support.listen === "none";
     },
   };
 }

@@ -1,4 +1,4 @@
-import { Emitter } from "../client/emitter.ts";
+import { Emitter } from "../client/core/emitter.ts";
 import { Client } from "../client/index.ts";
 import { createAnnouncer } from "./announcer.ts";
 import type { Assistant, AssistantEvents, MountOptions } from "./assistant.ts";
@@ -21,7 +21,10 @@ export function mount(options: MountOptions): Assistant {
   const renderers = new Map<string, Renderer<never>>();
   let loaded = false;
 
-  /** The panel waits for its strings. What the page asks of it meanwhile waits too, in order. */
+  /**
+   * The panel is built once its strings have loaded. Calls that the page makes before then are applied
+   * afterwards, in order.
+   */
   const built = loadStrings(client.locale).then((strings) =>
     signal.aborted ? undefined : build({ ...strings, ...options.strings }),
   );

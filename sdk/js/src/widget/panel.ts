@@ -7,7 +7,10 @@ import { createLog } from "./thread/log.ts";
 import { createScroller } from "./thread/scroller.ts";
 import type { View } from "./view.ts";
 
-/** The conversation's window. It shows the client's state, at most once a frame. With no `close`, it has no button for that. */
+/**
+ * Builds the conversation's window, which draws the client's state at most once a frame. It has a close
+ * button only if `close` is given.
+ */
 export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
   const view: View = { ...shared, acted: () => scroller.acted() };
   const { client, strings, signal } = view;
@@ -93,9 +96,10 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
     welcome.hidden = !empty;
     suggestions.hidden = state.openCard !== undefined;
     suggestions.inert = state.busy;
-    working.hidden = !state.busy || !!state.openCard || (last?.kind === "text" && last.role === "assistant");
-    // A refusal says the same, in the error bar.
-    const paused = (state.error?.code !== "app_paused" && view.lineup?.paused) || "";
+    const endsInReply = last?.kind === "text" && last.role === "assistant";
+    working.hidden = !state.busy || !!state.openCard || endsInReply;
+    // The pause notice is left out while the error bar shows the same message.
+    const paused = state.error?.code === "app_paused" ? "" : (view.lineup?.paused ?? "");
     if (pause.textContent !== paused) pause.textContent = paused;
     sharing.hidden = !state.sharedAs;
     errorBar.hidden = !state.error;
@@ -111,15 +115,19 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
       requestAnimationFrame(() => {
         const what = due;
         due = undefined;
-        if (what && !signal.aborted && (what === "all" || !log.grow(what))) draw();
+        if (!what || signal.aborted) return;
+        if (what === "all" || !log.grow(what)) draw();
       });
     }
-    due = grown && (!due || (due !== "all" && due.id === grown.id)) ? grown : "all";
+    const sameReplyIsDue = due !== "all" && due?.id === grown?.id;
+    const nothingElseIsDue = !due || sameReplyIsDue;
+    due = grown && nothingElseIsDue ? grown : "all";
   }
 
   element.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !event.isComposing) (sheet.hasChildNodes() ? hideSheet : close)?.();
-    // Outside the shadow root a key seems aimed at no text box, and would set off the page's shortcuts.
+    // Outside the shadow root the event's target is not a text box, so typing would trigger the page's
+    // keyboard shortcuts.
     event.stopPropagation();
   });
   const reset = () => {
@@ -151,12 +159,12 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
       log.forget(({ entry, open }) => entry.kind !== "text" && !open);
       draw();
     },
-    /** Draws anew what depends on the app's assistants and the user's level. */
+    /** Redraws the rows that depend on the app's assistants or the user's level. */
     redrawLabels(): void {
-      log.forget(
-        ({ entry }) =>
-          entry.kind === "call" || !!entry.assistant || (entry.kind === "card" && !!entry.speaker),
-      );
+      log.forget(({ entry }) => {
+        const isSharedCard = entry.kind === "card" && !!entry.speaker;
+        return entry.kind === "call" || !!entry.assistant || isSharedCard;
+      });
       draw();
     },
     setNotice(text: string): void {

@@ -1,7 +1,7 @@
 import { CallError, RunError, type SaysoError } from "../client/index.ts";
 import english from "./languages/en.ts";
 
-/** Every word that the widget itself says. `{name}` marks a place that it fills in. */
+/** Every string that the widget itself shows. `{name}` is a placeholder. */
 export type Strings = typeof english;
 
 // Each becomes a chunk. All are model-translated.
@@ -57,7 +57,9 @@ const explanations = new Map<string, keyof Strings>([
   ["body_too_large", "errorTooLong"],
 ]);
 
-/** Words an error for the person. The error's own message is mostly for the developer. */
+/**
+ * Returns the text to show the person for an error. Most errors' own messages are meant for the developer.
+ */
 export function explain(error: SaysoError, strings: Strings): string {
   if (error instanceof RunError || error instanceof CallError || forThePerson.includes(error.code)) {
     return error.message;

@@ -16,7 +16,10 @@ export interface View {
   renderers: ReadonlyMap<string, Renderer<never>>;
   /** Aborts when the widget is destroyed. */
   signal: AbortSignal;
-  /** Says that the person has acted, so that the thread scrolls to what comes of it and keeps the focus. */
+  /**
+   * Call it when the person presses something in the thread. It scrolls to the result, and keeps the focus in
+   * the panel.
+   */
   acted(): void;
   /** The app's assistants and features, once they are known. */
   lineup?: Lineup;
@@ -24,7 +27,7 @@ export interface View {
   delegate?(card: Card): void;
 }
 
-/** The drawing of one entry. */
+/** The element that shows one entry. */
 export interface Row {
   element: HTMLElement;
   /** Called when the row is taken away. */

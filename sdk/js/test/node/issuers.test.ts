@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import type { Config } from "../../src/node/config.ts";
-import { tokenMinter, tokenVerifier } from "../../src/node/tokens.ts";
+import type { Config } from "../../src/node/core/config.ts";
+import { tokenMinter, tokenVerifier } from "../../src/node/tokens/tokens.ts";
 
 const issuers: {
   now: number;

@@ -1,5 +1,5 @@
 import { vi } from "vitest";
-import type { CardText, Outcome, RunEvent, RunInput } from "../../src/client/wire.ts";
+import type { CardText, Outcome, RunEvent, RunInput } from "../../src/client/core/wire.ts";
 
 // Builders for the events of a scripted run.
 

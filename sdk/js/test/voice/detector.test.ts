@@ -10,7 +10,7 @@ function cut(stretches: number[][], maxSeconds = 60): number[][] {
     Array(Math.round(seconds / frameSeconds)).fill(level),
   );
   return levels.flatMap((level, i) => {
-    const utterance = detector.take(
+    const utterance = detector.process(
       { samples: Float32Array.of(level), rate: 50, time: i * frameSeconds },
       false,
     );
@@ -42,8 +42,8 @@ test("an utterance is cut before the server's limit", () => {
 test("only what could be heard during an utterance counts as playing", () => {
   const clock = { currentTime: 1, outputLatency: 0.1 };
   const echo = new Echo(clock);
-  echo.note("One.");
+  echo.recordPlaying("One.");
   clock.currentTime = 2;
-  echo.note("Two.");
+  echo.recordPlaying("Two.");
   expect([1.2, 2.2, 2.4].map((time) => echo.playingSince(time))).toEqual(["One. Two.", "Two.", ""]);
 });

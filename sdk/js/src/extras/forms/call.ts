@@ -1,6 +1,6 @@
 import type { ActionName, OfferedAction } from "../../client/index.ts";
 import { h, humanise } from "../../widget/dom.ts";
-import type { Frame } from "../frame.ts";
+import type { ExtrasView } from "../view.ts";
 import type { Field } from "./controls.ts";
 import { renderArguments } from "./fields.ts";
 
@@ -9,11 +9,11 @@ export function titleOf({ title, name }: OfferedAction): string {
 }
 
 /** Shows the form of a direct call. */
-export function showCallForm(frame: Frame, action: OfferedAction): void {
+export function showCallForm(view: ExtrasView, action: OfferedAction): void {
   const { name, description, needs } = action;
-  const fields = renderArguments(action.parameters, frame);
-  const label = needs === "none" ? frame.strings.run : frame.strings.review;
-  showForm(frame, { title: titleOf(action), about: description, action: name, label, fields });
+  const fields = renderArguments(action.parameters, view);
+  const label = needs === "none" ? view.strings.run : view.strings.review;
+  showForm(view, { title: titleOf(action), about: description, action: name, label, fields });
 }
 
 interface Form {
@@ -24,8 +24,11 @@ interface Form {
   fields: Field;
 }
 
-/** Shows a form that calls an action. After a refusal it stays as it was filled in, above the reason. */
-export function showForm({ client, panel }: Frame, { title, about, action, label, fields }: Form): void {
+/**
+ * Shows a form that calls an action. If the call is refused, the form keeps its values and the reason appears
+ * below it.
+ */
+export function showForm({ client, panel }: ExtrasView, { title, about, action, label, fields }: Form): void {
   const submit = h("button", { class: "primary" }, label);
   const form = h(
     "form",

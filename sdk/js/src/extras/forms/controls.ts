@@ -1,4 +1,4 @@
-import { newId } from "../../client/wire.ts";
+import { newId } from "../../client/core/wire.ts";
 import { h } from "../../widget/dom.ts";
 import type { View } from "../../widget/view.ts";
 import { checkedJson, type Json, numberJson } from "./json.ts";
@@ -6,25 +6,28 @@ import { checkedJson, type Json, numberJson } from "./json.ts";
 /** A part of a form. */
 export interface Field<Element = HTMLElement> {
   element: Element;
-  /** Gives its value. What cannot be read is marked invalid, for the form to report. */
+  /** Returns the value as JSON. Input that cannot be parsed is marked invalid, for the form to report. */
   read(): Json;
 }
 
 /** One box or menu. */
 export type Control = Field<HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement>;
 
-/** A box whose text `parse` turns into JSON, or else into the complaint. */
+/**
+ * Wraps a control whose text `parse` turns into JSON. If it cannot, the control is marked invalid with
+ * `errorMessage`.
+ */
 export function parsedControl(
   element: Control["element"],
   parse: (text: string) => Json,
-  complaint = "",
+  errorMessage = "",
 ): Control {
   element.addEventListener("input", () => element.setCustomValidity(""));
   return {
     element,
     read() {
       const json = element.value === "" ? undefined : parse(element.value);
-      element.setCustomValidity(element.value !== "" && json === undefined ? complaint : "");
+      element.setCustomValidity(element.value !== "" && json === undefined ? errorMessage : "");
       return json;
     },
   };
@@ -35,7 +38,10 @@ export function textControl(element: Control["element"] = h("input")): Control {
   return parsedControl(element, (text) => JSON.stringify(text));
 }
 
-/** It is a text box, since a number box rounds, and drops what it cannot read without a word. */
+/**
+ * Builds a text box for a number, because a number input rounds values and silently drops what it cannot
+ * parse.
+ */
 export function numberControl({ client, strings }: View): Control {
   return parsedControl(
     h("input", { class: "number" }),

@@ -1,19 +1,19 @@
 import type { Card, OfferedAction } from "../../client/index.ts";
 import { h, humanise } from "../../widget/dom.ts";
-import type { Frame } from "../frame.ts";
+import type { ExtrasView } from "../view.ts";
 import { showForm, titleOf } from "./call.ts";
 import { type Field, labelled, menuControl, numberControl, parsedControl } from "./controls.ts";
 import { objectJson } from "./json.ts";
-import { isNumeric, plain, type Schema } from "./schema.ts";
+import { isNumeric, resolveSchema, type Schema } from "./schema.ts";
 import { renderConstraint } from "./scope.ts";
 
 /** Shows the form that proposes a delegation. It grants nothing: the server's card comes next. */
-export async function showDelegationForm(frame: Frame, card?: Card): Promise<void> {
-  const { client, strings } = frame;
+export async function showDelegationForm(view: ExtrasView, card?: Card): Promise<void> {
+  const { client, strings } = view;
   const actions = (await client.actions())?.filter(({ delegable }) => delegable);
-  if (!actions || frame.signal.aborted) return;
+  if (!actions || view.signal.aborted) return;
   if (actions.length === 0) {
-    frame.panel.showSheet(strings.newDelegation, h("p", { class: "none" }, strings.noDelegable));
+    view.panel.showSheet(strings.newDelegation, h("p", { class: "none" }, strings.noDelegable));
     return;
   }
 
@@ -32,7 +32,7 @@ export async function showDelegationForm(frame: Frame, card?: Card): Promise<voi
   let terms: Terms | undefined;
   function choose(): void {
     const action = actions?.[menu.selectedIndex];
-    terms = action && renderTerms(action, card?.action === action.name ? card : undefined, frame);
+    terms = action && renderTerms(action, card?.action === action.name ? card : undefined, view);
     holder.replaceChildren(terms?.element ?? "");
   }
   menu.selectedIndex = Math.max(
@@ -51,7 +51,7 @@ export async function showDelegationForm(frame: Frame, card?: Card): Promise<voi
         field.read(),
       ]),
     );
-  showForm(frame, {
+  showForm(view, {
     title: strings.newDelegation,
     about: strings.delegationAbout,
     action: "sayso_delegate",
@@ -74,21 +74,21 @@ interface Terms {
   fields: Record<"scope" | "total", Pick<Field, "read">>;
 }
 
-function renderTerms(action: OfferedAction, card: Card | undefined, frame: Frame): Terms {
+function renderTerms(action: OfferedAction, card: Card | undefined, view: ExtrasView): Terms {
   const root: Schema = action.parameters;
   const schemas = Object.entries(root.properties ?? {}).map(
-    ([name, schema]) => [name, plain(schema, root)] as const,
+    ([name, schema]) => [name, resolveSchema(schema, root)] as const,
   );
-  // A secret would be kept in the grant for as long as that lasts.
+  // Sensitive arguments get no constraint, because the grant would store the secret for as long as it lasts.
   const constraints = schemas
     .filter(([, { sensitive }]) => !sensitive)
     .map(([name, schema]) => {
       const shown = card?.fields.find((field) => field.name === name && !field.preview)?.value;
-      return [name, renderConstraint(name, schema, shown, frame)] as const;
+      return [name, renderConstraint(name, schema, shown, view)] as const;
     });
   const total = renderTotal(
     schemas.filter(([, schema]) => isNumeric(schema)).map(([name]) => name),
-    frame,
+    view,
   );
   return {
     element: h("div", { class: "fields" }, ...constraints.map(([, { element }]) => element), total?.element),
@@ -99,12 +99,12 @@ function renderTerms(action: OfferedAction, card: Card | undefined, frame: Frame
   };
 }
 
-/** Draws the most that one numeric argument may add up to. */
-function renderTotal(names: string[], frame: Frame): Field | undefined {
+/** Draws the field that limits the sum of one numeric argument over all uses. */
+function renderTotal(names: string[], view: ExtrasView): Field | undefined {
   if (names.length === 0) return undefined;
-  const { strings } = frame;
+  const { strings } = view;
   const argument = menuControl(names.map((name) => [name, humanise(name)]));
-  const max = numberControl(frame);
+  const max = numberControl(view);
   const { element } = labelled(argument, strings.total, undefined, strings.optional);
   element.classList.add("constraint");
   max.element.required = true;

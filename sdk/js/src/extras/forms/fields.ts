@@ -10,9 +10,9 @@ import {
   textControl,
 } from "./controls.ts";
 import { listJson, objectJson } from "./json.ts";
-import { isNumeric, plain, type Schema } from "./schema.ts";
+import { isNumeric, resolveSchema, type Schema } from "./schema.ts";
 
-/** Deeper than this, which a schema that refers to itself always gets, a value is typed as JSON. */
+/** A value nested deeper than this is typed as JSON. The limit also stops a recursive schema. */
 const maxDepth = 4;
 /** Text that may be longer than this gets a box of several lines. */
 const lineLength = 200;
@@ -22,8 +22,8 @@ interface Place {
   label: string;
   depth: number;
   required: boolean;
-  /** Whether all that hold it are required too. Only then must it be filled in. */
-  needed: boolean;
+  /** Whether the field and all its ancestors are required. Only then must it be filled in. */
+  mustFill: boolean;
 }
 
 /** Draws the fields of an action's arguments. */
@@ -31,13 +31,14 @@ export function renderArguments(root: Schema, view: View): Field {
   const { strings } = view;
 
   function field(given: Schema | undefined, place: Place): Field {
-    const schema = plain(given, root);
+    const schema = resolveSchema(given, root);
     const label = schema.title ?? place.label;
     const aside = !place.required && strings.optional;
-    const inner = place.depth < maxDepth && (hasMembers(schema) ? members : schema.type === "array" && list);
+    const container = hasMembers(schema) ? members : schema.type === "array" && list;
+    const inner = place.depth < maxDepth && container;
     if (!inner) {
       const control = controlFor(schema, view);
-      control.element.required = place.needed;
+      control.element.required = place.mustFill;
       return labelled(control, label, schema.description, aside);
     }
     const { element, read } = inner(schema, { ...place, label });
@@ -46,19 +47,20 @@ export function renderArguments(root: Schema, view: View): Field {
     return { element: h("fieldset", {}, legend, about, element), read };
   }
 
-  function members(schema: Schema, { depth, needed }: Place): Field {
+  function members(schema: Schema, { depth, mustFill }: Place): Field {
     const fields = Object.entries(schema.properties ?? {}).map(([name, member]) => {
       const required = !!schema.required?.includes(name);
-      const place = { label: humanise(name), depth: depth + 1, required, needed: needed && required };
+      const place = { label: humanise(name), depth: depth + 1, required, mustFill: mustFill && required };
       return [name, field(member, place)] as const;
     });
     return {
       element: h("div", { class: "fields" }, ...fields.map(([, { element }]) => element)),
-      read: () => objectJson(fields.map(([name, { read }]) => [name, read()])) ?? (needed ? "{}" : undefined),
+      read: () =>
+        objectJson(fields.map(([name, { read }]) => [name, read()])) ?? (mustFill ? "{}" : undefined),
     };
   }
 
-  function list(schema: Schema, { label, depth, needed }: Place): Field {
+  function list(schema: Schema, { label, depth, mustFill }: Place): Field {
     const items = new Set<Field>();
     const adder = button({ class: "link", "aria-label": `${strings.add}: ${label}` }, icon("plus"), () =>
       add().querySelector<HTMLElement>("input, select, textarea, button")?.focus(),
@@ -66,7 +68,7 @@ export function renderArguments(root: Schema, view: View): Field {
     adder.append(strings.add);
     const element = h("div", { class: "fields" }, adder);
     function add(): HTMLElement {
-      const item = field(schema.items, { label, depth: depth + 1, required: true, needed: false });
+      const item = field(schema.items, { label, depth: depth + 1, required: true, mustFill: false });
       const remover = iconButton("cross", `${strings.delete}: ${label}`, () => {
         items.delete(item);
         row.remove();
@@ -77,17 +79,17 @@ export function renderArguments(root: Schema, view: View): Field {
       adder.before(row);
       return row;
     }
-    if (needed) add();
+    if (mustFill) add();
     return {
       element,
-      read: () => listJson([...items].map(({ read }) => read())) ?? (needed ? "[]" : undefined),
+      read: () => listJson([...items].map(({ read }) => read())) ?? (mustFill ? "[]" : undefined),
     };
   }
 
-  const top = plain(root, root);
-  const isOpen = !hasMembers(top) && (top.additionalProperties || root.anyOf);
-  if (isOpen) return labelled(jsonControl(view), strings.arguments);
-  return members(top, { label: "", depth: 0, required: true, needed: true });
+  const top = resolveSchema(root, root);
+  const allowsOtherKeys = top.additionalProperties || root.anyOf;
+  if (!hasMembers(top) && allowsOtherKeys) return labelled(jsonControl(view), strings.arguments);
+  return members(top, { label: "", depth: 0, required: true, mustFill: true });
 }
 
 function hasMembers({ properties = {} }: Schema): boolean {

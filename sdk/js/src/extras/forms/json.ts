@@ -9,7 +9,7 @@ export function decimalMark(locale: string): "," | "." {
 
 /** Reads what a person typed as a number, with a point or a decimal comma. Anything else gives nothing. */
 export function numberJson(text: string, locale: string): Json {
-  // The mark that groups thousands must not turn "1,500" or "1.500" into one and a half.
+  // Where the decimal mark is a comma, refuse "1.500", because its point may be a thousands separator.
   const hasComma = decimalMark(locale) === ",";
   if (hasComma && /[1-9]\d*\.\d{3}\s*$/.test(text)) return undefined;
   const decimal = hasComma ? text.replace(",", ".") : text;

@@ -17,13 +17,15 @@ export interface Schema {
   required?: string[];
 }
 
-/** Follows a reference within the root, and sees through "this or null". What is left has one type or none. */
-export function plain(schema: Schema | undefined, root: Schema): Schema & { type?: string } {
+/**
+ * Follows a `$ref` within the root schema, and unwraps "this type or null". The result has one type or none.
+ */
+export function resolveSchema(schema: Schema | undefined, root: Schema): Schema & { type?: string } {
   const { $ref, anyOf, ...own } = Object(schema) as Schema;
   const path = $ref?.split("/").slice(1);
   const referred = path?.reduce((node, key) => Object(node)[key], root);
   const branches = anyOf?.filter((branch) => branch.type !== "null") ?? [];
-  const merged = { ...referred, ...(branches.length === 1 && plain(branches[0], root)), ...own };
+  const merged = { ...referred, ...(branches.length === 1 && resolveSchema(branches[0], root)), ...own };
   const types = [merged.type ?? (merged.properties ? "object" : [])].flat().filter((type) => type !== "null");
   return { ...merged, type: types.length === 1 ? types[0] : undefined };
 }

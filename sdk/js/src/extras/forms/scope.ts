@@ -17,8 +17,8 @@ const rules = {
 type Rule = keyof typeof rules;
 
 /**
- * Draws what one argument may be under a delegation. With the value that a card showed, it starts as narrow
- * as that call: the same value, or for a number, no more.
+ * Draws the constraint on one argument of a delegation. Given the value that a card showed, it starts by
+ * allowing only that value, or for a number, at most that value.
  */
 export function renderConstraint(name: string, schema: Schema, shown: string | undefined, view: View): Field {
   const { strings } = view;
@@ -69,7 +69,8 @@ export function renderConstraint(name: string, schema: Schema, shown: string | u
 
 function rulesFor(schema: Schema): Rule[] {
   if (isNumeric(schema)) return ["const", "enum", "maximum", "minimum"];
-  // The server holds each item of a list to the constraint.
-  const ofText = schema.type === "string" || (schema.type === "array" && schema.items?.type === "string");
+  // The server applies the constraint to each item of a list.
+  const isTextList = schema.type === "array" && schema.items?.type === "string";
+  const ofText = schema.type === "string" || isTextList;
   return ofText ? ["const", "enum", "pattern"] : ["const"];
 }

@@ -5,13 +5,13 @@ import { assistantTitle } from "../../widget/thread/people.ts";
 import { renderStatus } from "../../widget/thread/status.ts";
 import { undoButton } from "../../widget/thread/undo.ts";
 import { showDelegationForm } from "../forms/delegation.ts";
-import { type Frame, showThread, when } from "../frame.ts";
+import { type ExtrasView, formatTime, showThread } from "../view.ts";
 import { facts, itemButton, renderItem, renderList } from "./list.ts";
 
-/** Lists what the assistant may do without asking. One press ends each. */
-export function renderGrants(frame: Frame): HTMLElement {
-  const { client, strings, lineup } = frame;
-  const add = button({ class: "secondary add" }, icon("plus"), () => showDelegationForm(frame));
+/** Lists the user's grants, each with a button that revokes it. */
+export function renderGrants(view: ExtrasView): HTMLElement {
+  const { client, strings, lineup } = view;
+  const add = button({ class: "secondary add" }, icon("plus"), () => showDelegationForm(view));
   add.append(strings.newDelegation);
 
   function describe(grant: Grant) {
@@ -22,8 +22,8 @@ export function renderGrants(frame: Frame): HTMLElement {
         : thread === client.state.threadId
           ? "inThisThread"
           : "inAnotherThread";
-      const until = fill(strings.until, { time: when(frame, expiresAt) });
-      return [facts(assistantTitle(assistant, frame), strings[reach], until)];
+      const until = fill(strings.until, { time: formatTime(view, expiresAt) });
+      return [facts(assistantTitle(assistant, view), strings[reach], until)];
     }
     const terms = lines.map(({ name, value }) =>
       h("div", {}, h("dt", {}, h("bdi", {}, name)), h("dd", {}, h("bdi", {}, value))),
@@ -33,7 +33,7 @@ export function renderGrants(frame: Frame): HTMLElement {
     return [facts(used, ...spent), h("dl", {}, ...terms)];
   }
 
-  const list = renderList<Grant>(frame, {
+  const list = renderList<Grant>(view, {
     none: strings.noGrants,
     load: async () => ({ items: await client.standing.grants() }),
     render: (grant, after) =>
@@ -55,8 +55,8 @@ export function renderGrants(frame: Frame): HTMLElement {
 }
 
 /** Lists what was done under a grant, and why it was allowed. */
-export function renderActivity(frame: Frame): HTMLElement {
-  const { client, strings } = frame;
+export function renderActivity(view: ExtrasView): HTMLElement {
+  const { client, strings } = view;
 
   function why({ grantKind, provenance }: Activity): string {
     if (grantKind === "stepUp") return strings.whyStepUp;
@@ -68,12 +68,12 @@ export function renderActivity(frame: Frame): HTMLElement {
   async function undo({ thread, call }: Activity): Promise<boolean> {
     const undoing = await client.standing.undo(thread, call);
     // A card has to be answered in the thread, and a failure is explained there.
-    if (undoing && undoing.status !== "succeeded") showThread(frame, thread);
+    if (undoing && undoing.status !== "succeeded") showThread(view, thread);
     else if (undoing && thread === client.state.threadId) client.sync();
     return !!undoing;
   }
 
-  return renderList<Activity>(frame, {
+  return renderList<Activity>(view, {
     none: strings.noActivity,
     async load(cursor) {
       const page = await client.standing.activity(cursor);
@@ -87,11 +87,11 @@ export function renderActivity(frame: Frame): HTMLElement {
       return renderItem(
         summary,
         renderStatus(entry.undone ? "undone" : entry.status, strings),
-        [facts(when(frame, entry.at)), h("p", {}, why(entry))],
+        [facts(formatTime(view, entry.at)), h("p", {}, why(entry))],
         [
           undoer,
           entry.grantLive && itemButton(strings.revoke, summary, revoke, "secondary small danger"),
-          itemButton(strings.openThread, summary, () => showThread(frame, entry.thread), "link"),
+          itemButton(strings.openThread, summary, () => showThread(view, entry.thread), "link"),
         ],
       );
     },

@@ -1,5 +1,5 @@
 import { button, h } from "../../widget/dom.ts";
-import type { Frame } from "../frame.ts";
+import type { ExtrasView } from "../view.ts";
 
 type Child = Parameters<typeof h>[2];
 
@@ -7,36 +7,38 @@ type Child = Parameters<typeof h>[2];
 export interface Source<Item> {
   /** What an empty list says. */
   none: string;
-  /** It resolves with nothing if it failed. */
+  /** Loads one page. `items` is undefined if that failed. */
   load(cursor?: string): Promise<{ items: Item[] | undefined; next?: string }>;
-  /** `after` takes a change to the item, and loads the list again if it was made. */
+  /** Draws an item. Pass a pending change to `after`, which reloads the list if the change succeeds. */
   render(item: Item, after: (change: Promise<unknown>) => void): HTMLElement;
 }
 
 /** Draws a list that the server holds, a page at a time. */
-export function renderList<Item>({ strings }: Frame, source: Source<Item>): HTMLElement {
+export function renderList<Item>({ strings }: ExtrasView, source: Source<Item>): HTMLElement {
   const list = h("ul", { class: "items" });
   const none = h("p", { class: "none", hidden: "" }, source.none);
   const more = button({ class: "link earlier", hidden: "" }, strings.earlier, () => load(items.length + 1));
   const element = h("div", { tabindex: "-1" }, list, none, more);
   let items: Item[] = [];
-  let asked = 0;
+  let latestRequest = 0;
 
-  /** Reads from the start, since one change can alter many items, until there are this many. */
+  /**
+   * Reloads pages from the start until there are `wanted` items, because one change can affect many items.
+   */
   async function load(wanted: number): Promise<void> {
-    const turn = ++asked;
+    const request = ++latestRequest;
     const fresh: Item[] = [];
     let page: Awaited<ReturnType<typeof source.load>> | undefined;
     do {
       page = await source.load(page?.next);
       fresh.push(...(page.items ?? []));
     } while (page.next && fresh.length < wanted);
-    if (turn !== asked) return;
+    if (request !== latestRequest) return;
     more.hidden = !!page.items && !page.next;
     more.textContent = page.items ? strings.earlier : strings.retry;
     if (!page.items) return;
     items = fresh;
-    // The pressed button is about to go, and focus would fall out of the panel with it.
+    // The pressed button is about to be removed, which would move the focus out of the panel.
     if (element.matches(":focus-within")) element.focus({ preventScroll: true });
     list.replaceChildren(...items.map((item) => source.render(item, after)));
     none.hidden = items.length > 0;
@@ -63,7 +65,7 @@ export function renderItem(title: string, aside: Child, details: Child[], button
 
 /** Builds a button whose name also says which item it is for. */
 export function itemButton(label: string, title: string, press: () => void, className = "secondary small") {
-  // A list moves up under the pointer, where the second half of a double click would land.
+  // The second click of a double click is ignored, because the next item may have moved under the pointer.
   return button(
     { class: className, "aria-label": `${label}: ${title}` },
     label,

@@ -1,26 +1,26 @@
 import type { Routine } from "../../client/index.ts";
 import { h, humanise } from "../../widget/dom.ts";
 import { fill } from "../../widget/fill.ts";
-import { day, type Frame, showThread, when } from "../frame.ts";
+import { type ExtrasView, formatDate, formatTime, showThread } from "../view.ts";
 import { itemButton, renderItem, renderList } from "./list.ts";
 
 /** Lists the user's routines, under the switch of their daily brief. `changed` is told of each change. */
-export function renderRoutines(frame: Frame, changed: () => void): HTMLElement {
-  const { client, strings, lineup } = frame;
+export function renderRoutines(view: ExtrasView, changed: () => void): HTMLElement {
+  const { client, strings, lineup } = view;
   const line = (name: string, value: string | undefined) =>
     value && h("div", {}, h("dt", {}, name), h("dd", {}, value));
 
   function render(routine: Routine, after: (change: Promise<unknown>) => void): HTMLElement {
     const { id, instruction, paused, upcoming, lastRun } = routine;
     const thread = lastRun?.thread;
-    const last = lastRun && when(frame, lastRun.due);
+    const last = lastRun && formatTime(view, lastRun.due);
     const details = h(
       "dl",
       {},
-      line(strings.nextRun, upcoming.map((time) => when(frame, time)).join(" · ")),
+      line(strings.nextRun, upcoming.map((time) => formatTime(view, time)).join(" · ")),
       line(strings.lastRun, last && !thread ? fill(strings.didNotRun, { time: last }) : last),
       line(strings.mayUse, routine.actions.map(humanise).join(", ")),
-      line(strings.ends, day(frame, routine.expiresAt)),
+      line(strings.ends, formatDate(view, routine.expiresAt)),
     );
     const pause = () => after(client.standing.pauseRoutine(id, !paused));
     const erase = () => after(client.standing.deleteRoutine(id).finally(changed));
@@ -31,7 +31,7 @@ export function renderRoutines(frame: Frame, changed: () => void): HTMLElement {
       [
         itemButton(paused ? strings.resume : strings.pause, instruction, pause),
         itemButton(strings.delete, instruction, erase, "secondary small danger"),
-        thread && itemButton(strings.openLastRun, instruction, () => showThread(frame, thread), "link"),
+        thread && itemButton(strings.openLastRun, instruction, () => showThread(view, thread), "link"),
       ],
     );
   }
@@ -40,12 +40,12 @@ export function renderRoutines(frame: Frame, changed: () => void): HTMLElement {
   return h(
     "div",
     {},
-    lineup.features.brief && renderBriefSwitch(frame, changed),
-    lineup.features.routines && renderList(frame, { none: strings.noRoutines, load, render }),
+    lineup.features.brief && renderBriefSwitch(view, changed),
+    lineup.features.routines && renderList(view, { none: strings.noRoutines, load, render }),
   );
 }
 
-function renderBriefSwitch({ client, strings }: Frame, changed: () => void): HTMLElement {
+function renderBriefSwitch({ client, strings }: ExtrasView, changed: () => void): HTMLElement {
   const toggle = h("input", { type: "checkbox", role: "switch", disabled: "" });
   client.standing.inbox().then((inbox) => {
     toggle.checked = !!inbox?.brief.enabled;

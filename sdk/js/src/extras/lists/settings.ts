@@ -1,12 +1,15 @@
 import { button, h, iconButton } from "../../widget/dom.ts";
-import { type Frame, untilGone } from "../frame.ts";
+import { type ExtrasView, onTeardown } from "../view.ts";
 import { renderActivity, renderGrants } from "./grants.ts";
 import { renderMemories } from "./memories.ts";
 import { renderRoutines } from "./routines.ts";
 
-/** Adds the header's button for what outlasts threads, with a page for each part that the app has. */
-export function addSettings(frame: Frame, refreshInbox: () => void): void {
-  const { strings, panel, lineup } = frame;
+/**
+ * Adds the Settings button to the header. It opens a page for each of grants, activity, routines and memory
+ * that the app has.
+ */
+export function addSettings(view: ExtrasView, refreshInbox: () => void): void {
+  const { strings, panel, lineup } = view;
   const { delegation, routines, brief, memory } = lineup.features;
   const hasGrants = delegation || lineup.assistants.length > 0;
   const pages = [
@@ -22,7 +25,7 @@ export function addSettings(frame: Frame, refreshInbox: () => void): void {
     const links = pages.map(({ title, render }) =>
       button({}, title, ({ currentTarget }) => {
         for (const link of links) link.ariaCurrent = String(link === currentTarget);
-        content.replaceChildren(render(frame, refreshInbox));
+        content.replaceChildren(render(view, refreshInbox));
       }),
     );
     links[0]?.click();
@@ -31,5 +34,5 @@ export function addSettings(frame: Frame, refreshInbox: () => void): void {
 
   const opener = iconButton("sliders", strings.settings, show);
   panel.historyButton.before(opener);
-  untilGone(frame, () => opener.remove());
+  onTeardown(view, () => opener.remove());
 }

@@ -1,13 +1,16 @@
 import { copyButton } from "../copy.ts";
 import { h, scrollable } from "../dom.ts";
 import type { Strings } from "../strings.ts";
-import { type Line, writeInline } from "./inline.ts";
+import { type LineWriter, writeInline } from "./inline.ts";
 import { isDelimiter, startTable } from "./table.ts";
 
 /** Past this many quotes and lists inside one another, their markers stay text. */
 const maxDepth = 8;
 
-/** The start of a line that does not yet say what kind it is. Table rows and fences are read whole. */
+/**
+ * Matches the start of a line that is too short to tell its block type. Table rows and code fences always
+ * match, so that they are read whole.
+ */
 const undecided = /^[\s>#*+\-_`~\d.):|]{0,200}$|^\s*(```|~~~|\|)/;
 
 /** The block that the next line may continue. */
@@ -18,18 +21,18 @@ type Open =
   | { kind: "quote"; inner: Markdown }
   | { kind: "list"; element: HTMLElement; inner: Markdown; indent: number; width: number };
 
-const ignore: Line = () => {};
+const ignore: LineWriter = () => {};
 
 /**
- * Builds Markdown as nodes while it arrives. A line is read once and a finished one is never touched
- * again, so a write costs what its own text does. A quote or a list item holds another of these.
+ * Renders streaming Markdown as DOM nodes. Each line is parsed once and a finished line is never touched
+ * again, so a write costs only as much as its own text. A quote or a list item holds a nested instance.
  */
 export class Markdown {
   readonly #root: HTMLElement;
   readonly #strings: Strings;
   readonly #depth: number;
-  #held = "";
-  #line: Line | undefined;
+  #buffered = "";
+  #line: LineWriter | undefined;
   #open: Open | undefined;
 
   constructor(root: HTMLElement, strings: Strings, depth = 0) {
@@ -44,37 +47,41 @@ export class Markdown {
     for (const [index, part] of parts.entries()) this.#feed(part, index < parts.length - 1);
   }
 
-  readonly #feed: Line = (text, ends) => {
+  readonly #feed: LineWriter = (text, ends) => {
     if (this.#line) this.#line(text, ends);
     else {
-      this.#held += text;
-      if (!ends && (this.#open?.kind === "table" || undecided.test(this.#held))) return;
-      const [line, content] = this.#continue(this.#held) ?? this.#begin(this.#held);
-      this.#held = "";
+      this.#buffered += text;
+      const needsMoreText = () => this.#open?.kind === "table" || undecided.test(this.#buffered);
+      if (!ends && needsMoreText()) return;
+      const [line, content] = this.#continue(this.#buffered) ?? this.#begin(this.#buffered);
+      this.#buffered = "";
       this.#line = line;
       line(content, ends);
     }
     if (ends) this.#line = undefined;
   };
 
-  /** Gives a line to the open block, if it belongs there. It returns where the line goes, and what is left of it. */
-  #continue(line: string): [Line, string] | undefined {
+  /**
+   * Continues the open block with a line, if it belongs there. It returns the writer for the line, and the
+   * line without the block's markers.
+   */
+  #continue(line: string): [LineWriter, string] | undefined {
     const open = this.#open;
     const bare = line.trimStart();
     const indent = line.slice(0, line.length - bare.length).replaceAll("\t", "    ").length;
-    const less = (width: number) => " ".repeat(Math.max(0, indent - width)) + bare;
+    const dedent = (width: number) => " ".repeat(Math.max(0, indent - width)) + bare;
     switch (open?.kind) {
       case "code":
         if (!bare.startsWith(open.fence) || !/^[`~]+\s*$/.test(bare)) {
           return [
             (text, ends) => open.element.append(ends ? `${text}\n` : text),
-            open.indent ? less(open.indent) : line,
+            open.indent ? dedent(open.indent) : line,
           ];
         }
         this.#open = undefined;
         return [ignore, ""];
       case "list":
-        return !bare || indent >= open.indent + 2 ? [open.inner.#feed, less(open.width)] : undefined;
+        return !bare || indent >= open.indent + 2 ? [open.inner.#feed, dedent(open.width)] : undefined;
       case "quote":
         return bare.startsWith(">") ? [open.inner.#feed, bare.replace(/^> ?/, "")] : undefined;
       case "table":
@@ -90,7 +97,7 @@ export class Markdown {
   }
 
   /** Gives a line a new block, or adds it to the open paragraph or list. */
-  #begin(line: string): [Line, string] {
+  #begin(line: string): [LineWriter, string] {
     const open = this.#open;
     const bare = line.trimStart();
     const indent = line.length - bare.length;
@@ -112,7 +119,7 @@ export class Markdown {
       return [ignore, ""];
     }
     const [heading, level = ""] = /^(#{1,6}) +/.exec(bare) ?? [];
-    // One rank for all: a model's levels need not fit the page's outline.
+    // Every heading is an h3, because a model's heading levels may not fit the page's outline.
     if (heading)
       return [writeInline(this.#add("h3", { class: `level-${level.length}` })), bare.slice(heading.length)];
 
@@ -147,7 +154,8 @@ export class Markdown {
   }
 
   #add(tag: keyof HTMLElementTagNameMap, attributes: Record<string, string> = {}): HTMLElement {
-    // An outer block finds its direction only in text that has none of its own.
+    // Only a top-level block gets dir="auto", because the browser ignores the text of nested elements that
+    // have their own dir.
     return this.#root.appendChild(h(tag, this.#depth ? attributes : { dir: "auto", ...attributes }));
   }
 

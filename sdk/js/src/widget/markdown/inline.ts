@@ -1,10 +1,10 @@
 import { h } from "../dom.ts";
 
-/** Takes the next part of a line, and whether the line ends there. */
-export type Line = (text: string, ends: boolean) => void;
+/** A writer that receives the next part of a line, and whether the line ends there. */
+export type LineWriter = (text: string, ends: boolean) => void;
 
 /** No span is longer than this, so text that lies further back can no longer change its meaning. */
-const reach = 1500;
+const maxSpanLength = 1500;
 
 const spans = new RegExp(
   [
@@ -46,15 +46,16 @@ export function parseInline(text: string, links = true): DocumentFragment {
 }
 
 /** Writes one line into an element. Only the end of a long line is read again as it grows. */
-export function writeInline(parent: HTMLElement): Line {
+export function writeInline(parent: HTMLElement): LineWriter {
   const tail = parent.appendChild(h("span"));
   let pending = "";
   return (text, ends) => {
     pending += text;
     if (ends) return tail.replaceWith(parseInline(pending));
-    if (pending.length > 2 * reach) {
+    if (pending.length > 2 * maxSpanLength) {
       const cut = settledLength(pending);
-      // In a box of its own, or the browser would lay out the whole line again for each word.
+      // The settled text gets its own box. Otherwise the browser would lay out the whole line again for each
+      // word.
       tail.before(h("span", { class: "settled" }, parseInline(pending.slice(0, cut))));
       pending = pending.slice(cut);
     }
@@ -64,13 +65,13 @@ export function writeInline(parent: HTMLElement): Line {
   };
 }
 
-/** How much of an unfinished line reads the same whatever follows. */
+/** Returns the length of the part of an unfinished line that no later text can change. */
 function settledLength(text: string): number {
-  const limit = text.length - reach;
+  const limit = text.length - maxSpanLength;
   // The cut shows as a line break, so it goes after a sentence, or else a word, and never inside a character.
   const stops = [". ", "。", " "].map((stop) => text.lastIndexOf(stop, limit) + stop.length);
   const cut =
-    stops.find((end) => end > limit - reach / 2) ??
+    stops.find((end) => end > limit - maxSpanLength / 2) ??
     limit - Number(/[\udc00-\udfff]/.test(text.charAt(limit)));
   for (const { 0: source, index } of text.matchAll(spans)) {
     if (index < cut && index + source.length > cut) return index + source.length;
@@ -83,13 +84,14 @@ function link(target: string, label: string): HTMLElement | undefined {
   if (!URL.canParse(target, location.href)) return undefined;
   const { href, protocol, origin, host, pathname } = new URL(target, location.href);
   if (!["http:", "https:", "mailto:"].includes(protocol)) return undefined;
-  const place = protocol === "mailto:" ? pathname : host;
-  const saysSo = label === place || (label === target && `${label}/`.startsWith(`${origin}/`));
+  const destination = protocol === "mailto:" ? pathname : host;
+  const labelIsUrl = label === target && `${label}/`.startsWith(`${origin}/`);
+  const labelShowsDestination = label === destination || labelIsUrl;
   return h(
     "a",
     { href, target: "_blank", rel: "noopener noreferrer" },
     h("bdi", {}, label === target ? label : parseInline(label, false)),
-    !saysSo && " ",
-    !saysSo && h("bdi", { class: "host", dir: "ltr" }, `(${place})`),
+    !labelShowsDestination && " ",
+    !labelShowsDestination && h("bdi", { class: "host", dir: "ltr" }, `(${destination})`),
   );
 }

@@ -20,7 +20,10 @@ export function isBuiltIn(action: string): boolean {
   return action.startsWith("sayso_");
 }
 
-/** Draws a built-in call as one quiet line. A task that was handed over unfolds to its words and the answer. */
+/**
+ * Draws a built-in call as one line. A task that was handed to another assistant expands to show the task and
+ * its answer.
+ */
 export function renderStep(call: Call, view: View): Row {
   const { strings } = view;
   const { assistant = "", task } = call.arguments;

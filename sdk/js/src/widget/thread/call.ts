@@ -1,5 +1,5 @@
+import { newId } from "../../client/core/wire.ts";
 import type { Call } from "../../client/index.ts";
-import { newId } from "../../client/wire.ts";
 import { h, humanise, icon } from "../dom.ts";
 import type { Row, View } from "../view.ts";
 import { renderResult } from "./result.ts";
@@ -23,7 +23,10 @@ export function renderCall(call: Call, view: View): Row {
   };
 }
 
-/** Draws a call with the app's own renderer, if it has one. One that throws is reported and passed over. */
+/**
+ * Draws a call with the app's own renderer, if it has one. If the renderer throws, the error is reported and
+ * the default is used.
+ */
 export function renderByApp(call: Call | undefined, { renderers, host }: View): Row | undefined {
   try {
     const content = call && renderers.get(call.action)?.(call as Call<never>);

@@ -5,7 +5,7 @@ import type { Row, View } from "../view.ts";
 import { isBuiltIn } from "./builtin.ts";
 import { renderByApp } from "./call.ts";
 import { answerButton, armWhileShown, syncAtExpiry } from "./guard.ts";
-import { another, assistantTitle, mayAnswer, nameOf } from "./people.ts";
+import { assistantTitle, mayAnswer, nameOf, otherSpeaker } from "./people.ts";
 import { renderResult } from "./result.ts";
 import { renderCallError, renderStatus } from "./status.ts";
 import { renderUndo } from "./undo.ts";
@@ -13,9 +13,9 @@ import { renderUndo } from "./undo.ts";
 /** Draws a card that waits for an answer. */
 export function renderOpenCard(card: Card, view: View): Row {
   const { client, strings } = view;
-  const other = another(card.speaker, view);
-  const { element: buttons, allowing } = renderButtons(card, view);
-  const removers = [...allowing.map(armWhileShown), syncAtExpiry(view, card.expiresAt)];
+  const other = otherSpeaker(card.speaker, view);
+  const { element: buttons, approveButtons } = renderButtons(card, view);
+  const removers = [...approveButtons.map(armWhileShown), syncAtExpiry(view, card.expiresAt)];
   const answerable = mayAnswer(card, view);
   const time = card.expiresAt && expiryOf(new Date(card.expiresAt), client.locale);
   const delegate = button({ class: "link", part: "delegate" }, strings.delegate, () => view.delegate?.(card));
@@ -41,7 +41,12 @@ export function renderOpenCard(card: Card, view: View): Row {
     card.warning && h("p", { class: "warning" }, icon("warning"), h("bdi", {}, card.warning)),
     h("div", { class: "context" }, ...context.map((line) => line && h("p", { dir: "auto" }, line))),
     answerable && buttons,
-    h("p", { class: "hint" }, answerable && needs(card, view), time && ` ${fill(strings.expires, { time })}`),
+    h(
+      "p",
+      { class: "hint" },
+      answerable && answerHint(card, view),
+      time && ` ${fill(strings.expires, { time })}`,
+    ),
     card.delegable && !other && delegate,
   );
   return {
@@ -64,25 +69,28 @@ function renderButtons(card: Card, view: View) {
     true,
   );
   const decline = tap("secondary", "decline", stepUp ? strings.deny : strings.decline, false);
-  // An answer to another's card covers that call alone.
-  const reaches = another(card.speaker, view) ? [] : (card.grants ?? []);
-  const grants = reaches.map((reach) =>
+  // Approving someone else's card allows only that call, so no grant is offered.
+  const scopes = otherSpeaker(card.speaker, view) ? [] : (card.grants ?? []);
+  const grants = scopes.map((reach) =>
     tap("secondary", "grant", reach === "org" ? strings.allowOrg : strings.allowThread, true, reach),
   );
   const element =
     grants.length > 0
       ? h("fieldset", { class: "buttons stacked", role: "none" }, confirm, ...grants, decline)
       : h("fieldset", { class: "buttons", role: "none" }, decline, confirm);
-  return { element, allowing: [confirm, ...grants] };
+  return { element, approveButtons: [confirm, ...grants] };
 }
 
-/** A routine's card can wait for days. */
+/**
+ * Formats a card's expiry. The date is added if that is an hour or more away, as it can be for a routine's
+ * card.
+ */
 function expiryOf(moment: Date, locale: string): string {
   const soon = moment.getTime() - Date.now() < 3_600_000;
   return moment.toLocaleString(locale, { dateStyle: soon ? undefined : "medium", timeStyle: "short" });
 }
 
-/** Draws any other card, as a record of what came of it. */
+/** Draws a closed card, as a record of its outcome. */
 export function renderRecord(card: Card, view: View): Row {
   const { client, strings } = view;
   const own = renderByApp(card.outcome, view);
@@ -115,11 +123,11 @@ export function renderRecord(card: Card, view: View): Row {
   return { element, remove: own?.remove };
 }
 
-/** A card as a screen reader should hear it. */
+/** Describes a card for a screen reader. */
 export function describeCard(card: Card, view: View): string {
   const { strings } = view;
   if (card.choices) return `${card.summary} ${card.choices.join(", ")}`;
-  const other = another(card.speaker, view);
+  const other = otherSpeaker(card.speaker, view);
   const parts = [
     other ? fill(strings.askedBy, { name: nameOf(other) }) : strings.cardWaits,
     card.queue && fill(strings.queue, card.queue),
@@ -127,17 +135,20 @@ export function describeCard(card: Card, view: View): string {
     strings[card.risk],
     ...fieldsOf(card).map(({ name, value }) => `${name}: ${value}`),
     card.warning,
-    needs(card, view),
+    answerHint(card, view),
   ];
   return parts.flatMap((part) => (part ? part.replace(/[^.。]$/, "$&.") : [])).join(" ");
 }
 
-/** Words answer only the person's own card. */
-function needs(card: Card, view: View): string {
-  return view.strings[card.needs === "tap" || another(card.speaker, view) ? "needsTap" : "needsConfirm"];
+/** Says how the card can be answered. A typed yes answers only the person's own card. */
+function answerHint(card: Card, view: View): string {
+  return view.strings[card.needs === "tap" || otherSpeaker(card.speaker, view) ? "needsTap" : "needsConfirm"];
 }
 
-/** The preview of a delegation or a routine says in plain words all that its arguments do. */
+/**
+ * Returns the fields to show. A built-in's arguments are left out, because its preview says the same in plain
+ * words.
+ */
 function fieldsOf({ fields, action }: Card): Card["fields"] {
   return fields.filter(({ preview }) => preview || !isBuiltIn(action));
 }
@@ -146,7 +157,10 @@ function renderSummary({ summary, title }: Card): HTMLElement | undefined {
   return summary && summary !== title ? h("p", { class: "summary", dir: "auto" }, summary) : undefined;
 }
 
-/** The preview is kept apart from the arguments, so that no argument can pass for the backend's word. */
+/**
+ * Draws the preview apart from the arguments, so that an argument that the model wrote cannot look like a
+ * statement by the backend.
+ */
 function renderFields(card: Card): (HTMLElement | false)[] {
   return [true, false].map((ofPreview) => {
     const lines = fieldsOf(card)

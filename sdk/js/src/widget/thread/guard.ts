@@ -1,7 +1,10 @@
 import { button } from "../dom.ts";
 import type { View } from "../view.ts";
 
-/** How long a button must have been on show before it works, so that a press meant for something else misses it. */
+/**
+ * How long a button must have been visible before it works, so that a press meant for something else cannot
+ * land on it.
+ */
 const armingDelay = 500;
 
 /** Builds a button that answers a card. */
@@ -12,14 +15,15 @@ export function answerButton(
   answer: () => void,
 ) {
   return button(attributes, label, (event) => {
-    // A script's click is no tap. Nor is the second half of a double click, which may land on the next card.
+    // Ignore a click made by a script, and the second click of a double click, which may land on the next
+    // card.
     if (!event.isTrusted || event.detail > 1) return;
     view.acted();
     answer();
   });
 }
 
-/** Disables a button until it has been on show for a while, and again whenever it is hidden. */
+/** Disables a button until it has been visible for `armingDelay`, and again whenever it is hidden. */
 export function armWhileShown(target: HTMLButtonElement): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const observer = new ResizeObserver(() => {
@@ -35,7 +39,10 @@ export function armWhileShown(target: HTMLButtonElement): () => void {
   };
 }
 
-/** Syncs once a card is overdue. Only the server closes it: if its clock is behind ours, a tap finds out. */
+/**
+ * Syncs just after a card's expiry, because only the server closes a card. If the server's clock is behind
+ * ours the card stays open, and a tap then gets the true state.
+ */
 export function syncAtExpiry({ client }: View, expiresAt = ""): () => void {
   const left = Date.parse(expiresAt) - Date.now();
   const timer = left > 0 ? setTimeout(() => client.sync(), left + 1000) : undefined;

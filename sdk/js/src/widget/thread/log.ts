@@ -4,7 +4,7 @@ import type { Row, View } from "../view.ts";
 import { isBuiltIn, renderStep } from "./builtin.ts";
 import { renderCall } from "./call.ts";
 import { renderOpenCard, renderRecord } from "./card.ts";
-import { renderWords } from "./people.ts";
+import { renderUserMessage } from "./people.ts";
 import { renderQuestion } from "./question.ts";
 import { type ReplyRow, renderReply } from "./reply.ts";
 
@@ -16,7 +16,8 @@ type Drawn = Row & Partial<ReplyRow> & { entry: Entry; open: boolean };
 /** The list of entries. An update redraws only those that changed. */
 export function createLog(view: View) {
   const { client, strings } = view;
-  // The announcer speaks for it: live, it would read out every word as it arrived.
+  // The list is not a live region, because a screen reader would read each word as it streamed in. The
+  // announcer reads finished replies instead.
   const list = h("div", { class: "log", role: "log", "aria-live": "off", "aria-label": strings.thread });
   const earlier = button({ class: "link earlier" }, strings.earlier, () => {
     const { entries } = client.state;
@@ -37,11 +38,14 @@ export function createLog(view: View) {
     if (entry.kind === "call") return (isBuiltIn(entry.action) ? renderStep : renderCall)(entry, view);
     if (entry.kind === "card" && entry.choices) return renderQuestion(entry, open, view);
     if (entry.kind === "card") return open ? renderOpenCard(entry, view) : renderRecord(entry, view);
-    return entry.role === "assistant" ? renderReply(entry, view) : renderWords(entry, view);
+    return entry.role === "assistant" ? renderReply(entry, view) : renderUserMessage(entry, view);
   }
 
-  /** A sync makes every entry anew. A row that would look the same stays, with its focus and selection. */
-  function fits(row: Drawn, entry: Entry, open: boolean): boolean {
+  /**
+   * Whether a row can stay for an entry. A sync recreates every entry, and keeping a row that would look the
+   * same preserves its focus and selection.
+   */
+  function canReuse(row: Drawn, entry: Entry, open: boolean): boolean {
     if (row.open !== open) return false;
     if (row.entry === entry) return true;
     return entry.kind === "text" && row.grow
@@ -62,7 +66,7 @@ export function createLog(view: View) {
     for (const entry of [...entries.slice(start), ...queued]) {
       const open = openCards.includes(entry.id);
       const old = rows.get(entry.id);
-      const row = old && fits(old, entry, open) ? old : { ...render(entry, open), entry, open };
+      const row = old && canReuse(old, entry, open) ? old : { ...render(entry, open), entry, open };
       row.entry = entry;
       row.element.classList.toggle("queued", entry.kind === "text" && queued.includes(entry));
       next.set(entry.id, row);
@@ -84,7 +88,10 @@ export function createLog(view: View) {
   return {
     element: h("div", {}, earlier, list),
     update,
-    /** Adds to one reply, and looks at no other row. It returns false if a whole update is needed. */
+    /**
+     * Appends text to one reply, without touching the other rows. It returns false if a full update is
+     * needed.
+     */
     grow: (entry: TextEntry) => rows.get(entry.id)?.grow?.(entry) ?? false,
     /** Forgets some rows, so that the next update draws them anew. */
     forget(outdated: (row: Drawn) => boolean): void {

@@ -2,10 +2,10 @@ import type { Card, Speaker, TextEntry } from "../../client/index.ts";
 import { h, humanise, icon } from "../dom.ts";
 import type { Row, View } from "../view.ts";
 
-/** Draws a person's words. Those of anyone but the user say whose they are. */
-export function renderWords({ text, from, routine }: TextEntry, view: View): Row {
+/** Draws a person's message, with its author's name unless the user wrote it. */
+export function renderUserMessage({ text, from, routine }: TextEntry, view: View): Row {
   const words = h("p", { class: "text user", part: "message", dir: "auto" }, text);
-  const other = another(from, view);
+  const other = otherSpeaker(from, view);
   const label = routine
     ? [icon("history"), view.strings.routine]
     : other && [h("bdi", {}, nameOf(other)), other.tier && h("span", { class: "tag" }, other.tier)];
@@ -13,8 +13,8 @@ export function renderWords({ text, from, routine }: TextEntry, view: View): Row
   return { element: h("div", { class: "other" }, h("p", { class: "author" }, ...label), words) };
 }
 
-/** Gives a speaker back, unless they are the user. */
-export function another(speaker: Speaker | undefined, { client }: View): Speaker | undefined {
+/** Returns the speaker, or undefined if the speaker is the user. */
+export function otherSpeaker(speaker: Speaker | undefined, { client }: View): Speaker | undefined {
   return speaker?.sub === client.state.sharedAs ? undefined : speaker;
 }
 
@@ -25,10 +25,10 @@ export function nameOf({ name, sub }: Speaker): string {
 /** The level of an owner, who may answer anyone's question. */
 const ownerLevel = 80;
 
-/** Whether a card is worth offering to the user. The server decides, and may still refuse. */
+/** Whether to show the user a card's buttons. The server makes the real decision, and may still refuse. */
 export function mayAnswer(card: Card, view: View): boolean {
   const { lineup } = view;
-  if (!lineup || !another(card.speaker, view)) return true;
+  if (!lineup || !otherSpeaker(card.speaker, view)) return true;
   return card.choices ? (lineup.level ?? 0) >= ownerLevel : !!lineup.mayRun?.includes(card.action);
 }
 

@@ -3,12 +3,15 @@ import { h, icon } from "../dom.ts";
 import { fill } from "../fill.ts";
 import type { Row, View } from "../view.ts";
 import { answerButton, syncAtExpiry } from "./guard.ts";
-import { another, mayAnswer, nameOf } from "./people.ts";
+import { mayAnswer, nameOf, otherSpeaker } from "./people.ts";
 
-/** Draws a question. Its words are the model's, so it looks like a reply and has nothing of a card's frame. */
+/**
+ * Draws a question. The model wrote its text, so it is styled like a reply and never like a confirmation
+ * card.
+ */
 export function renderQuestion(card: Card, open: boolean, view: View): Row {
   const { client, strings } = view;
-  const other = another(card.speaker, view);
+  const other = otherSpeaker(card.speaker, view);
   const element = h(
     "div",
     { class: "question", part: "question", role: "group", "aria-label": card.title },

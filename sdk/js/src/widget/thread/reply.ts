@@ -5,13 +5,13 @@ import { Markdown } from "../markdown/blocks.ts";
 import type { Row, View } from "../view.ts";
 import { assistantTitle } from "./people.ts";
 
-/** A reply's row, which takes the text that follows without being drawn anew. */
+/** A reply's row, to which streamed text is appended without a redraw. */
 export interface ReplyRow extends Row {
   /** Returns false if the entry is not a continuation of what is drawn. */
   grow(entry: TextEntry): boolean;
 }
 
-/** Draws the assistant's words, with buttons to copy and rate them once they are finished. */
+/** Draws the assistant's reply, with buttons to copy and rate it once it is finished. */
 export function renderReply(first: TextEntry, view: View): ReplyRow {
   const text = h("div", { class: "text assistant", part: "reply" });
   const element = h("div", { class: "reply" }, text);

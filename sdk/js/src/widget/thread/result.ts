@@ -12,13 +12,13 @@ const maxLength = 1000;
 type Fields = Record<string, unknown>;
 
 const isFields = (value: unknown): value is Fields => value instanceof Object && !Array.isArray(value);
-const isBlank = (value: unknown) =>
-  value == null || value === "" || (isFields(value) && !Object.keys(value).length);
+const isEmptyObject = (value: unknown) => isFields(value) && !Object.keys(value).length;
+const isBlank = (value: unknown) => value == null || value === "" || isEmptyObject(value);
 
 /** Draws what a call returned: records as a table, fields as a list, and anything else as text. */
 export function renderResult(result: unknown, strings: Strings): HTMLElement | undefined {
   /** Fills a list with its first items, and gives a button for the rest. */
-  function some<Item>(items: Item[], list: HTMLElement, draw: (item: Item) => HTMLElement) {
+  function paginate<Item>(items: Item[], list: HTMLElement, draw: (item: Item) => HTMLElement) {
     const more = button({ class: "link more" }, undefined, () => show(moreItems));
     function show(count: number): void {
       list.append(...items.slice(list.children.length, list.children.length + count).map(draw));
@@ -26,7 +26,7 @@ export function renderResult(result: unknown, strings: Strings): HTMLElement | u
       more.textContent = fill(strings.more, { count: left });
       more.hidden = left === 0;
     }
-    // The button would take the room of the one item that it hid.
+    // If only one item would be hidden, show it, because the button would take up as much room.
     show(items.length === firstItems + 1 ? items.length : firstItems);
     return more;
   }
@@ -35,7 +35,7 @@ export function renderResult(result: unknown, strings: Strings): HTMLElement | u
     if (depth < maxDepth && isFields(value)) {
       const list = h("dl");
       const fields = Object.entries(value).filter(([, field]) => !isBlank(field));
-      const more = some(fields, list, ([name, field]) => {
+      const more = paginate(fields, list, ([name, field]) => {
         const wide = field instanceof Object && Object.values(field).some((item) => item instanceof Object);
         return h(
           "div",
@@ -56,7 +56,7 @@ export function renderResult(result: unknown, strings: Strings): HTMLElement | u
         "div",
         {},
         list,
-        some(value, list, (item) => h("li", {}, draw(item, depth + 1))),
+        paginate(value, list, (item) => h("li", {}, draw(item, depth + 1))),
       );
     }
     return h("bdi", {}, textOf(value));
@@ -66,7 +66,7 @@ export function renderResult(result: unknown, strings: Strings): HTMLElement | u
     const align = (name: string) => ({ class: typeof records[0]?.[name] === "number" ? "end" : "" });
     const head = h("tr", {}, ...names.map((name) => h("th", align(name), humanise(name))));
     const body = h("tbody");
-    const more = some(records, body, (record) =>
+    const more = paginate(records, body, (record) =>
       h("tr", {}, ...names.map((name) => h("td", align(name), h("bdi", {}, textOf(record[name]))))),
     );
     return h("div", {}, scrollable(h("table", {}, h("thead", {}, head), body)), more);

@@ -16,24 +16,26 @@ export function createScroller({ strings, signal }: View, ...children: HTMLEleme
   function follow(): void {
     following = true;
     latest.hidden = true;
-    // A card that does not fit is read from its top, and scrolled through to reach its buttons.
+    // Scroll to the top of an open card, so that the person passes through all of a tall one to reach its
+    // buttons.
     const card = content.querySelector<HTMLElement>(".card.open:last-child");
     box.scrollTop = card ? card.offsetTop - cardMargin : box.scrollHeight;
     top = box.scrollTop;
   }
 
   function acted(): void {
-    // The pressed button is about to go, and focus would fall out of the panel with it.
+    // The pressed button is about to be removed, which would move the focus out of the panel.
     box.focus({ preventScroll: true });
     follow();
   }
 
   box.addEventListener("scroll", () => {
     const nearEnd = box.scrollHeight - box.scrollTop - box.clientHeight < followDistance;
-    following = nearEnd || (following && box.scrollTop === top);
+    const stillFollowing = following && box.scrollTop === top;
+    following = nearEnd || stillFollowing;
     latest.hidden = following || !!content.querySelector(".card.open:last-child");
   });
-  // What the person unfolds stays where it is.
+  // Stop following when the person expands something, so that it does not scroll out of view.
   box.addEventListener("click", ({ target }) => {
     if ((target as Element).closest("summary, .more, .earlier")) following = false;
   });

@@ -13,7 +13,7 @@ const icons: Partial<Record<Status, IconName>> = {
   undone: "undo",
 };
 
-/** Says how a call or a card stands, in words and by an icon, never by colour alone. */
+/** Draws the status of a call or a card, with text and an icon, so that colour is never the only signal. */
 export function renderStatus(status: Status, strings: Strings): HTMLElement {
   return h(
     "span",

@@ -5,7 +5,9 @@ import type { View } from "../view.ts";
 /** The longest that a timer can wait, in milliseconds. */
 const longestTimer = 2 ** 31 - 1;
 
-/** Builds an Undo button that goes when its time is up. Past that time there is none. */
+/**
+ * Builds an Undo button that removes itself at its deadline. It returns undefined if the deadline has passed.
+ */
 export function undoButton(label: string, until: string | undefined, undo: () => void) {
   const left = Date.parse(until ?? "") - Date.now();
   if (!(left > 0)) return undefined;

@@ -1,0 +1,70 @@
+import type { ArgumentsOf } from "./actions.ts";
+import type { Author, CardText } from "./wire.ts";
+
+/** One thing to show in a thread. Entries are immutable: one that changed is a new object. */
+export type Entry = TextEntry | Call | Card;
+
+/** A message from a person or the assistant. */
+export interface TextEntry extends Author {
+  kind: "text";
+  id: string;
+  role: "user" | "assistant";
+  text: string;
+  /** Whether more text is still to come. */
+  streaming: boolean;
+}
+
+/** How a call ended. `unknown` means that it may have happened. */
+export interface CallResult {
+  status: "succeeded" | "failed" | "unknown";
+  result?: unknown;
+  error?: { code: string; message: string };
+}
+
+/** One use of an action. */
+export interface Call<Name = string> extends Omit<CallResult, "status"> {
+  kind: "call";
+  id: string;
+  action: Name;
+  /** The action's published title, if it has one. */
+  title?: string;
+  arguments: ArgumentsOf<Name>;
+  status: "running" | CallResult["status"];
+  /** The deadline for this user to undo the call. */
+  undoUntil?: string;
+  undone?: boolean;
+}
+
+/**
+ * A request for the person to approve a call or answer a question. It stays in the thread after it closes.
+ */
+export interface Card extends CardText {
+  kind: "card";
+  id: string;
+  status: "waiting" | "approved" | "answered" | "declined" | "withdrawn" | "expired" | "stale" | "denied";
+  /** The answer to a question. */
+  choice?: string;
+  expiresAt?: string;
+  /** The call that an approval let run. It has no entry of its own. */
+  outcome?: Call;
+  /** Whether `askAgain` can reopen the card: it closed unanswered, and has not been asked again yet. */
+  repeatable: boolean;
+}
+
+/** A thread in the user's history. */
+export interface ThreadSummary {
+  id: string;
+  /** The start of its first message. */
+  title: string;
+  shared?: boolean;
+  /** Whether it was left with a card open. */
+  waiting?: boolean;
+  createdAt: string;
+  updatedAt: string;
+}
+
+/** What the person thinks of a reply. */
+export interface Feedback {
+  rating: "up" | "down";
+  comment?: string;
+}

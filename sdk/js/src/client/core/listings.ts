@@ -1,0 +1,105 @@
+// What the server lists for a user. Times are RFC 3339.
+import type { CallResult } from "./entries.ts";
+
+/** The app's assistants, and what else it has turned on. */
+export interface Lineup {
+  /** The first assistant is the default. An app without levels has none. */
+  assistants: ListedAssistant[];
+  /** The user's level. */
+  level?: number;
+  /** In shared threads: the actions whose cards the user may answer for others. */
+  mayRun?: string[];
+  /** What to tell the user, while the app is paused. */
+  paused?: string;
+  features: { delegation: boolean; memory: boolean; routines: boolean; brief: boolean };
+}
+
+export interface ListedAssistant {
+  name: string;
+  title?: string;
+  description?: string;
+  /** The lowest level that a user needs to talk to this assistant. */
+  level: number;
+  levelName: string;
+  available: boolean;
+}
+
+/** An action that the user may call directly. */
+export interface OfferedAction {
+  name: string;
+  title?: string;
+  description?: string;
+  kind: "backend" | "client";
+  risk: "low" | "medium" | "high";
+  needs: "none" | "confirm" | "tap";
+  delegable?: boolean;
+  /** A JSON Schema. */
+  parameters: object;
+}
+
+/** An approval that lets one action run without a card for a while. */
+export interface Grant {
+  id: string;
+  kind: "stepUp" | "delegation";
+  action: string;
+  title: string;
+  assistant?: string;
+  /** The only thread in which a step-up applies. If it is unset, the step-up applies in all threads. */
+  thread?: string;
+  /** A delegation's terms, as its card gave them. */
+  lines?: { name: string; value: string }[];
+  uses: number;
+  limit?: number;
+  /** The number of uses in the last 24 hours. */
+  usesToday: number;
+  perDay?: number;
+  /** False while the action's parameters or settings keep the grant from being used. */
+  inEffect: boolean;
+  expiresAt: string;
+}
+
+/** A call that ran under a grant. */
+export interface Activity {
+  call: string;
+  thread: string;
+  action: string;
+  summary: string;
+  status: "running" | CallResult["status"];
+  at: string;
+  grant: string;
+  grantKind: Grant["kind"];
+  grantLive?: boolean;
+  /** What triggered the use of a delegation: the start of the person's message, or a routine's id. */
+  provenance?: { words?: string; routine?: string };
+  undoUntil?: string;
+  undone?: boolean;
+}
+
+export interface Routine {
+  id: string;
+  instruction: string;
+  /** Five cron fields. */
+  schedule: string;
+  timeZone: string;
+  actions: string[];
+  paused: boolean;
+  nextAt?: string;
+  /** The next three times at which the routine runs, unless it is paused. */
+  upcoming: string[];
+  /** The latest run. It has a thread if it started, and otherwise a failure code. */
+  lastRun?: { due: string; thread?: string; failure?: string };
+  expiresAt: string;
+}
+
+export interface Memory {
+  id: string;
+  text: string;
+  createdAt: string;
+}
+
+/** What the user has yet to look at. */
+export interface Inbox {
+  /** The user's open cards in all threads. */
+  waiting: { thread: string; summary: string; routine?: boolean; expiresAt: string }[];
+  brief: { enabled: boolean; due: boolean };
+}

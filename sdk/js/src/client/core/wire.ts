@@ -1,0 +1,172 @@
+// The part of AG-UI 1.0 that Sayso speaks.
+
+/** The tool name under which a card is sent. The tool call's id is the card's id. */
+export const cardTool = "sayso_confirm";
+/** The tool name of a card that asks a question. */
+export const questionTool = "sayso_ask_user";
+
+/** A person in a shared thread. */
+export interface Speaker {
+  sub: string;
+  name?: string;
+  /** The name of their level. */
+  tier?: string;
+}
+
+/** Who wrote a message, where there is more than one person or assistant. */
+export interface Author {
+  from?: Speaker;
+  /** Whether a routine sent it. */
+  routine?: boolean;
+  assistant?: string;
+}
+
+/** Where a step-up grant applies during its 15 minutes: in one thread, or in all of the user's threads. */
+export type Reach = "thread" | "org";
+
+export interface ToolCall {
+  id: string;
+  function: { name: string; arguments: string };
+  metadata?: { sayso: { title?: string } };
+}
+
+export interface Message {
+  id: string;
+  role: "user" | "assistant" | "tool";
+  content?: string;
+  toolCalls?: ToolCall[];
+  toolCallId?: string;
+  error?: string;
+  metadata?: { sayso: Author };
+}
+
+/** What the server wrote on a card. */
+export interface CardText {
+  action: string;
+  title: string;
+  summary: string;
+  risk: "low" | "medium" | "high";
+  /** "tap" accepts only the button. "confirm" also accepts a typed yes. */
+  needs: "confirm" | "tap";
+  /** The lines of the backend's preview, then every argument. */
+  fields: { name: string; value: string; preview?: boolean }[];
+  warning?: string;
+  confirmLabel?: string;
+  /** Set when one reply makes several cards. It counts from 1. */
+  queue?: { position: number; total: number };
+  /** The id of the card that this one asks again. */
+  repeats?: string;
+  /** The id under which the call appears once it is approved. */
+  call: string;
+  /** Whether the person could delegate the action. */
+  delegable?: boolean;
+  /** In an app with levels, the assistant that proposed the call. `level` is the action's level. */
+  assistant?: string;
+  level?: number;
+  /** The grants that the person may choose from. Only a step-up card has them. */
+  grants?: Reach[];
+  /** In a shared thread: whose card it is, and a sentence on who else can approve it. */
+  speaker?: Speaker;
+  approvers?: string;
+  /** If there are choices, the card is a question, and `summary` asks it in the model's words. */
+  choices?: string[];
+}
+
+export interface Interrupt {
+  id: string;
+  expiresAt?: string;
+  metadata: { sayso: CardText };
+}
+
+export interface Resume {
+  interruptId: string;
+  status: "resolved" | "cancelled";
+  payload?: { approved: boolean; grant?: Reach } | { choice: string };
+}
+
+export type Outcome =
+  | { type: "success"; pendingToolCallIds?: string[] }
+  | { type: "interrupt"; interrupts: Interrupt[] }
+  | { type: "cancelled" };
+
+/**
+ * A clause or sentence that is read aloud. If the server makes the audio, there is one event for each chunk
+ * of it.
+ */
+export interface Speech {
+  part: number;
+  text: string;
+  messageId?: string;
+  cardId?: string;
+  audio?: string;
+  sampleRate?: number;
+  failed?: boolean;
+}
+
+/** The server's transcript of an utterance, and how it classified the utterance. */
+export interface Transcription {
+  text: string;
+  heard: "words" | "noise" | "echo" | "repeat";
+}
+
+export type RunEvent =
+  | { type: "CUSTOM"; name: "sayso.speech"; value: Speech }
+  | { type: "CUSTOM"; name: "sayso.transcript"; value: Transcription }
+  | { type: "RUN_STARTED" }
+  | { type: "RUN_FINISHED"; outcome?: Outcome }
+  | { type: "RUN_ERROR"; message: string; code?: string }
+  | { type: "MESSAGES_SNAPSHOT"; messages: Message[] }
+  | ({ type: "TEXT_MESSAGE_START"; messageId: string } & Partial<Pick<Message, "role" | "metadata">>)
+  | { type: "TEXT_MESSAGE_CONTENT"; messageId: string; delta: string }
+  | { type: "TEXT_MESSAGE_END"; messageId: string; metadata?: Message["metadata"] }
+  | {
+      type: "TOOL_CALL_START";
+      toolCallId: string;
+      toolCallName: string;
+      parentMessageId: string;
+      metadata?: ToolCall["metadata"];
+    }
+  | { type: "TOOL_CALL_ARGS"; toolCallId: string; delta: string }
+  | { type: "TOOL_CALL_END"; toolCallId: string }
+  | { type: "TOOL_CALL_RESULT"; messageId: string; toolCallId: string; content: string };
+
+/** What an input can ask for in place of a message. */
+export interface Command {
+  /** The id of a card to ask again. */
+  askAgain?: string;
+  /** A direct call. Its arguments are JSON text, so that no number is rounded. */
+  call?: { id: string; action: string; arguments: string };
+  /** The id of a call to undo. */
+  undo?: string;
+  brief?: true;
+  watch?: true;
+}
+
+export interface RunInput {
+  threadId: string;
+  runId: string;
+  messages: Message[];
+  tools: { name: string; description: string }[];
+  context: { description: string; value: string }[];
+  forwardedProps: { sayso: Command & { timeZone: string; locale: string; assistant?: string; speak?: true } };
+  resume?: Resume[];
+}
+
+/** Writes an input as JSON, with a direct call's arguments just as they were given. */
+export function encode(input: RunInput): string {
+  const { call } = input.forwardedProps.sayso;
+  if (!call) return JSON.stringify(input);
+  // Parse first, because text that is not exactly one JSON value could inject other fields into the input.
+  JSON.parse(call.arguments);
+  const placeholder = newId();
+  const json = JSON.stringify(input, (_, value) =>
+    value === call ? { ...call, arguments: placeholder } : value,
+  );
+  return json.replace(`"${placeholder}"`, () => call.arguments);
+}
+
+/** Makes an id for a thread, run or message. Unlike randomUUID, this works on plain HTTP pages too. */
+export function newId(): string {
+  const words = crypto.getRandomValues(new Uint32Array(4));
+  return Array.from(words, (word) => word.toString(16).padStart(8, "0")).join("");
+}

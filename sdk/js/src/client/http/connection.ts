@@ -1,0 +1,109 @@
+import type { GetToken } from "../core/contract.ts";
+import { SaysoError } from "../core/error.ts";
+import { type Identity, obtainToken, type Token } from "./token.ts";
+
+/** How long before its expiry a token is replaced, in milliseconds. */
+const expiryMargin = 30_000;
+
+/** Makes requests to one app's routes as the signed-in user. The token is kept in memory only. */
+export class Connection {
+  readonly base: string;
+  readonly #getToken: GetToken;
+  #token: Promise<Token> | undefined;
+
+  constructor(url: string, app: string, getToken: GetToken) {
+    this.base = `${url.replace(/\/$/, "")}/v1/apps/${encodeURIComponent(app)}`;
+    this.#getToken = getToken;
+  }
+
+  /** Returns a key that identifies the current token's user. */
+  async user(): Promise<string> {
+    return (await this.#currentToken()).user;
+  }
+
+  async identity(): Promise<Identity> {
+    const { sub, sharedThreads } = await this.#currentToken();
+    return { sub, sharedThreads };
+  }
+
+  /** Drops the token. */
+  forget(): void {
+    this.#token = undefined;
+  }
+
+  /**
+   * Calls a route. A token that is about to expire, or that gets a 401, is replaced. Any other error status
+   * throws.
+   */
+  async request(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
+    const encoded = body instanceof FormData || typeof body === "string" ? body : JSON.stringify(body);
+    const init = { method, body: encoded, signal };
+    let token = await this.#currentToken();
+    if (token.expiresAt - Date.now() < expiryMargin) token = await this.#renew(token);
+    let response = await this.#fetch(path, token, init);
+    if (response.status === 401) response = await this.#fetch(path, await this.#renew(token), init);
+    if (!response.ok) throw await errorFrom(response);
+    return response;
+  }
+
+  /** Calls a route that takes no body, and reads its answer. */
+  async json<Body>(method: string, path: string): Promise<Body> {
+    return (await this.request(method, path)).json();
+  }
+
+  #currentToken(): Promise<Token> {
+    this.#token ??= obtainToken(this.#getToken).catch((thrown) => {
+      this.forget();
+      throw thrown;
+    });
+    return this.#token;
+  }
+
+  /**
+   * Gets a fresh token. If that fails the old one is kept, so that a later token is still compared with the
+   * old one's user.
+   */
+  async #renew(old: Token): Promise<Token> {
+    const cached = this.#token;
+    const fresh = await obtainToken(this.#getToken);
+    if (cached && this.#token === cached) this.#token = Promise.resolve(fresh);
+    if (fresh.user === old.user) return fresh;
+    throw new SaysoError("user_changed", "Another user has signed in, so nothing was sent.");
+  }
+
+  async #fetch(path: string, token: Token, init: RequestInit): Promise<Response> {
+    const headers = new Headers({ authorization: `Bearer ${token.jwt}` });
+    if (!(init.body instanceof FormData)) headers.set("content-type", "application/json");
+    try {
+      return await fetch(this.base + path, { ...init, headers });
+    } catch (cause) {
+      throw new SaysoError("unreachable", `Could not reach ${this.base}.${browserHint()}`, cause);
+    }
+  }
+}
+
+/** The route of a thread. */
+export function threadPath(id: string): string {
+  return `/threads/${encodeURIComponent(id)}`;
+}
+
+/**
+ * Lists the likely fixes, because a browser does not say whether the network, CORS or the page's policy
+ * stopped a request.
+ */
+function browserHint(): string {
+  if (!globalThis.location) return "";
+  return (
+    ` If Sayso is up, it may have refused this page's origin: add ${location.origin} to the app's origins, in the dashboard's Settings.` +
+    " A content security policy must also list Sayso in connect-src."
+  );
+}
+
+async function errorFrom(response: Response): Promise<SaysoError> {
+  // A proxy in between may answer with something other than Sayso's problem JSON.
+  const problem = await response.json().catch(() => undefined);
+  return new SaysoError(
+    problem?.code ?? "unreachable",
+    problem?.detail ?? `${response.url} answered ${response.status}.`,
+  );
+}

@@ -1,0 +1,55 @@
+import type { GetToken } from "../core/contract.ts";
+import { messageOf, SaysoError } from "../core/error.ts";
+
+/**
+ * What a token says about its user's shared threads. It is not verified, so it only decides what is shown.
+ */
+export interface Identity {
+  sub: string;
+  sharedThreads: string[];
+}
+
+export interface Token extends Identity {
+  jwt: string;
+  /**
+   * A key made of the token's `org` and `sub`. It is not verified, and only keeps one user's local data apart
+   * from another's.
+   */
+  user: string;
+  /** In milliseconds since 1970. */
+  expiresAt: number;
+}
+
+/** A {@link GetToken} for a URL of the app that answers a GET with `{"token": "..."}`. */
+export function tokenFromUrl(url: string): GetToken {
+  return async () => {
+    const response = await fetch(url, { cache: "no-store", headers: { accept: "application/json" } });
+    if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+    const body = await response.json().catch(() => undefined);
+    if (typeof body?.token !== "string") throw new Error(`${url} must answer {"token": "..."}`);
+    return body.token;
+  };
+}
+
+/** Asks the app for a token, and reads its claims. */
+export async function obtainToken(getToken: GetToken): Promise<Token> {
+  try {
+    const jwt = await getToken();
+    return { jwt, ...read(jwt) };
+  } catch (cause) {
+    throw new SaysoError("token_unavailable", `The app gave no user token: ${messageOf(cause)}.`, cause);
+  }
+}
+
+function read(jwt: string): Omit<Token, "jwt"> {
+  try {
+    const [, payload = ""] = jwt.split(".");
+    const binary = atob(payload.replaceAll("-", "+").replaceAll("_", "/"));
+    const json = new TextDecoder().decode(Uint8Array.from(binary, (byte) => byte.charCodeAt(0)));
+    const { org, sub, exp, sharedThreads = [] } = JSON.parse(json);
+    const identity = { sub: String(sub), sharedThreads: [sharedThreads].flat() };
+    return { ...identity, user: JSON.stringify([org ?? "", sub]), expiresAt: exp * 1000 };
+  } catch {
+    throw new Error("what it gave is not a JWT");
+  }
+}

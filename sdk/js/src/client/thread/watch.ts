@@ -1,0 +1,26 @@
+import { hasCode } from "../core/error.ts";
+import type { Thread } from "./thread.ts";
+
+/** The pause between two watches, in milliseconds. It doubles with each failure in a row. */
+const shortestPause = 200;
+const longestPause = 15_000;
+
+/**
+ * Follows what others do in a shared thread, until the signal aborts or the page is hidden. It retries after
+ * transient network and server errors, and rejects on any other.
+ */
+export async function keepWatching(thread: Thread, signal: AbortSignal): Promise<void> {
+  let pause = shortestPause;
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    if (signal.aborted || globalThis.document?.hidden) return;
+    try {
+      await thread.watch(signal);
+      pause = shortestPause;
+    } catch (thrown) {
+      if (signal.aborted) return;
+      if (!hasCode(thrown, "dropped", "unreachable", "thread_busy", "internal_error")) throw thrown;
+      pause = Math.min(pause * 2, longestPause);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { Level } from "./assistant.ts";
+import type { User } from "./user.ts";
+
+/** What is published of an action, besides its parameters. Only `name` is required. */
+export interface ActionSettings {
+  name: string;
+  /** The heading of the action's card. */
+  title?: string;
+  /** Tells the model when to use the action. */
+  description?: string;
+  /** The card's sentence, with arguments in braces: "Refund {amount} on order {orderId}". */
+  summary?: string;
+  /** The label of the card's button, such as "Confirm refund". */
+  confirmLabel?: string;
+  /** The user needs all of these. If there are none, any signed-in user may run the action. */
+  permissions?: readonly string[];
+  /** The default is `high`, which always needs a tap. */
+  risk?: "low" | "medium" | "high";
+  /** Requires a confirmation, which may be a tap, or a typed or spoken yes. */
+  requireConfirmation?: boolean;
+  /** Requires a confirmation, which must be a tap. */
+  requireUiConfirmation?: boolean;
+  /** Lets Sayso send a call again when it got no answer. */
+  idempotent?: boolean;
+  /** Forbids overrides that loosen the action, and has the backend check the confirmation too. */
+  locked?: boolean;
+  /** In an app with assistants, the lowest level that may run the action. The default is `owner`. */
+  level?: Level;
+  /**
+   * Lets a person allow the action in advance, so that it runs without a card. It implies
+   * `requireConfirmation`.
+   */
+  delegable?: boolean;
+  /**
+   * Includes the action's result in the daily brief. The action must be low risk, and need no confirmation
+   * and no arguments.
+   */
+  brief?: boolean;
+}
+
+/** Something that the assistant can do. */
+export interface Action<Args> extends ActionSettings {
+  /** Any Standard Schema of an object. Leave it out for no arguments. */
+  parameters?: StandardSchemaV1<unknown, Args>;
+  /** What is published for `parameters`, if its library does not implement Standard JSON Schema. */
+  jsonSchema?: object;
+}
+
+/** Says what a call would do, in terms that a person can check. It may take 16 KiB as JSON. */
+export interface Preview<Data = unknown> {
+  /** Replaces the action's own summary on the card, such as "Refund $42.10 to Visa 4242". */
+  summary?: string;
+  /** Shown above the arguments. */
+  fields?: Record<string, string | number> | { name: string; value: string | number }[];
+  warning?: string;
+  /**
+   * JSON for the handler alone, such as the price that was quoted. Sayso stores it with the call, and
+   * shows it to neither the person nor the model.
+   */
+  data?: Data;
+}
+
+/** One verified use of an action. */
+export interface Call<Data = unknown> {
+  /** The id is the same in every delivery of a call, so it can serve as an idempotency key. */
+  id: string;
+  thread: string;
+  action: string;
+  /** The user, read from a token that this program has verified itself. */
+  user: User;
+  /** How the call was confirmed, and the `sub` of who confirmed it, as reported by Sayso. */
+  confirmation: { method: "none" | "typed" | "spoken" | "tap" | "grant"; by?: string };
+  /** What the person approved. A call with no card, such as a delegated one, has none. */
+  preview?: Preview<Data>;
+}
+
+interface Handlers<Args, Data> {
+  /**
+   * Says what a call would do before the person is asked, so it must change nothing. It may run several
+   * times for one call, and a `Refusal` from it goes to the model with no card.
+   */
+  preview?(args: Args, call: Omit<Call, "preview">): Preview<Data> | Promise<Preview<Data>>;
+  /**
+   * Runs once for each call, after every check. Its result goes as JSON to the model and the browser. It
+   * throws a `Refusal` to say that it did nothing; any other error is reported only as "may have happened".
+   * `withUndo` adds the result's inverse.
+   */
+  run(args: Args, call: Call<Data>): unknown;
+}
+
+/** An action, ready for `createApp`. */
+export interface Declaration extends Action<unknown>, Partial<Handlers<unknown, unknown>> {
+  kind: "backend" | "client";
+}
+
+/** Declares an action that runs in this program. */
+export function backendAction<Args = Record<string, never>, Data = unknown>(
+  action: Action<Args> & Handlers<Args, Data>,
+): Declaration {
+  return { ...action, kind: "backend" };
+}
+
+/** Declares an action that runs in the app's page. */
+export function clientAction(action: Action<unknown>): Declaration {
+  return { ...action, kind: "client" };
+}

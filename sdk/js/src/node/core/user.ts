@@ -1,0 +1,43 @@
+import type { Level } from "./assistant.ts";
+
+/** What a token says of a user. */
+export interface UserClaims {
+  /** The user's id in the app. */
+  sub: string;
+  /** The user's organisation. The same `sub` in another `org` is another user. */
+  org?: string;
+  /** What the assistant calls the user. */
+  name?: string;
+  /** All that the user may do. */
+  permissions?: readonly string[];
+  /** JSON: facts for the model that the app vouches for. */
+  context?: unknown;
+  /** The user's level. It only matters in an app that declares assistants. */
+  level?: Level;
+  /** Roles, which the app's `speakers` setting maps to levels. */
+  roles?: readonly string[];
+  /** The threads that the user shares with others of their `org`. */
+  sharedThreads?: readonly string[];
+  /** When the token stops working. */
+  expiresAt?: Date;
+}
+
+/** The user whom a verified token names. */
+export interface User extends UserClaims {
+  permissions: readonly string[];
+  level?: number;
+  expiresAt: Date;
+}
+
+/** Sayso's request for a fresh token for the user whose routine is due. */
+export interface TokenRequest {
+  sub: string;
+  org?: string;
+  /** The routine's id. */
+  routine: string;
+}
+
+/** Finds a user as they are now, or nobody if they have left or may not have routines. */
+export type RoutineUser = (
+  request: TokenRequest,
+) => UserClaims | null | undefined | Promise<UserClaims | null | undefined>;
