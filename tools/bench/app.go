@@ -16,15 +16,15 @@ import (
 
 const (
 	users = 1000
-	// userBudget is checked on every turn, but out of any user's reach.
+	// userBudget is checked on every turn, but is too high for any user to reach.
 	userBudget = 1_000_000_000
 	userRole   = "support"
 )
 
-// appSetup is how an app differs from the plainest one.
+// appSetup holds the features that an app has beyond the default.
 type appSetup struct {
 	levels, routines bool
-	// backend stands in front of the SDK's handler, unless it is nil.
+	// backend, if it is not nil, wraps the SDK's handler.
 	backend func(*sayso.App) http.Handler
 }
 
@@ -84,7 +84,7 @@ func (a *app) publish(ctx context.Context, node *process) error {
 	return err
 }
 
-// declareLevels leaves every action on offer, so that the turns are the same.
+// declareLevels turns levels on while keeping every action available, so that turns do the same work.
 func declareLevels(manifest object) {
 	maps.Copy(manifest, object{
 		"assistants": []object{{"name": "helper", "level": "member"}, {"name": "analyst", "level": "admin", "description": "Runs reports."}},
@@ -107,7 +107,7 @@ func (a *app) on(node *process) *server {
 	return s
 }
 
-// userNamed may run every action.
+// userNamed returns a user who may run every action.
 func userNamed(sub string) sayso.User {
 	return sayso.User{Sub: sub, Name: "Support agent", Permissions: nouns, Roles: []string{userRole}}
 }

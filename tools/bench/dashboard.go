@@ -25,7 +25,7 @@ func (s *dashboardSizes) addFlags() {
 	flag.IntVar(&s.views, "views", 20, "dashboard: timed views of each page, at each size")
 }
 
-// dashboardSuite times every page, and a turn, over one history, and again over a larger one.
+// dashboardSuite times every page and a turn, first with one amount of stored history and then with a larger one.
 func dashboardSuite(ctx context.Context, o options) error {
 	sizes := o.dashboard
 	if sizes.actions < 20 || sizes.calls < 20_000 || sizes.growth < 2 || sizes.views < 1 {
@@ -62,7 +62,8 @@ func dashboardSuite(ctx context.Context, o options) error {
 		if err := seed.growTo(ctx, calls); err != nil {
 			return err
 		}
-		// A turn is timed with the usual actions, and the pages with those that the history names.
+		// The turn is timed with the usual actions published, and the pages with the actions that the history refers
+		// to.
 		if err := r.app.publish(ctx, r.node); err != nil {
 			return err
 		}
@@ -72,7 +73,8 @@ func dashboardSuite(ctx context.Context, o options) error {
 		if i == 1 {
 			printStoredCalls(o, turns)
 		}
-		// Overview reads usage that is not folded yet, so those turns would count against whichever size the fold missed.
+		// Wait until the usage of those turns is aggregated. The Overview page also reads raw usage, which would slow
+		// it at only one of the sizes.
 		if err := errors.Join(r.db.awaitFold(ctx), r.fillRegistry(ctx, sizes.actions)); err != nil {
 			return err
 		}
@@ -147,7 +149,7 @@ func (r *rig) fillRegistry(ctx context.Context, count int) error {
 	return err
 }
 
-// signIn makes the install's first operator, who then signs in through the form.
+// signIn creates the install's first operator, and signs in as them through the form.
 func signIn(ctx context.Context, db *store.DB, base string) (browser, error) {
 	people, login := accounts.New(db, time.Now), accounts.Login{Name: "operator", Password: rand.Text()}
 	link, err := people.SetUpLink(ctx)

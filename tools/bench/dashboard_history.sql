@@ -6,7 +6,7 @@ CREATE SCHEMA seed;
 
 CREATE TABLE seed.clock (newest timestamptz, gap interval, top_id bigint);
 
--- A fate is one way for a call to go, for draws from low to high out of 1,000.
+-- A fate is one outcome of a call. It applies when a random draw out of 1,000 lies between low and high.
 CREATE TABLE seed.steps (low int, high int, step int, status text, detail text);
 INSERT INTO seed.steps VALUES
     (0, 799, 0, 'running', '"reason":"permitted","method":"none"'),
@@ -138,6 +138,6 @@ CREATE PROCEDURE seed.usage(newest_call bigint, oldest_call bigint, actions int,
         cards = old.cards + excluded.cards, approvals = old.approvals + excluded.approvals, declines = old.declines + excluded.declines;
 $$;
 
--- This spares the load its log. Reading such a table costs the same.
+-- An unlogged table loads faster because it skips the write-ahead log. Reading it costs the same.
 ALTER TABLE audit SET UNLOGGED;
 ALTER TABLE audit_terms SET UNLOGGED;

@@ -17,7 +17,7 @@ import (
 	"github.com/sayso-dev/sayso/dashboard/ui"
 )
 
-// page is one URL to time. It must hold the given text, so that an empty list cannot pass for a quick one.
+// page is one URL to time. Its body must contain the text in holds, so that an empty list cannot pass as a fast page.
 type page struct{ name, path, holds string }
 
 const (
@@ -132,7 +132,7 @@ func (b browser) otherPages(ctx context.Context, chosen []page) (found []page, u
 	return found, unreached, nil
 }
 
-// browser is someone who is signed in.
+// browser is an HTTP client that is signed in to the dashboard.
 type browser struct {
 	url    string
 	client *http.Client
@@ -159,8 +159,8 @@ func (b browser) open(ctx context.Context, p page) (string, error) {
 	return body.String(), nil
 }
 
-// time opens the pages in turn, round after round, so that a drift of the machine touches all alike.
-// Rounds that are not timed come first: Postgres turns to generic plans after five uses of a statement.
+// time opens all the pages in each round, so that a change in the machine's speed affects them equally. Untimed rounds
+// come first, because Postgres switches to a generic plan after five uses of a statement.
 func (b browser) time(ctx context.Context, pages []page, rounds int) ([]samples, error) {
 	milliseconds := make([]samples, len(pages))
 	for round := -3; round < rounds; round++ {

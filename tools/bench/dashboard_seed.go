@@ -35,7 +35,7 @@ func newSeeder(ctx context.Context, url string, sizes dashboardSizes) (*seeder, 
 	if err != nil {
 		return nil, err
 	}
-	// These hold for the load's own connections. The server's keep Postgres's defaults.
+	// These settings apply only to the seeder's connections. The server's connections keep Postgres's defaults.
 	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
 		"maintenance_work_mem": "2GB", "work_mem": "512MB", "synchronous_commit": "off", "session_replication_role": "replica",
 		"max_parallel_maintenance_workers": "0", "jit": "off", "enable_mergejoin": "off",
@@ -52,7 +52,7 @@ func newSeeder(ctx context.Context, url string, sizes dashboardSizes) (*seeder, 
 	return s, err
 }
 
-// growTo adds older calls until there are so many. Indexes are dropped for the load, and built again as they were.
+// growTo adds older calls until there are the given number. Indexes are dropped for the load, and rebuilt afterwards.
 func (s *seeder) growTo(ctx context.Context, calls int) error {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT CASE WHEN indisprimary THEN format('ALTER TABLE %s DROP CONSTRAINT %s', indrelid::regclass, indexrelid::regclass)
@@ -105,7 +105,7 @@ func (s *seeder) growTo(ctx context.Context, calls int) error {
 	return nil
 }
 
-// run keeps every core busy with the statements.
+// run executes the statements in parallel on all cores.
 func (s *seeder) run(ctx context.Context, statements []string) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.NumCPU())
@@ -118,7 +118,7 @@ func (s *seeder) run(ctx context.Context, statements []string) error {
 	return group.Wait()
 }
 
-// deepCursor is a place nine tenths of the way back through the history.
+// deepCursor returns a cursor that is nine tenths of the way back through the history.
 func (s *seeder) deepCursor(id string) string {
 	return fmt.Sprint(s.newest.Add(-s.gap*time.Duration(s.loaded*9/10)).UnixMicro(), "_", id)
 }

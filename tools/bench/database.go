@@ -15,9 +15,9 @@ import (
 // database is a new Postgres with durable commits.
 type database struct {
 	url, version, dir string
-	// pool is the harness's own.
+	// pool is for the benchmark's own queries.
 	pool *pgxpool.Pool
-	// pid is the postmaster's.
+	// pid is the postmaster's process id.
 	pid  int
 	stop func()
 }
@@ -66,13 +66,14 @@ func (db *database) connect(ctx context.Context) (err error) {
 		SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)::int, split_part(current_setting('server_version'), ' ', 1),
 			current_setting('fsync'), current_setting('synchronous_commit')`,
 	).Scan(&db.pid, &db.version, &fsync, &synchronous)
-	if err == nil && (fsync != "on" || synchronous != "on") {
+	durable := fsync == "on" && synchronous == "on"
+	if err == nil && !durable {
 		return fmt.Errorf("commits are not durable: fsync is %s and synchronous_commit is %s", fsync, synchronous)
 	}
 	return err
 }
 
-// seed inserts rows into a table, and tells the planner of them.
+// seed inserts rows into a table, and updates the planner's statistics.
 func (db *database) seed(ctx context.Context, table, insert string, args ...any) error {
 	_, err := db.pool.Exec(ctx, insert, args...)
 	if err == nil {
@@ -81,7 +82,7 @@ func (db *database) seed(ctx context.Context, table, insert string, args ...any)
 	return err
 }
 
-// foldLimit is ample for a node to fold the usage that its turns have left.
+// foldLimit is ample time for a node to aggregate (fold) the usage rows that its turns wrote.
 const foldLimit = 90 * time.Second
 
 func (db *database) awaitFold(ctx context.Context) error {

@@ -7,10 +7,11 @@ import (
 	"time"
 )
 
-// mostUnitRatio is how much more a unit of the large input may take than one of the small. Above it, time grows faster than the job.
-const mostUnitRatio = 2
+// maxUnitRatio limits the time per unit of the large input, relative to that of the small one. Above it, time grows
+// faster than the input.
+const maxUnitRatio = 2
 
-// A job is done once, and checked. It returns how long the part that counts took.
+// A job does its work once and checks the result. It returns the duration of the part that is measured.
 type job func() (time.Duration, error)
 
 func timed(work func() error) job {
@@ -21,7 +22,7 @@ func timed(work func() error) job {
 	}
 }
 
-// time returns milliseconds, from all runs but the first.
+// time returns the milliseconds of each run but the first, which warms up.
 func (j job) time(runs int) (readings samples, err error) {
 	for range 1 + runs {
 		took, err := j()
@@ -33,7 +34,7 @@ func (j job) time(runs int) (readings samples, err error) {
 	return readings[1:], nil
 }
 
-// scaled is an interface whose input has a size.
+// scaled is an operation of Sayso's that is timed at two sizes of input.
 type scaled struct {
 	name, unit string
 	small      int
@@ -90,7 +91,7 @@ func interfacesSuite(ctx context.Context, o options) error {
 
 	printHead("time a unit, large input against small", "target", "measured", "verdict")
 	for i, measure := range scaledInterfaces {
-		printTarget(measure.name, ratios[i:i+1], mostUnitRatio)
+		printTarget(measure.name, ratios[i:i+1], maxUnitRatio)
 	}
 	return nil
 }

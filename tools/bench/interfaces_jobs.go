@@ -25,7 +25,8 @@ func prepareImport(ctx context.Context, r *rig, operations int) (job, error) {
 	}), err
 }
 
-// generatedSpec reads and replaces each of many records. Each has a schema, and all of those refer to a shared one.
+// generatedSpec returns an OpenAPI document with operations that read and replace many kinds of record. Each kind has a
+// schema, and all the schemas refer to a shared one.
 func generatedSpec(operations int) object {
 	random := mathrand.New(mathrand.NewPCG(1, 2)) //nolint:gosec // The same workload on every run.
 	text := func() object { return object{"type": "string", "description": someWords(random, 8)} }
@@ -83,7 +84,7 @@ func prepareThreadList(everyPage bool) func(context.Context, *rig, int) (job, er
 	}
 }
 
-// prepareSync is for a client that holds nothing of the thread, as after a reload.
+// prepareSync times the sync of a client that has none of the thread, as after a reload.
 func prepareSync(ctx context.Context, r *rig, messages int) (job, error) {
 	t, err := r.sayso.converse(ctx, textTurn, messages/2)
 	return timed(func() error {
@@ -109,7 +110,8 @@ func prepareExport(format string) func(context.Context, *rig, int) (job, error) 
 	}
 }
 
-// prepareVerification has calls signed by the code that delivers them. A run is the mean of many, since one is so short.
+// prepareVerification times the SDK's check of a call that the server's own delivery code has signed. One check is too
+// short to time, so each reading is the mean of many.
 func prepareVerification(ctx context.Context, r *rig, kib int) (job, error) {
 	const calls = 100
 	verifier, err := sayso.NewVerifier(r.app.config())

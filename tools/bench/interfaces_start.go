@@ -9,7 +9,8 @@ import (
 	"github.com/sayso-dev/sayso/internal/identity"
 )
 
-// startEmbedded runs a node with its own Postgres in a folder. It may see where that one's files are cached.
+// startEmbedded runs a node with an embedded Postgres in dir. The node gets the environment that it needs to find
+// Postgres's cached files.
 func (r *rig) startEmbedded(ctx context.Context, dir string) (*process, error) {
 	return r.startNodeWith(ctx, []string{"HOME=" + os.Getenv("HOME"), "XDG_CACHE_HOME=" + os.Getenv("XDG_CACHE_HOME"), "PATH=" + os.Getenv("PATH")}, "--data-dir="+dir)
 }

@@ -24,7 +24,7 @@ func (s *server) load(ctx context.Context, o options, kind turnKind, turns int) 
 	return group.Wait()
 }
 
-// converse plays a new thread of so many turns.
+// converse plays a new thread with the given number of turns.
 func (s *server) converse(ctx context.Context, kind turnKind, turns int) (*thread, error) {
 	t, err := s.newThread()
 	for err == nil && t.turns < turns {
@@ -71,7 +71,7 @@ func (s *server) exchange(ctx context.Context, t *thread, input any) (*reply, er
 	return readReply(response.Body, t.onFirstText)
 }
 
-// await asks again and again until the answer is yes.
+// await polls until done returns true.
 func await(ctx context.Context, done func() (bool, error)) error {
 	for {
 		if yes, err := done(); yes || err != nil {

@@ -23,7 +23,7 @@ type suite struct {
 	needsPeers bool
 }
 
-// suites run in this order, however they are named: paced ends the peers, and dashboard leaves the disk busy.
+// suites always run in this order, because paced stops the peers and dashboard leaves the disk busy.
 var suites = []suite{
 	{"turns", turnsSuite, true},
 	{"paced", pacedSuite, true},
@@ -49,9 +49,9 @@ type options struct {
 	longThread, routines, larger int
 	timeLimit                    time.Duration
 
-	// These last for the whole run.
-	arena    *arena
-	profiler *profiler
+	// These are shared by all the suites of a run.
+	comparison *comparison
+	profiler   *profiler
 }
 
 func main() {
@@ -66,7 +66,7 @@ func main() {
 }
 
 func parseFlags() (options, []suite, error) {
-	o := options{peers: peers, arena: new(arena), profiler: new(profiler)}
+	o := options{peers: peers, comparison: new(comparison), profiler: new(profiler)}
 	flag.StringVar(&o.binary, "server", "bin/sayso", "the built server")
 	flag.IntVar(&o.turns, "turns", 200, "turns of each kind in a round")
 	flag.IntVar(&o.warmUp, "warm-up", 300, "turns of each kind before the first round")
@@ -106,11 +106,11 @@ func parseFlags() (options, []suite, error) {
 	return o, slices.DeleteFunc(slices.Clone(suites), func(s suite) bool { return len(names) > 0 && !slices.Contains(names, s.name) }), nil
 }
 
-// run carries on after a suite that fails.
+// run runs the chosen suites, and carries on after one fails.
 func run(o options, chosen []suite) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	defer o.arena.leave()
+	defer o.comparison.tearDown()
 	machine, err := describeMachine()
 	if err != nil {
 		return err
@@ -123,7 +123,7 @@ func run(o options, chosen []suite) error {
 			return context.Cause(ctx)
 		}
 		if !s.needsPeers {
-			o.arena.leave()
+			o.comparison.tearDown()
 		}
 		fmt.Printf("\n## %s\n\n", s.name)
 		o.profiler.suite.Store(s.name)
@@ -132,7 +132,7 @@ func run(o options, chosen []suite) error {
 		if err := s.run(limited, o); err != nil {
 			fmt.Printf("\n**The suite failed:** %v\n", err)
 			failed = append(failed, s.name)
-			o.arena.leave()
+			o.comparison.tearDown()
 		}
 		cancel()
 		log.Printf("%s took %.0f s", s.name, time.Since(began).Seconds())

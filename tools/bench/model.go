@@ -23,8 +23,8 @@ type modelRequest struct {
 	} `json:"messages"`
 }
 
-// fewestKept is how many turns of a long thread must reach the model. Sayso's default history budget holds about 75.
-const fewestKept = 50
+// minHistoryTurns is how many turns of a long thread must reach the model. Sayso's default history budget holds about 75.
+const minHistoryTurns = 50
 
 // mockModel is a Chat Completions provider that flushes each chunk by itself.
 type mockModel struct {
@@ -35,14 +35,14 @@ type mockModel struct {
 
 func newMockModel() *mockModel { return &mockModel{release: make(chan struct{})} }
 
-// watch has a function told of each turn whose first delta is about to be sent.
+// watch calls watcher for each turn just before its first delta is sent.
 func (m *mockModel) watch(watcher func(subject string)) (stop func()) {
 	m.watcher.Store(&watcher)
 	return func() { m.watcher.Store(nil) }
 }
 
-// order is what a request asks of the model.
-type order struct {
+// modelTask is what a request asks of the model.
+type modelTask struct {
 	kind    turnKind
 	subject string
 	// action is empty when text is due.
@@ -51,7 +51,7 @@ type order struct {
 
 func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var request modelRequest
-	var due order
+	var due modelTask
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return // The server has hung up.
@@ -107,7 +107,7 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // check refuses a request that leaves out tools, history or a result, so that no server wins by doing less.
-func (r *modelRequest) check() (due order, err error) {
+func (r *modelRequest) check() (due modelTask, err error) {
 	if len(r.Tools) < actionCount {
 		return due, fmt.Errorf("it has %d tools of %d", len(r.Tools), actionCount)
 	}
@@ -131,8 +131,10 @@ func (r *modelRequest) check() (due order, err error) {
 		return due, fmt.Errorf("its last user message is %s: %w", prompt, err)
 	}
 	action := map[turnKind]string{toolTurn: calledAction, cardTurn: cardAction}[due.kind]
+	wrongHistoryLength := replies < min(earlier, minHistoryTurns) || replies > earlier
+	lacksResults := due.kind == toolTurn && results < replies
 	switch {
-	case replies < min(earlier, fewestKept) || replies > earlier || due.kind == toolTurn && results < replies:
+	case wrongHistoryLength || lacksResults:
 		return due, fmt.Errorf("it has %d replies and %d results from %d earlier turns", replies, results, earlier)
 	case answer == "":
 		due.action = action

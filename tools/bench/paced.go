@@ -26,20 +26,21 @@ func (s *pacedSizes) addFlags() {
 
 // pacedSuite measures turns whose deltas come at a model's pace, and so stay open.
 func pacedSuite(ctx context.Context, o options) error {
-	a := o.arena
-	if err := a.enter(ctx, o); err != nil {
+	a := o.comparison
+	if err := a.setUp(ctx, o); err != nil {
 		return err
 	}
 	return errors.Join(comparePacedCPU(ctx, a), compareBursts(ctx, a), compareMemory(ctx, a), holdMany(ctx, a))
 }
 
-// stream is how one paced turn went. Its waits for the first text are in milliseconds, and infinite if none came.
+// stream is the outcome of one paced turn. Its waits for the first text are in milliseconds, and infinite if no text
+// came.
 type stream struct {
 	sinceRequest, sinceDelta float64
 	err                      error
 }
 
-// playPaced starts so many turns, each in a new thread, evenly over a span of time.
+// playPaced starts count turns, each in a new thread, spread evenly over span.
 func (r *rig) playPaced(ctx context.Context, s *server, count int, span time.Duration) ([]stream, error) {
 	var firstDeltas sync.Map
 	defer r.model.watch(func(subject string) { firstDeltas.Store(subject, time.Now()) })()
@@ -67,7 +68,7 @@ func (r *rig) playPaced(ctx context.Context, s *server, count int, span time.Dur
 	return streams, nil
 }
 
-func comparePacedCPU(ctx context.Context, a *arena) error {
+func comparePacedCPU(ctx context.Context, a *comparison) error {
 	kinds, delays := []turnKind{pacedTurn}, map[*server]samples{}
 	cpu, err := a.compareCPU(ctx, kinds, a.paced.turns, func(s *server, _ turnKind) error {
 		streams, err := a.playPaced(ctx, s, a.paced.turns, time.Second)
@@ -90,14 +91,14 @@ func comparePacedCPU(ctx context.Context, a *arena) error {
 		printRow(s.name, fmt.Sprintf("%.2f", delays[s].median()), fmt.Sprintf("%.2f", slices.Max(delays[s])))
 	}
 	printTargetHead()
-	for _, own := range a.own {
+	for _, own := range a.saysoServers {
 		cpuTarget{pacedTurn, false, agentsSDK, 1.0 / 3}.print(a, cpu, own)
 		printTarget(own.name+": longest wait of a first delta, ms", samples{slices.Max(delays[own])}, millisecondsOf(deltaGap))
 	}
 	return nil
 }
 
-// burst is how streams that started at once went.
+// burst is the outcome of streams that all started at once.
 type burst struct {
 	waits          samples
 	failed, cutOff int
@@ -131,13 +132,13 @@ func (b burst) print(name string) {
 	printRow(name, wait(b.waits.median()), wait(b.waits.percentile(99)), fmt.Sprint(b.cutOff), fmt.Sprint(b.failed))
 }
 
-// compareBursts ends each peer after its burst, since its backlog would slow whoever comes next.
-func compareBursts(ctx context.Context, a *arena) error {
+// compareBursts stops each peer after its burst, because its backlog would slow the next server down.
+func compareBursts(ctx context.Context, a *comparison) error {
 	fmt.Printf("\n%d paced turns start at once, each on a new connection, and are cut off after %s. Each peer has one such burst, and Sayso %d. "+
 		"The client and the mock model share the cores with the server.\n", a.paced.streams, a.paced.burstLimit, a.rounds)
 	printHead("ms from the request to the first text", "median", "99th percentile", "streams cut off", "streams that failed")
 	tails, best := map[*server]samples{}, math.Inf(1)
-	for _, s := range slices.Concat(slices.Repeat(a.own, a.rounds), a.others) {
+	for _, s := range slices.Concat(slices.Repeat(a.saysoServers, a.rounds), a.peerServers) {
 		b, err := a.playBurst(ctx, s)
 		if err != nil {
 			return err
@@ -157,7 +158,7 @@ func compareBursts(ctx context.Context, a *arena) error {
 		}
 	}
 	printTargetHead()
-	for _, own := range a.own {
+	for _, own := range a.saysoServers {
 		printTarget(own.name+": first text at the 99th percentile, as a share of the best peer's", tails[own].shareOf(best), 1.0/50)
 	}
 	return nil

@@ -14,14 +14,14 @@ import (
 )
 
 const (
-	// holdTime covers two of the comment lines that a quiet stream gets.
+	// holdTime is long enough for an idle stream to get two heartbeats.
 	holdTime = 10 * time.Second
-	// patientWithModel keeps a node from giving up on a stream that is held.
-	patientWithModel = "--model-timeout=4m"
+	// longModelTimeout keeps a node from giving up on a stream that is held.
+	longModelTimeout = "--model-timeout=4m"
 )
 
-// holding is turns that the model has paused after their first delta.
-type holding struct {
+// heldTurns is a set of turns that the model has paused after their first delta.
+type heldTurns struct {
 	*rig
 	server *server
 	count  int
@@ -30,12 +30,12 @@ type holding struct {
 	ended  chan error
 }
 
-func (r *rig) newHolding(s *server, most int) *holding {
-	return &holding{rig: r, server: s, opened: make(chan struct{}, most), ended: make(chan error, most)}
+func (r *rig) newHeldTurns(s *server, most int) *heldTurns {
+	return &heldTurns{rig: r, server: s, opened: make(chan struct{}, most), ended: make(chan error, most)}
 }
 
 // add opens more turns, a few at a time, and returns the server's resident KiB with all of them open.
-func (h *holding) add(ctx context.Context, more int) (float64, error) {
+func (h *heldTurns) add(ctx context.Context, more int) (float64, error) {
 	for started, open := 0, 0; open < more; {
 		if started < more && started-open < h.clients {
 			t, err := h.server.newThread()
@@ -58,7 +58,7 @@ func (h *holding) add(ctx context.Context, more int) (float64, error) {
 }
 
 // finish lets the model go on, a few turns at a time, and fails unless every reply comes whole.
-func (h *holding) finish() error {
+func (h *heldTurns) finish() error {
 	for released, done := 0, 0; done < h.count; {
 		release := h.model.release
 		if released == h.count || released-done == h.clients {
@@ -76,13 +76,13 @@ func (h *holding) finish() error {
 	return nil
 }
 
-// memoryOfStream is the growth of a new process, in KiB a stream. It ends the process.
+// memoryOfStream returns how many KiB a new process grows by for each open stream. It stops the process.
 func (r *rig) memoryOfStream(ctx context.Context, s *server) (float64, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer s.stop()
 	first := r.paced.streams / 4
-	h := r.newHolding(s, first+r.paced.streams)
+	h := r.newHeldTurns(s, first+r.paced.streams)
 	before, err := h.add(ctx, first)
 	if err != nil {
 		return 0, err
@@ -94,13 +94,13 @@ func (r *rig) memoryOfStream(ctx context.Context, s *server) (float64, error) {
 	return (after - before) / float64(r.paced.streams), err
 }
 
-func compareMemory(ctx context.Context, a *arena) error {
+func compareMemory(ctx context.Context, a *comparison) error {
 	fmt.Printf("\nThe model holds each stream after its first delta. A new process opens %d, and then %d more, over which its growth is divided. "+
 		"Postgres is not counted: an open stream holds no connection to it.\n", a.paced.streams/4, a.paced.streams)
 	printHead("server", "resident KiB for an open stream")
 	var own samples
-	for _, app := range []*app{a.app, a.levelled} {
-		node, err := a.startNode(ctx, a.db.url, patientWithModel)
+	for _, app := range []*app{a.app, a.withLevels} {
+		node, err := a.startNode(ctx, a.db.url, longModelTimeout)
 		if err != nil {
 			return err
 		}
@@ -130,7 +130,7 @@ func compareMemory(ctx context.Context, a *arena) error {
 		}
 	}
 	printTargetHead()
-	for i, s := range a.own {
+	for i, s := range a.saysoServers {
 		printTarget(s.name+": memory for an open stream, as a share of the best peer's", own[i:i+1].shareOf(best), 1.0/2)
 	}
 	return nil
@@ -138,7 +138,7 @@ func compareMemory(ctx context.Context, a *arena) error {
 
 // holdMany reaches the model over HTTP/2, as a node does a hosted one. Over HTTP/1.1 each stream would
 // take two open files in the node and two here. Both raise their limit as far as the system allows.
-func holdMany(ctx context.Context, a *arena) error {
+func holdMany(ctx context.Context, a *comparison) error {
 	log.Printf("Holding %d streams on one node", a.paced.held)
 	model := httptest.NewUnstartedServer(a.model)
 	model.EnableHTTP2 = true
@@ -148,14 +148,14 @@ func holdMany(ctx context.Context, a *arena) error {
 	if err := os.WriteFile(certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: model.Certificate().Raw}), 0o600); err != nil {
 		return err
 	}
-	node, err := a.startNodeWith(ctx, []string{"DATABASE_URL=" + a.db.url, "OPENAI_BASE_URL=" + model.URL + "/v1", "SSL_CERT_FILE=" + certificate}, patientWithModel)
+	node, err := a.startNodeWith(ctx, []string{"DATABASE_URL=" + a.db.url, "OPENAI_BASE_URL=" + model.URL + "/v1", "SSL_CERT_FILE=" + certificate}, longModelTimeout)
 	if err != nil {
 		return err
 	}
 	defer node.stop()
 
 	client.CloseIdleConnections()
-	h, began := a.newHolding(a.asServer(node), a.paced.held), time.Now()
+	h, began := a.newHeldTurns(a.asServer(node), a.paced.held), time.Now()
 	size, err := h.add(ctx, a.paced.held)
 	if err != nil {
 		return err

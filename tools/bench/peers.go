@@ -48,7 +48,7 @@ func choosePeers(list string) ([]peer, error) {
 	return chosen, nil
 }
 
-// startPeer gives it the app's actions as its tools.
+// startPeer starts a peer, with the app's actions as its tools.
 func (r *rig) startPeer(ctx context.Context, p peer) (*server, error) {
 	env := []string{
 		"NODE_ENV=production", "BENCH_MANIFEST=" + string(r.app.Manifest()),

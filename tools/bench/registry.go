@@ -17,13 +17,14 @@ import (
 	"github.com/sayso-dev/sayso/internal/identity"
 )
 
-// The smallest registry is offered whole, in a request as large as the others', so it shows what a turn costs with no search.
+// The smallest registry is offered to the model whole, in a request as large as the others', so it shows what a turn
+// costs without a search.
 var registrySizes = []int{48, 504, 5000}
 
-// fewActions is how many a restricted user may run.
+// fewActions is how many actions a restricted user may run.
 const fewActions = 40
 
-// registrySuite times publishes of generated registries, and what offering from them adds to a turn.
+// registrySuite times the publishing of generated registries, and what choosing actions from them adds to a turn.
 func registrySuite(ctx context.Context, o options) error {
 	r, err := startRig(ctx, o)
 	if err != nil {
@@ -106,7 +107,8 @@ func (b *registryBench) round(ctx context.Context, round int) error {
 	return err
 }
 
-// play asks for actions at random, as a user who may run the first so many, and returns the server's CPU for a turn.
+// play asks for random actions as a user who may run only the first `allowed` of them, and returns the server's CPU per
+// turn.
 func (b *registryBench) play(ctx context.Context, allowed, turns int) (float64, error) {
 	token, err := identity.Mint(b.credentials.TokenSecret, b.credentials.ID, identity.User{Sub: rand.Text(), Permissions: permissionsFor(allowed)}, time.Now())
 	if err != nil {

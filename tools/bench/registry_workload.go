@@ -52,7 +52,7 @@ func generatedManifest(size, edition int) object {
 	return object{"actions": actions}
 }
 
-// permissionsFor are those for the first so many actions.
+// permissionsFor returns the permissions that the given number of actions need, counted from the first.
 func permissionsFor(actions int) (permissions []string) {
 	for i := 0; i < actions; i += len(resourceVerbs) {
 		permissions = append(permissions, resourceOf(i))

@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// event is one of AG-UI, in capitals, or of the AI SDK's UI message stream.
+// event is an event of AG-UI, whose types are in capitals, or of the AI SDK's UI message stream.
 type event struct {
 	Type            string         `json:"type"`
 	ID              string         `json:"id"`
@@ -39,7 +39,7 @@ type reply struct {
 	call           call
 	calls, results []message
 	finished       bool
-	// card is the id of the one that the run left open.
+	// card is the id of the card that the run left open.
 	card string
 }
 

@@ -35,7 +35,7 @@ func (s samples) format(decimals int) string {
 	return fmt.Sprintf("%.*f (%.*f–%.*f)", decimals, s.median(), decimals, slices.Min(s), decimals, slices.Max(s))
 }
 
-// plus and over pair readings round by round, so that a drift of the machine touches both sides alike.
+// plus and over combine readings round by round, so that a change in the machine's speed affects both sides equally.
 func (s samples) plus(other samples) samples {
 	return s.combine(other, func(a, b float64) float64 { return a + b })
 }
@@ -63,7 +63,8 @@ func printRow(cells ...string) { fmt.Println("|", strings.Join(cells, " | "), "|
 
 func printTargetHead() { printHead("measure", "target", "measured", "verdict") }
 
-// printTarget is a row that judges the median of some readings, which are empty if they were not taken.
+// printTarget prints a row that compares the median of the readings with a maximum. The readings are empty if they were
+// not taken.
 func printTarget(measure string, readings samples, most float64) {
 	measured, verdict := "", "not measured"
 	if len(readings) > 0 {
@@ -75,7 +76,7 @@ func printTarget(measure string, readings samples, most float64) {
 	printRow(measure, fmt.Sprintf("at most %.3g", most), measured, verdict)
 }
 
-// printFloor is a row that judges a count.
+// printFloor prints a row that compares a count with a minimum.
 func printFloor(measure string, count, least int) {
 	verdict := "met"
 	if count < least {

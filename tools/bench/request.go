@@ -11,10 +11,11 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// client keeps its connections, as a browser or a load balancer does. Its patience covers a stream that is held open.
+// client reuses its connections, as a browser or a load balancer does. Its timeout is long enough for a stream that is
+// held open.
 var client = &http.Client{Timeout: 3 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 1024, DisableCompression: true}}
 
-// send takes any status but a 2xx for an error. A body that is not bytes already is encoded as JSON.
+// send sends a request, and treats any status but 2xx as an error. A body that is not already bytes is encoded as JSON.
 func send(ctx context.Context, method, url, bearer string, body any) (response *http.Response, err error) {
 	data, encoded := body.([]byte)
 	if !encoded && body != nil {
@@ -48,7 +49,7 @@ func fetch(ctx context.Context, method, url, bearer string, body any) ([]byte, e
 	return io.ReadAll(response.Body)
 }
 
-// expect fetches an answer that must hold a text so many times.
+// expect fetches an answer, and fails unless it contains text the given number of times.
 func expect(ctx context.Context, method, url, bearer string, body any, text string, times int) error {
 	answer, err := fetch(ctx, method, url, bearer, body)
 	if found := bytes.Count(answer, []byte(text)); err == nil && found != times {

@@ -71,7 +71,7 @@ func (r *rig) start(ctx context.Context) (err error) {
 	return nil
 }
 
-// startNode runs the real server. Its rate limit is on, but out of any user's reach.
+// startNode runs the real server. Its rate limit is on, but too high for any user to reach.
 func (r *rig) startNode(ctx context.Context, databaseURL string, flags ...string) (*process, error) {
 	return r.startNodeWith(ctx, []string{"DATABASE_URL=" + databaseURL}, flags...)
 }

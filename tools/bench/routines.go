@@ -16,19 +16,19 @@ import (
 )
 
 const (
-	// routinesLimit outlasts the claim on a routine that could not start at its first try.
+	// routinesLimit is longer than the claim on a routine, so that one that failed to start gets a second try.
 	routinesLimit = 3 * time.Minute
 	// afterRoutines is long enough for every node to look for due routines once more.
 	afterRoutines = 6 * time.Second
 )
 
-// tally counts how often something happened to each routine.
-type tally struct {
+// routineCounter counts how often something happened to each routine.
+type routineCounter struct {
 	sync.Mutex
 	counts map[string]int
 }
 
-func (t *tally) add(routine string) {
+func (t *routineCounter) add(routine string) {
 	t.Lock()
 	defer t.Unlock()
 	if t.counts == nil {
@@ -37,7 +37,7 @@ func (t *tally) add(routine string) {
 	t.counts[routine]++
 }
 
-func (t *tally) once() (routines int) {
+func (t *routineCounter) once() (routines int) {
 	t.Lock()
 	defer t.Unlock()
 	for _, count := range t.counts {
@@ -55,7 +55,7 @@ func routinesSuite(ctx context.Context, o options) error {
 		return err
 	}
 	defer r.close()
-	var tokens, replies tally
+	var tokens, replies routineCounter
 	defer r.model.watch(replies.add)()
 	scheduled, err := r.addApp(ctx, "routines", appSetup{routines: true, backend: func(minter *sayso.App) http.Handler { return answerTokenRequests(minter, &tokens) }})
 	if err != nil {
@@ -103,7 +103,7 @@ func routinesSuite(ctx context.Context, o options) error {
 	return nil
 }
 
-func answerTokenRequests(minter *sayso.App, asked *tally) http.Handler {
+func answerTokenRequests(minter *sayso.App, asked *routineCounter) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request delivery.TokenRequest
 		var token string

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// mostSlowdown is how much dearer a turn may be beside ten times the data.
-	mostSlowdown = 2
+	// maxSlowdown limits how many times more a turn may cost with ten times the data.
+	maxSlowdown = 2
 	// longThreadTurns is small, since each timed turn makes its thread longer.
 	longThreadTurns = 20
 )
@@ -35,8 +35,8 @@ func printSlowdown(small, large string, costs [2]turnCost) {
 	printRow(large, costs[1].time.format(2), costs[1].cpu.format(2))
 	printTargetHead()
 	against := fmt.Sprintf(" of a turn with %s, against %s", large, small)
-	printTarget("time"+against, costs[1].time.shareOf(costs[0].time.median()), mostSlowdown)
-	printTarget("CPU"+against, costs[1].cpu.shareOf(costs[0].cpu.median()), mostSlowdown)
+	printTarget("time"+against, costs[1].time.shareOf(costs[0].time.median()), maxSlowdown)
+	printTarget("CPU"+against, costs[1].cpu.shareOf(costs[0].cpu.median()), maxSlowdown)
 }
 
 // scaleSuite compares a turn in a long thread with one in a thread a tenth as long.
@@ -68,7 +68,7 @@ func scaleSuite(ctx context.Context, o options) error {
 	return nil
 }
 
-// costOfToolTurns plays them one at a time, in new threads of the usual length.
+// costOfToolTurns plays tool turns one at a time, in new threads of the usual length.
 func (r *rig) costOfToolTurns(ctx context.Context) (cost turnCost, err error) {
 	err = r.sayso.load(ctx, r.options, toolTurn, r.warmUp)
 	var t *thread

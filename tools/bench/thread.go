@@ -15,7 +15,7 @@ type thread struct {
 	id, token string
 	messages  []message
 	turns     int
-	// subject is the id that the latest turn is about, and sent is when its latest request was.
+	// subject is the id that the latest turn is about, and sent is when its latest request was sent.
 	subject     string
 	sent        time.Time
 	onFirstText func()
@@ -27,7 +27,7 @@ func (t *thread) ask(kind turnKind) {
 	t.messages = append(t.messages, message{id: rand.Text(), role: "user", content: fmt.Sprintf(promptFormat, kind, t.turns, t.subject)})
 }
 
-// message is a user's words, an assistant's text or call, or a call's result.
+// message is a user's message, an assistant's text or call, or a call's result.
 type message struct {
 	id, role, content string
 	// call is set on a call and on its result.

@@ -9,14 +9,14 @@ import (
 const (
 	// countedThreads is how many threads of each kind have their round trips counted.
 	countedThreads = 11
-	// weighedTurns are enough that whole pages of tables and indexes do not blur the size of one.
+	// weighedTurns is enough turns that the page size of tables and indexes does not distort the growth per turn.
 	weighedTurns = 4000
 )
 
 // turnsSuite measures what a turn costs when the model answers at once.
 func turnsSuite(ctx context.Context, o options) error {
-	a := o.arena
-	if err := a.enter(ctx, o); err != nil {
+	a := o.comparison
+	if err := a.setUp(ctx, o); err != nil {
 		return err
 	}
 	cpu, err := a.compareCPU(ctx, turnKinds, o.turns, func(s *server, kind turnKind) error { return s.load(ctx, o, kind, o.turns) })

@@ -20,7 +20,7 @@ var turnTargets = []cpuTarget{
 	{toolTurn, false, agentsSDK, 1.0 / 3},
 }
 
-func (target cpuTarget) print(a *arena, cpu *costs, own *server) {
+func (target cpuTarget) print(a *comparison, cpu *costs, own *server) {
 	whose := "server CPU"
 	if target.withPostgres {
 		whose = "server and Postgres CPU"
@@ -29,14 +29,14 @@ func (target cpuTarget) print(a *arena, cpu *costs, own *server) {
 		cpu.share(own, a.peerServer(target.peer), target.kind, target.withPostgres), target.most)
 }
 
-func printTurns(a *arena, cpu *costs) error {
+func printTurns(a *comparison, cpu *costs) error {
 	fmt.Printf("A turn offers %d actions and streams %d one-word deltas from a mock model; a tool turn makes one call first. "+
 		"Rounds: %d, each with %d turns of each kind for each server, after %d to warm up, from %d clients in threads of %d turns. "+
 		"Every turn's text and result were verified. Figures are medians, with the lowest and highest in brackets.\n\n",
 		actionCount, replyDeltas, a.rounds, a.turns, a.warmUp, a.clients, a.threadTurns)
 	fmt.Printf("Sayso checks tokens, the rate limit and the budget, commits threads and audit durably to Postgres %s, and delivers each call signed, over HTTP. "+
 		"With levels, the app declares two assistants, speakers, and a level for each action.\n", a.db.version)
-	if len(a.others) > 0 {
+	if len(a.peerServers) > 0 {
 		node, err := installedVersion("node")
 		if err != nil {
 			return err
@@ -45,11 +45,11 @@ func printTurns(a *arena, cpu *costs) error {
 	}
 	cpu.print(a, turnKinds)
 
-	if len(a.others) > 0 {
+	if len(a.peerServers) > 0 {
 		printHead("CPU of", "as a share of", "text turn", "tool turn", "text turn, with Postgres", "tool turn, with Postgres")
 	}
-	for _, own := range a.own {
-		for _, other := range a.others {
+	for _, own := range a.saysoServers {
+		for _, other := range a.peerServers {
 			cells := []string{own.name, other.name}
 			for _, withPostgres := range []bool{false, true} {
 				for _, kind := range turnKinds {
@@ -61,7 +61,7 @@ func printTurns(a *arena, cpu *costs) error {
 	}
 
 	printTargetHead()
-	for _, own := range a.own {
+	for _, own := range a.saysoServers {
 		for _, target := range turnTargets {
 			target.print(a, cpu, own)
 		}

@@ -11,7 +11,8 @@ import (
 
 func checkFault(t *testing.T, err error, want string) {
 	t.Helper()
-	if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+	wrongMessage := err != nil && !strings.Contains(err.Error(), want)
+	if (err == nil) != (want == "") || wrongMessage {
 		t.Errorf("got %v, want a fault with %q", err, want)
 	}
 }
@@ -58,7 +59,7 @@ func TestModelRefusesAnIncompleteRequest(t *testing.T) {
 		"a tool short":       {actionCount - 1, []object{prompt(textTurn, 0)}, "49 tools"},
 		"no history":         {actionCount, []object{prompt(textTurn, 1)}, "0 replies"},
 		"no earlier result":  {actionCount, []object{say("assistant", replyText), prompt(toolTurn, 1)}, "0 results"},
-		"a long thread, cut": {actionCount, append(slices.Repeat([]object{say("assistant", replyText)}, fewestKept), prompt(textTurn, 1000)), ""},
+		"a long thread, cut": {actionCount, append(slices.Repeat([]object{say("assistant", replyText)}, minHistoryTurns), prompt(textTurn, 1000)), ""},
 		"cut too short":      {actionCount, []object{say("assistant", replyText), prompt(textTurn, 1000)}, "1 replies"},
 		"a failed call":      {actionCount, []object{prompt(toolTurn, 0), say("tool", "failed")}, "did not run"},
 	} {

@@ -69,7 +69,8 @@ type result struct {
 	Receipt string `json:"receipt"`
 }
 
-// receiptFor is what only an action makes of an id, and so proves that it ran. peers/relay.mjs does the same.
+// receiptFor returns a value that only the action produces, and so proves that it ran. peers/relay.mjs computes the
+// same value.
 func receiptFor(id string) string { return "receipt-" + id }
 
 // actions are published to Sayso, and their manifest gives the peers their tools. Each needs the permission named by its noun.

@@ -16,8 +16,9 @@ import (
 	"github.com/sayso-dev/sayso/risk"
 )
 
-// patience is how long a thread may take no input before it counts as stuck. It covers a lapsed lease and a backend's silence.
-const patience = 3 * time.Minute
+// stuckAfter is how long a thread may refuse input before it counts as stuck. It is longer than an expired lease and a
+// backend timeout together.
+const stuckAfter = 3 * time.Minute
 
 type object = map[string]any
 
@@ -28,7 +29,7 @@ func encode(value any) string {
 	return string(text)
 }
 
-// response holds as much as arrived. Its status is 0 if nothing did.
+// response holds as much of a response as arrived. Its status is 0 if the request failed.
 type response struct {
 	status int
 	body   string
@@ -59,7 +60,8 @@ func (r response) lastEvent() gjson.Result {
 	return gjson.Parse(r.body[strings.LastIndex(r.body, "\ndata: ")+len("\ndata: "):])
 }
 
-// outcome is a finished run's, or a failed one's code. It is empty if the stream broke off.
+// outcome returns the outcome type of a finished run, or the error code of a failed one. It is empty if the stream
+// broke off.
 func (r response) outcome() string {
 	return r.lastEvent().Get("outcome.type").Str + r.lastEvent().Get("code").Str
 }
@@ -78,7 +80,7 @@ func (c *cluster) token(sub string, sharedThreads ...string) string {
 // page is one person with one thread open.
 type page struct {
 	*cluster
-	// url is the proxy's, or one node's.
+	// url is the address of the proxy, or of one node.
 	url, sub, thread string
 	shared           bool
 }
@@ -87,8 +89,8 @@ func (c *cluster) openPage(sub string) page {
 	return page{cluster: c, url: c.proxy.URL, sub: sub, thread: rand.Text()}
 }
 
-func (p page) on(place int) page {
-	p.url = p.nodes[place].Load().URL
+func (p page) on(slot int) page {
+	p.url = p.nodes[slot].Load().URL
 	return p
 }
 
@@ -100,13 +102,13 @@ func (p page) open(ctx context.Context, method, path string, body object) (finis
 	return open(ctx, method, p.url+appPath+path, p.token(p.sub, shared...), encode(body))
 }
 
-// begin returns once the input has been taken or refused.
+// begin sends an input, and returns once the server has accepted or refused it.
 func (p page) begin(ctx context.Context, input object) (finish func() response) {
 	body := object{"threadId": p.thread, "messages": input["messages"], "resume": input["resume"]}
 	return p.open(ctx, "POST", "/agent", body)
 }
 
-func words(kind, turn string) object {
+func message(kind, turn string) object {
 	return object{"messages": []object{{"id": turn, "role": "user", "content": kind + " " + turn}}}
 }
 
@@ -114,14 +116,14 @@ func tap(card, grant string) object {
 	return object{"resume": []object{{"interruptId": card, "status": "resolved", "payload": object{"approved": true, "grant": grant}}}}
 }
 
-// persist does as the widget does. It sends an input again, unchanged, until the server takes it; it
-// follows a run that holds the thread; and after a broken stream it syncs.
-func (p page) persist(ctx context.Context, input object, taken func()) (r response) {
-	err := await(ctx, patience, "thread "+p.thread+" answers", func() bool {
+// sendWithRetry behaves like the widget. It resends an input unchanged until the server accepts it, follows any run
+// that holds the thread, and syncs after a broken stream.
+func (p page) sendWithRetry(ctx context.Context, input object, accepted func()) (r response) {
+	err := await(ctx, stuckAfter, "thread "+p.thread+" answers", func() bool {
 		switch r = p.begin(ctx, input)(); {
 		case r.status == http.StatusOK:
-			taken()
-			if input, taken = nil, func() {}; r.outcome() != "" {
+			accepted()
+			if input, accepted = nil, func() {}; r.outcome() != "" {
 				return true
 			}
 			p.ledger.count("a stream broke off")
@@ -141,14 +143,15 @@ func (p page) persist(ctx context.Context, input object, taken func()) (r respon
 }
 
 func (p page) say(ctx context.Context, kind, turn string) response {
-	return p.persist(ctx, words(kind, turn), func() { p.ledger.acknowledge(p, turn) })
+	return p.sendWithRetry(ctx, message(kind, turn), func() { p.ledger.acknowledge(p, turn) })
 }
 
-// insist repeats a plain request until it gets an answer that is no failure.
-func (p page) insist(ctx context.Context, method, path string) (r response) {
-	err := await(ctx, patience, path+" answers", func() bool {
+// requestWithRetry repeats a request until it gets a complete answer that is not a server error.
+func (p page) requestWithRetry(ctx context.Context, method, path string) (r response) {
+	err := await(ctx, stuckAfter, path+" answers", func() bool {
 		r = p.open(ctx, method, path, object{})()
-		return r.status != 0 && r.status < 500 && (r.body == "" || gjson.Valid(r.body))
+		isComplete := r.body == "" || gjson.Valid(r.body)
+		return r.status != 0 && r.status < 500 && isComplete
 	})
 	if err != nil {
 		p.abort(err)

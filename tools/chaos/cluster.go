@@ -41,13 +41,13 @@ actions:
 `
 )
 
-// cluster is Postgres, the nodes, the proxy before them and the mocks behind them.
+// cluster is Postgres, the nodes, the proxy in front of them, and the mock model and backend.
 type cluster struct {
 	binary string
 	abort  context.CancelCauseFunc
 	ledger *ledger
-	// stormy has the mocks misbehave.
-	stormy atomic.Bool
+	// injectingFaults makes the mocks fail at random.
+	injectingFaults atomic.Bool
 
 	dir                 string
 	log                 *os.File
@@ -55,7 +55,7 @@ type cluster struct {
 	adminKey, secretKey string
 	credentials         apps.Credentials
 	mocks, proxy        *httptest.Server
-	// nodes are those that the proxy uses. One is nil while it is down.
+	// nodes are the ones that the proxy sends requests to. A slot is nil while its node is down.
 	nodes    [3]atomic.Pointer[child.Process]
 	nextNode atomic.Uint32
 	started  []*child.Process
@@ -97,14 +97,15 @@ func (c *cluster) start(ctx context.Context) (err error) {
 	return nil
 }
 
-// startNode puts a new node in a place. Pools are small enough for six nodes at once, as in the rolling restart.
-func (c *cluster) startNode(ctx context.Context, place int) error {
+// startNode starts a node in a slot. Its connection pool is small enough for the six nodes that run at once during the
+// rolling restart.
+func (c *cluster) startNode(ctx context.Context, slot int) error {
 	env := []string{"DATABASE_URL=" + c.db.URL() + "&pool_max_conns=14", "SAYSO_ADMIN_KEY=" + c.adminKey, "SAYSO_SECRET_KEY=" + c.secretKey}
 	node, err := child.Start(ctx, env, c.log, c.binary, "serve", "--listen=127.0.0.1:0", "--allow-private=127.0.0.1/32", "--drain-notice=2s",
 		"--model=mock", "--model-url="+c.mocks.URL+"/v1", "--model-key=mock", "--model-timeout=5s", "--turns-per-minute=100000")
 	if err == nil {
 		c.started = append(c.started, node)
-		c.nodes[place].Store(node)
+		c.nodes[slot].Store(node)
 	}
 	return err
 }
@@ -118,12 +119,12 @@ func (c *cluster) dialNextNode(ctx context.Context, network, _ string) (net.Conn
 	return nil, errors.New("no node is up")
 }
 
-func (c *cluster) killNode(ctx context.Context, place int) error {
-	c.nodes[place].Swap(nil).Kill()
-	return c.startNode(ctx, place)
+func (c *cluster) killNode(ctx context.Context, slot int) error {
+	c.nodes[slot].Swap(nil).Kill()
+	return c.startNode(ctx, slot)
 }
 
-// crashPostgres has it quit with no checkpoint, and returns once it has recovered from its log.
+// crashPostgres makes Postgres quit without a checkpoint, and returns once it has recovered from its write-ahead log.
 func (c *cluster) crashPostgres(ctx context.Context) error {
 	const postmaster = `SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)::int`
 	before, err := query[int](ctx, c, postmaster)
@@ -170,7 +171,7 @@ func pause(ctx context.Context, length time.Duration) {
 	}
 }
 
-// close keeps the logs and the database of a run that failed.
+// close stops everything. It keeps the logs and the database if the run failed.
 func (c *cluster) close(passed bool) {
 	for _, node := range c.started {
 		node.Kill()

@@ -7,7 +7,7 @@ import (
 
 type delivery struct{ call, action, turn, method string }
 
-// ledger is what the clients and the backend saw. It owes nothing to the server's own records.
+// ledger records what the clients and the backend saw, independently of the server's own records.
 type ledger struct {
 	mu           sync.Mutex
 	deliveries   map[[2]string][]delivery

@@ -49,7 +49,7 @@ func run(ctx context.Context, binary string, turns int) (err error) {
 		{"A card is made on one node and tapped on another", c.tapElsewhere},
 		{"Sync and stop reach a run on another node", c.syncAndStopElsewhere},
 		{"A rolling restart drops no run", c.rollingRestart},
-		{fmt.Sprintf("%d turns while things fail", turns), func(ctx context.Context) error { return c.storm(ctx, turns) }},
+		{fmt.Sprintf("%d turns while things fail", turns), func(ctx context.Context) error { return c.playUnderFaults(ctx, turns) }},
 	} {
 		log.Println(part.name)
 		if err := errors.Join(part.run(ctx), context.Cause(ctx)); err != nil {

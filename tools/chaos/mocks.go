@@ -15,16 +15,17 @@ import (
 // delegationLimit is low enough for the people who share one to race for its last use.
 const delegationLimit = 6
 
-// serveModel does as the last message says. Each is "KIND TURN", and KIND is mostly the action to propose.
+// serveModel is a mock model that follows the last message. Each message is "KIND TURN", where KIND is usually the
+// action to propose, or a duration for which to stream.
 func (c *cluster) serveModel(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	messages := gjson.GetBytes(body, "messages").Array()
 	last := messages[len(messages)-1]
-	words := last.Get("content").Str
-	if said := gjson.Get(words, "says"); strings.HasPrefix(words, "{") && said.Exists() {
-		words = said.Str
+	content := last.Get("content").Str
+	if said := gjson.Get(content, "says"); strings.HasPrefix(content, "{") && said.Exists() {
+		content = said.Str
 	}
-	kind, turn, _ := strings.Cut(words, " ")
+	kind, turn, _ := strings.Cut(content, " ")
 
 	w.Header().Set("Content-Type", "text/event-stream")
 	write := func(delta object, finish any) {
@@ -37,8 +38,8 @@ func (c *cluster) serveModel(w http.ResponseWriter, r *http.Request) {
 		write(object{"tool_calls": []object{call}}, "tool_calls")
 	}
 	switch length, err := time.ParseDuration(kind); {
-	case c.misbehaves(w, r, "model", time.Minute):
-	case strings.HasPrefix(words, "Actions:"):
+	case c.failAtRandom(w, r, "model", time.Minute):
+	case strings.HasPrefix(content, "Actions:"):
 		say(`{"1":1}`)
 	case last.Get("role").Str != "user", kind == "text":
 		say("Done.")
@@ -57,7 +58,7 @@ func (c *cluster) serveModel(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// serveBackend notes each delivery before anything can go wrong, as if its effect came first.
+// serveBackend records each delivery before it injects a fault, like a backend that acts and then fails to answer.
 func (c *cluster) serveBackend(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
@@ -70,21 +71,21 @@ func (c *cluster) serveBackend(w http.ResponseWriter, r *http.Request) {
 	}
 	d := delivery{call: request.Get("id").Str, action: request.Get("action").Str, turn: request.Get("arguments.turn").Str, method: request.Get("confirmation.method").Str}
 	c.ledger.deliver(d)
-	// Most hangs end in a dropped connection, and one in twenty outlasts Sayso's patience.
+	// Most hangs end in a dropped connection. One in twenty lasts longer than Sayso's timeout.
 	hang := 2 * time.Second
 	if mathrand.IntN(20) == 0 {
 		hang = time.Minute
 	}
-	if !c.misbehaves(w, r, "backend", hang) {
-		// A node that is killed is then likely to have a delivery under way.
+	if !c.failAtRandom(w, r, "backend", hang) {
+		// The delay makes it likely that a node that is killed has a delivery in progress.
 		pause(r.Context(), 20*time.Millisecond)
 		_, _ = io.WriteString(w, encode(object{"result": "ok", "undo": object{"action": "revert", "arguments": object{"turn": d.turn}, "seconds": 3600}}))
 	}
 }
 
-// misbehaves answers one request in twelve badly, during the storm.
-func (c *cluster) misbehaves(w http.ResponseWriter, r *http.Request, who string, hang time.Duration) bool {
-	if !c.stormy.Load() {
+// failAtRandom answers one request in twelve badly while faults are being injected, and reports whether it did.
+func (c *cluster) failAtRandom(w http.ResponseWriter, r *http.Request, who string, hang time.Duration) bool {
+	if !c.injectingFaults.Load() {
 		return false
 	}
 	switch mathrand.IntN(48) {

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// The promises, each named by what would break it.
+// These are the invariants, each named after what would violate it.
 const (
 	doubled      = "double deliveries"
 	lost         = "acknowledged messages lost or doubled"
@@ -26,26 +26,26 @@ const (
 	routineTwice = "routines not started exactly once"
 )
 
-// mustHappen keeps a run in which little went on from passing.
+// mustHappen lists what a run has to reach, so that a run in which little happened cannot pass.
 var mustHappen = []string{
 	"a stream broke off", "delivered refund by tap", "delivered credit by grant", "delivered export by tap", "delivered revert by none",
 	"a delegation was used up", "a routine's call was delivered", "a call became unknown",
 }
 
-// breaches holds the cases against each promise.
-type breaches struct {
+// violations holds the cases that violate each invariant.
+type violations struct {
 	mu    sync.Mutex
 	cases map[string][]string
 }
 
-func (b *breaches) add(promise string, cases ...string) {
+func (b *violations) add(invariant string, cases ...string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.cases[promise] = append(b.cases[promise], cases...)
+	b.cases[invariant] = append(b.cases[invariant], cases...)
 }
 
 func (c *cluster) verify(ctx context.Context) error {
-	found := &breaches{cases: map[string][]string{}}
+	found := &violations{cases: map[string][]string{}}
 	if err := errors.Join(c.verifyRoutines(ctx, found), c.verifyThreads(ctx, found), c.verifyDeliveries(ctx, found)); err != nil {
 		return err
 	}
@@ -55,10 +55,10 @@ func (c *cluster) verify(ctx context.Context) error {
 	}
 	var err error
 	log.Println("What must not happen")
-	for _, promise := range []string{doubled, lost, stuck, overspent, unconfirmed, unaudited, routineTwice} {
-		cases := found.cases[promise]
-		if log.Printf("  %6d  %s", len(cases), promise); len(cases) > 0 {
-			err = errors.Join(err, fmt.Errorf("%s: %q", promise, cases[:min(5, len(cases))]))
+	for _, invariant := range []string{doubled, lost, stuck, overspent, unconfirmed, unaudited, routineTwice} {
+		cases := found.cases[invariant]
+		if log.Printf("  %6d  %s", len(cases), invariant); len(cases) > 0 {
+			err = errors.Join(err, fmt.Errorf("%s: %q", invariant, cases[:min(5, len(cases))]))
 		}
 	}
 	for _, what := range mustHappen {
@@ -69,10 +69,10 @@ func (c *cluster) verify(ctx context.Context) error {
 	return err
 }
 
-func (c *cluster) verifyRoutines(ctx context.Context, found *breaches) error {
-	// This spares the two minutes for which a killed node's claim holds.
+func (c *cluster) verifyRoutines(ctx context.Context, found *violations) error {
+	// Clearing the claims saves waiting the two minutes for which a killed node's claim on a routine lasts.
 	const unstarted = "UPDATE routines SET claimed_until = 'epoch' WHERE last_run IS NULL RETURNING id"
-	if err := await(ctx, patience, "every routine has started", func() bool {
+	if err := await(ctx, stuckAfter, "every routine has started", func() bool {
 		ids, err := query[string](ctx, c, unstarted)
 		return err == nil && len(ids) == 0
 	}); err != nil {
@@ -83,8 +83,9 @@ func (c *cluster) verifyRoutines(ctx context.Context, found *breaches) error {
 	return err
 }
 
-// verifyThreads opens each thread as its person would. It must come to rest, hold each message once, and take one more.
-func (c *cluster) verifyThreads(ctx context.Context, found *breaches) error {
+// verifyThreads opens each thread as its user would. The thread must become idle, hold each message once, and accept
+// one more.
+func (c *cluster) verifyThreads(ctx context.Context, found *violations) error {
 	pages := maps.Clone(c.ledger.acknowledged)
 	ofRoutines, err := query[string](ctx, c, "SELECT sub || ' ' || key FROM threads WHERE starts_with(key, 'routine_')")
 	if err != nil {
@@ -102,7 +103,7 @@ func (c *cluster) verifyThreads(ctx context.Context, found *breaches) error {
 				found.add(stuck, p.thread+" "+last.outcome())
 			}
 			stored := map[string]int{}
-			for _, id := range gjson.Get(p.insist(ctx, "GET", "/threads/"+p.thread).body, "messages.#.id").Array() {
+			for _, id := range gjson.Get(p.requestWithRetry(ctx, "GET", "/threads/"+p.thread).body, "messages.#.id").Array() {
 				stored[id.Str]++
 			}
 			for _, id := range messages {
@@ -119,10 +120,10 @@ func (c *cluster) verifyThreads(ctx context.Context, found *breaches) error {
 	return err
 }
 
-func (c *cluster) verifyDeliveries(ctx context.Context, found *breaches) error {
+func (c *cluster) verifyDeliveries(ctx context.Context, found *violations) error {
 	rows, err := query[string](ctx, c, `SELECT concat_ws(' ', call_id, status, detail->>'grant') FROM audit
 		WHERE type = 'call' AND status IN ('running', 'succeeded', 'unknown') AND NOT starts_with(action, 'sayso_')`)
-	// claims gives each claimed call's grant, if it has one.
+	// claims maps each claimed call to its grant, or to "" if it has none.
 	claims, succeeded, uses, l := map[string]string{}, map[string]bool{}, map[string]int{}, c.ledger
 	for _, row := range rows {
 		switch fields := append(strings.Fields(row), ""); fields[1] {
@@ -138,15 +139,20 @@ func (c *cluster) verifyDeliveries(ctx context.Context, found *breaches) error {
 		d := attempts[0]
 		l.count("delivered " + d.action + " by " + d.method)
 		delete(succeeded, d.call)
-		if len(attempts) > 1 && (d.action != "look" || slices.ContainsFunc(attempts, func(other delivery) bool { return other != d })) {
+		// Only "look" is idempotent, so only it may be delivered again, and then unchanged.
+		identical := !slices.ContainsFunc(attempts, func(other delivery) bool { return other != d })
+		mayRepeat := d.action == "look" && identical
+		if len(attempts) > 1 && !mayRepeat {
 			found.add(doubled, fmt.Sprint(attempts))
 		}
 		grant, claimed := claims[d.call]
 		if !claimed {
 			found.add(unaudited, d.call)
 		}
-		asks := d.action == "refund" || d.action == "credit" || d.action == "export"
-		if asks && !l.tapped[d.turn] && (d.action == "refund" || grant == "") {
+		needsApproval := d.action == "refund" || d.action == "credit" || d.action == "export"
+		// A refund is high risk, so no grant can replace its tap.
+		coveredByGrant := d.action != "refund" && grant != ""
+		if needsApproval && !l.tapped[d.turn] && !coveredByGrant {
 			found.add(unconfirmed, d.call)
 		}
 		if strings.HasPrefix(d.turn, "routine-") {
@@ -156,7 +162,8 @@ func (c *cluster) verifyDeliveries(ctx context.Context, found *breaches) error {
 			continue
 		}
 		at, revoked := l.revoked[grant]
-		if uses[grant]++; uses[grant] > delegationLimit || revoked && l.begun[d.turn].After(at) {
+		usedAfterRevocation := revoked && l.begun[d.turn].After(at)
+		if uses[grant]++; uses[grant] > delegationLimit || usedAfterRevocation {
 			found.add(overspent, grant)
 		} else if uses[grant] == delegationLimit {
 			l.count("a delegation was used up")

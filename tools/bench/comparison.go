@@ -7,32 +7,33 @@ import (
 	"slices"
 )
 
-// arena is a rig with the peers beside it, all warmed up. It is set up once for the suites that compare them.
-type arena struct {
+// comparison is a rig and the peer runtimes, all warmed up. It is set up once, for the suites that compare Sayso with
+// them.
+type comparison struct {
 	*rig
-	// levelled is a second app on the rig's node, with levels on.
-	levelled *app
-	// own are Sayso with levels off and on, and others are in the order of peers.
-	own, others []*server
+	// withLevels is a second app on the rig's node, with levels on.
+	withLevels *app
+	// saysoServers are Sayso with levels off and on. peerServers are in the same order as peers.
+	saysoServers, peerServers []*server
 }
 
-func (a *arena) enter(ctx context.Context, o options) (err error) {
+func (a *comparison) setUp(ctx context.Context, o options) (err error) {
 	if a.rig != nil {
 		return nil
 	}
 	if a.rig, err = startRig(ctx, o); err != nil {
 		return err
 	}
-	if a.levelled, err = a.addApp(ctx, "levels", appSetup{levels: true}); err != nil {
+	if a.withLevels, err = a.addApp(ctx, "levels", appSetup{levels: true}); err != nil {
 		return err
 	}
-	a.own = []*server{a.sayso, a.levelled.on(a.node)}
+	a.saysoServers = []*server{a.sayso, a.withLevels.on(a.node)}
 	for _, p := range a.peers {
 		relay, err := a.startPeer(ctx, p)
 		if err != nil {
 			return err
 		}
-		a.others = append(a.others, relay)
+		a.peerServers = append(a.peerServers, relay)
 	}
 	for _, s := range a.servers() {
 		log.Println("Warming up", s.name)
@@ -45,19 +46,19 @@ func (a *arena) enter(ctx context.Context, o options) (err error) {
 	return nil
 }
 
-func (a *arena) leave() {
+func (a *comparison) tearDown() {
 	if a.rig != nil {
 		a.close()
 	}
-	*a = arena{}
+	*a = comparison{}
 }
 
-func (a *arena) servers() []*server { return slices.Concat(a.own, a.others) }
+func (a *comparison) servers() []*server { return slices.Concat(a.saysoServers, a.peerServers) }
 
-// peerServer is nil for a peer that was not chosen.
-func (a *arena) peerServer(wanted peer) *server {
+// peerServer returns a peer's server, or nil if the peer was not chosen.
+func (a *comparison) peerServer(wanted peer) *server {
 	if i := slices.IndexFunc(a.peers, func(p peer) bool { return p.key == wanted.key }); i >= 0 {
-		return a.others[i]
+		return a.peerServers[i]
 	}
 	return nil
 }
@@ -68,13 +69,14 @@ type byKind map[turnKind]samples
 // costs are CPU milliseconds a turn, with a reading for each round. Only Sayso has a Postgres.
 type costs struct {
 	server, postgres map[*server]byKind
-	// background is the part of each of Sayso's readings that was spent outside its rounds: by the server, and by Postgres.
+	// background is the part of each of Sayso's readings that was spent outside its rounds: first by the server, and
+	// then by Postgres.
 	background [2]float64
 }
 
-// compareCPU has every server play so many turns of each kind, round after round. Whatever Sayso and Postgres
-// spend between their rounds, and afterwards until all usage is folded, is shared out over Sayso's turns.
-func (a *arena) compareCPU(ctx context.Context, kinds []turnKind, turns int, play func(*server, turnKind) error) (*costs, error) {
+// compareCPU has every server play the given number of turns of each kind, in several rounds. The CPU that Sayso and
+// Postgres use between their rounds, and afterwards until all usage is aggregated, is divided among Sayso's turns.
+func (a *comparison) compareCPU(ctx context.Context, kinds []turnKind, turns int, play func(*server, turnKind) error) (*costs, error) {
 	c, servers := &costs{server: map[*server]byKind{}, postgres: map[*server]byKind{}}, a.servers()
 	for _, s := range servers {
 		c.server[s], c.postgres[s] = byKind{}, byKind{}
@@ -107,8 +109,8 @@ func (a *arena) compareCPU(ctx context.Context, kinds []turnKind, turns int, pla
 		return nil, err
 	}
 	for i, readings := range []map[*server]byKind{c.server, c.postgres} {
-		c.background[i] = (total[i] - inRounds[i]) / float64(len(a.own)*len(kinds)*a.rounds*turns)
-		for _, s := range a.own {
+		c.background[i] = (total[i] - inRounds[i]) / float64(len(a.saysoServers)*len(kinds)*a.rounds*turns)
+		for _, s := range a.saysoServers {
 			for _, kind := range kinds {
 				readings[s][kind] = readings[s][kind].plus(slices.Repeat(samples{c.background[i]}, a.rounds))
 			}
@@ -139,7 +141,7 @@ func cpuDuring(work func() error, pids ...int) ([]float64, error) {
 	return used, read(1)
 }
 
-// share is Sayso's CPU over a peer's, round by round. It is empty if there is no such peer.
+// share returns Sayso's CPU divided by a peer's, for each round. It is empty if there is no such peer.
 func (c *costs) share(own, other *server, kind turnKind, withPostgres bool) samples {
 	if other == nil {
 		return nil
@@ -151,7 +153,7 @@ func (c *costs) share(own, other *server, kind turnKind, withPostgres bool) samp
 	return ours.over(c.server[other][kind])
 }
 
-func (c *costs) print(a *arena, kinds []turnKind) {
+func (c *costs) print(a *comparison, kinds []turnKind) {
 	fmt.Printf("\nSayso's figures include its background work: all that it spent between and after its own rounds, until usage was folded. "+
 		"That came to %.3f ms a turn in the server and %.3f ms in Postgres.\n", c.background[0], c.background[1])
 	heads := []string{"CPU ms"}

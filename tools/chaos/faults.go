@@ -14,24 +14,24 @@ import (
 )
 
 const (
-	// tabs is how many pages each person has open, all drawing on one delegation.
+	// tabs is how many pages each person has open. They all use the same delegation.
 	tabs = 4
-	// blows is how many times a node is killed or Postgres crashes.
-	blows = 12
+	// faultCount is how many times a node is killed or Postgres crashes.
+	faultCount = 12
 )
 
 var kinds = []string{"text", "text", "text", "look", "note", "note", "refund", "refund", "credit", "credit", "export"}
 
-func (c *cluster) storm(ctx context.Context, turns int) error {
+func (c *cluster) playUnderFaults(ctx context.Context, turns int) error {
 	people := make([]string, min(max(turns/40, 4), 60))
 	for i := range people {
 		people[i] = fmt.Sprint("user-", i)
-		if err := c.equip(ctx, people[i]); err != nil {
+		if err := c.setUpUser(ctx, people[i]); err != nil {
 			return err
 		}
 	}
 
-	c.stormy.Store(true)
+	c.injectingFaults.Store(true)
 	var begun atomic.Int64
 	var playing sync.WaitGroup
 	for i := range len(people) * tabs {
@@ -46,10 +46,10 @@ func (c *cluster) storm(ctx context.Context, turns int) error {
 			}
 		})
 	}
-	for blow := range blows {
-		err := await(ctx, patience, "turns go on", func() bool { return begun.Load() >= int64(turns*(blow+1)/(blows+1)) })
+	for fault := range faultCount {
+		err := await(ctx, stuckAfter, "turns go on", func() bool { return begun.Load() >= int64(turns*(fault+1)/(faultCount+1)) })
 		if err == nil {
-			err = c.strike(ctx, blow, len(people))
+			err = c.injectFault(ctx, fault, len(people))
 		}
 		if err != nil {
 			c.abort(err)
@@ -58,34 +58,35 @@ func (c *cluster) storm(ctx context.Context, turns int) error {
 		log.Printf("  %d turns begun", min(begun.Load(), int64(turns)))
 	}
 	playing.Wait()
-	c.stormy.Store(false)
+	c.injectingFaults.Store(false)
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // The caller reports the cause.
 	}
 	return c.verify(ctx)
 }
 
-// equip gives a person a delegation and a routine.
-func (c *cluster) equip(ctx context.Context, sub string) error {
+// setUpUser gives a person a delegation and a routine.
+func (c *cluster) setUpUser(ctx context.Context, sub string) error {
 	for _, kind := range []string{"delegate", "schedule"} {
 		p := c.openPage(sub)
 		card := p.say(ctx, kind, rand.Text()).card()
 		if card == "" {
 			return errors.New("no card came for " + kind)
 		}
-		p.persist(ctx, tap(card, ""), func() {})
+		p.sendWithRetry(ctx, tap(card, ""), func() {})
 	}
 	return nil
 }
 
-// strike first makes some routines due, each for its only time, so that they start amid the trouble.
-func (c *cluster) strike(ctx context.Context, blow, routines int) error {
+// injectFault kills a node or crashes Postgres. First it makes some routines due, each for the only time, so that they
+// start during the fault.
+func (c *cluster) injectFault(ctx context.Context, fault, routines int) error {
 	_, err := query[string](ctx, c, `UPDATE routines SET next_at = date_trunc('second', now()) WHERE id IN
-		(SELECT id FROM routines WHERE last_run IS NULL AND next_at > now() LIMIT $1) RETURNING id`, routines/blows+1)
+		(SELECT id FROM routines WHERE last_run IS NULL AND next_at > now() LIMIT $1) RETURNING id`, routines/faultCount+1)
 	if err != nil {
 		return err
 	}
-	if blow%4 == 2 {
+	if fault%4 == 2 {
 		c.ledger.count("Postgres crashed")
 		return c.crashPostgres(ctx)
 	}
@@ -100,25 +101,25 @@ func (p page) playTurn(ctx context.Context) {
 	switch roll := mathrand.IntN(100); {
 	case card == "" && kind == "note" && roll < 50:
 		if call := p.ledger.callOf(kind, turn); call != "" {
-			twice(p, p, func(p page) { p.insist(ctx, "POST", "/threads/"+p.thread+"/calls/"+call+"/undo") })
+			twice(p, p, func(p page) { p.requestWithRetry(ctx, "POST", "/threads/"+p.thread+"/calls/"+call+"/undo") })
 		}
 	case card == "" && kind == "credit" && roll < 15:
 		p.revoke(ctx)
 	case card == "":
 	case roll < 10:
-		p.insist(ctx, "POST", "/threads/"+p.thread+"/stop")
+		p.requestWithRetry(ctx, "POST", "/threads/"+p.thread+"/stop")
 	case roll < 85:
 		other := p
 		if p.shared {
 			other.sub = "colleague"
 		}
 		p.ledger.tap(turn)
-		twice(p, other, func(p page) { p.persist(ctx, tap(card, "thread"), func() {}) })
+		twice(p, other, func(p page) { p.sendWithRetry(ctx, tap(card, "thread"), func() {}) })
 	}
 	// Now and then the person delegates anew, so that there is a limit to race for throughout.
 	if card != "" && kind == "credit" && mathrand.IntN(4) == 0 {
 		if card := p.say(ctx, "delegate", rand.Text()).card(); card != "" {
-			p.persist(ctx, tap(card, ""), func() {})
+			p.sendWithRetry(ctx, tap(card, ""), func() {})
 		}
 	}
 }
@@ -132,8 +133,8 @@ func twice(a, b page, do func(page)) {
 }
 
 func (p page) revoke(ctx context.Context) {
-	if id := gjson.Get(p.insist(ctx, "GET", "/grants").body, `grants.#(kind=="delegation").id`).Str; id != "" {
-		p.insist(ctx, "DELETE", "/grants/"+id)
+	if id := gjson.Get(p.requestWithRetry(ctx, "GET", "/grants").body, `grants.#(kind=="delegation").id`).Str; id != "" {
+		p.requestWithRetry(ctx, "DELETE", "/grants/"+id)
 		p.ledger.revoke(id)
 	}
 }
