@@ -3,15 +3,25 @@
 GENERATED := internal/store dashboard sdk/js/bundle
 NPM := npm --prefix sdk/js
 
-.PHONY: build test test-go test-js test-clients test-live test-proxies chaos fuzz lint lint-go lint-js generate check-generated bench dist test-dist fixture
+.PHONY: build quick test test-go test-js test-clients test-live test-proxies chaos fuzz lint lint-go lint-js generate check-generated bench dist test-dist fixture
 
 build:
 	go build -o bin/sayso ./cmd/server
 
-test: check-generated lint test-go test-js
+# The checks that need no database and no browser, for use between edits.
+NEEDS_POSTGRES := /internal/postgres|/api/apitest
+quick: lint-js
+	go vet ./...
+	go test $$(go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | grep -Ev '$(NEEDS_POSTGRES)' | cut -d ' ' -f 1)
+	$(NPM) run test:quick
 
+# Each suite spends much of its time waiting, so the two run side by side.
+test: check-generated lint
+	$(MAKE) --no-print-directory -j2 test-go test-js
+
+# go test would vet the code again, which the linter has done.
 test-go:
-	go test -race ./...
+	go test -race -vet=off ./...
 
 test-js: build sdk/js/node_modules
 	tools/scripts/browser.sh

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Makes sure that the browser tests have a Chromium: the one in CHROMIUM or on PATH, Debian's, or Playwright's.
-# The voice tests also need espeak-ng, which makes their recordings.
+# Most tests prefer its headless shell, which is faster. The voice tests need the full browser, and also
+# espeak-ng, which makes their recordings.
 set -euo pipefail
 
 if ! command -v espeak-ng >/dev/null; then
@@ -14,13 +15,15 @@ if ! command -v espeak-ng >/dev/null; then
   fi
 fi
 
-if [ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null; then
+if [ -n "${CHROMIUM:-}" ]; then
   exit 0
 fi
 if [ "$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release; then
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium
-else
+  if ! command -v chromium >/dev/null || ! command -v chromium-headless-shell >/dev/null; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium chromium-headless-shell
+  fi
+elif ! command -v chromium >/dev/null; then
   cd "$(dirname "$0")/../../sdk/js"
-  npx playwright-core install chromium-headless-shell
+  npx playwright-core install chromium
 fi

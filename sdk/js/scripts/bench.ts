@@ -1,5 +1,6 @@
 // The widget suite of `make bench`. It prints, as JSON, the main thread's tasks while long replies stream.
 import { Client } from "../src/client/index.ts";
+import { launchFullBrowser } from "../test/support/browser.ts";
 import { startSite } from "../test/support/site.ts";
 
 const [rounds = 1, messages = 500, words = 10_000] = process.argv.slice(2).map(Number);
@@ -31,7 +32,7 @@ function piecesOf(text: string): string[] {
   return [...pieces, "\n\nThe end."];
 }
 
-const site = await startSite();
+const site = await startSite(launchFullBrowser);
 
 /** Returns the length of each task in milliseconds, from sending the message to the reply's end. */
 async function measure(text: string): Promise<number[]> {

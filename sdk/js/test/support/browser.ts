@@ -2,17 +2,29 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
 
-/** Starts the Chromium that CHROMIUM names, or else the one on the PATH, or else Playwright's. */
-export function launchBrowser(...flags: string[]): Promise<Browser> {
+const commonFlags = ["--disable-gpu", "--disable-quic"];
+const fullChromiums = ["chromium", "chromium-browser", "google-chrome"];
+
+/** Returns the browser that CHROMIUM names, or else the first of these programs that is on the PATH. */
+function findBrowser(names: string[]): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
-  return chromium.launch({
-    ...(executablePath && { executablePath }),
-    args: ["--disable-gpu", "--disable-quic", ...flags],
-  });
+  const candidates = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  return process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
+}
+
+/**
+ * Starts an installed Chromium, or else Playwright's. It prefers the headless shell, which has the same
+ * engine and opens a new profile for a third of the CPU.
+ */
+export function launchBrowser(): Promise<Browser> {
+  const executablePath = findBrowser(["chromium-headless-shell", ...fullChromiums]);
+  return chromium.launch({ executablePath, args: commonFlags });
+}
+
+/** Starts a full Chromium. The voice tests need one, because the headless shell cannot grant a microphone. */
+export function launchFullBrowser(...flags: string[]): Promise<Browser> {
+  const executablePath = findBrowser(fullChromiums);
+  return chromium.launch({ executablePath, channel: "chromium", args: [...commonFlags, ...flags] });
 }
 
 /** The widget in a page, in the words of the person who uses it. */

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import postgres from "postgres";
 
 const binary = process.env.SAYSO_BIN ?? fileURLToPath(new URL("../../../../bin/sayso", import.meta.url));
 
@@ -18,6 +19,8 @@ export interface Sayso {
   addNode(): Promise<Sayso>;
   /** Runs another command on the same data folder, and returns its output. */
   run(...command: string[]): string;
+  /** Runs a statement in the server's database, to set up what only the passing of time could otherwise. */
+  sql(statement: string): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -53,13 +56,23 @@ export async function startSayso(command: "demo" | "serve", ...flags: string[]):
       .toString()
       .trim();
 
+  const read = async (name: string) => JSON.parse(await readFile(join(folder, "data", name), "utf8"));
+
+  async function sql(statement: string): Promise<void> {
+    const { databaseUrl } = await read("server.json");
+    // The URL has a socket's folder in its query and no host, which the driver cannot parse.
+    const query = new URLSearchParams(databaseUrl.split("?")[1]);
+    const path = `${query.get("host")}/.s.PGSQL.${query.get("port")}`;
+    const database = postgres({ path, user: "sayso", database: "sayso" });
+    await database.unsafe(statement).finally(database.end);
+  }
+
   async function addNode(): Promise<Sayso> {
-    const read = async (name: string) => JSON.parse(await readFile(join(folder, "data", name), "utf8"));
     const [{ databaseUrl }, { secretKey }] = await Promise.all([read("server.json"), read("keys.json")]);
     return startSayso("serve", ...flags, "--database-url", databaseUrl, "--secret-key", secretKey);
   }
 
-  const sayso = { url: "", shopUrl: "", dashboardUrl: "", addNode, run, stop };
+  const sayso = { url: "", shopUrl: "", dashboardUrl: "", addNode, run, sql, stop };
   for await (const line of createInterface({ input: child.stdout })) {
     sayso.url ||= line.match(/^Sayso: +(\S+)/)?.[1] ?? "";
     sayso.shopUrl ||= line.match(/^Shop: +(\S+)/)?.[1] ?? "";

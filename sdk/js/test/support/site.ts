@@ -32,12 +32,8 @@ export interface PageOptions extends BrowserContextOptions {
 }
 
 /** Starts Sayso with a mock model and backend, a site whose pages embed the widget, and a browser. */
-export async function startSite(...browserFlags: string[]) {
-  const [model, backend, browser] = await Promise.all([
-    startModel(),
-    startBackend(),
-    launchBrowser(...browserFlags),
-  ]);
+export async function startSite(launch = launchBrowser) {
+  const [model, backend, browser] = await Promise.all([startModel(), startBackend(), launch()]);
   const sayso = await startSayso(
     "serve",
     ...["--model", "mock", "--model-url", `${model.url}/v1`, "--allow-private", "127.0.0.0/8"],
@@ -123,7 +119,7 @@ export async function startSite(...browserFlags: string[]) {
     await sayso.stop();
   }
 
-  return { url: sayso.url, origin, browser, model, backend, admin, open, stop };
+  return { url: sayso.url, origin, browser, model, backend, admin, sql: sayso.sql, open, stop };
 }
 
 export type Site = Awaited<ReturnType<typeof startSite>>;

@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { launchFullBrowser } from "../support/browser.ts";
 import { type PageOptions, startSite } from "../support/site.ts";
 import { startProvider } from "./provider.ts";
 import { type Recording, rate, recordings, writeWav } from "./recordings.ts";
@@ -15,9 +16,11 @@ export async function startVoiceSite() {
   padded.set(recordings.search.samples, rate * 3);
   writeFileSync(file, writeWav(padded));
   const provider = await startProvider();
-  const site = await startSite(
-    "--use-fake-device-for-media-stream",
-    `--use-file-for-fake-audio-capture=${file}%noloop`,
+  const site = await startSite(() =>
+    launchFullBrowser(
+      "--use-fake-device-for-media-stream",
+      `--use-file-for-fake-audio-capture=${file}%noloop`,
+    ),
   );
   const configure = (settings: object) => site.admin("PATCH", "/shop", settings);
   await configure(provider.settings);

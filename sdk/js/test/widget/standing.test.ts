@@ -178,12 +178,11 @@ test("a memory is one line in the thread, and is listed and deleted", async () =
   await expect.poll(() => app.button("Settings").count()).toBe(1);
 });
 
-// The server's own clock starts a routine, so this waits for the next minute.
-test("routines run, wait behind a badge, and are paused and deleted", { timeout: 240_000 }, async () => {
+test("routines run, wait behind a badge, and are paused and deleted", async () => {
   const app = await open({ tag: "", timezoneId: "UTC" });
   site.backend.answers.set("token.request", () => ({ result: { token: app.token() } }));
   await app.press("Open the assistant");
-  const schedule = `${new Date(Date.now() + 80_000).getUTCMinutes()} * * * *`;
+  const schedule = `${(new Date().getUTCMinutes() + 30) % 60} * * * *`;
   const instructions = ["Send me the late orders", 'call credit {"customer":"Hooli","amount":9}'];
   for (const instruction of instructions) {
     await app.say(`call sayso_schedule ${JSON.stringify({ schedule, instruction, actions: ["credit"] })}`);
@@ -196,7 +195,9 @@ test("routines run, wait behind a badge, and are paused and deleted", { timeout:
     return launcher.getAttribute("aria-description");
   };
   await app.reload();
-  await expect.poll(badge, { timeout: 120_000, interval: 2000 }).toBe("Waiting for you: 2");
+  // Making the routines due saves waiting for their minute. The server's own scheduler still starts them.
+  await site.sql("UPDATE routines SET next_at = date_trunc('second', now())");
+  await expect.poll(badge, { timeout: 30_000, interval: 1000 }).toBe("Waiting for you: 2");
   await inspect(app.page, "badge");
   await expect
     .poll(() => badge().then(() => app.widget.locator(".inbox").textContent()))
