@@ -24,13 +24,13 @@ var placeholder = regexp.MustCompile(`\{([^{}]*)\}`)
 func (e *Entry) Describe(frozen jsontext.Value) (summary string, fields []Field) {
 	arguments, problems := readJSON(frozen, 0)
 	if problems != nil || arguments.kind != objectNode {
-		// Freeze gives no such thing, but a card must never hide what it was given.
+		// Freeze never returns such a value. If one arrives anyway, the card shows it whole and hides nothing.
 		arguments = &node{members: []member{{key: "arguments", value: &node{kind: stringNode, text: string(frozen)}}}}
 	}
 	if checker, err := e.checker(); err == nil {
 		place := make(map[string]int, len(checker.names))
 		for i, name := range checker.names {
-			place[name] = i - len(checker.names) // Negative, so that extras come last.
+			place[name] = i - len(checker.names) // These are negative, so that undeclared arguments sort last at 0.
 		}
 		slices.SortStableFunc(arguments.members, func(a, b member) int { return cmp.Compare(place[a.key], place[b.key]) })
 	}
@@ -38,14 +38,14 @@ func (e *Entry) Describe(frozen jsontext.Value) (summary string, fields []Field)
 	for i, m := range arguments.members {
 		fields[i] = Field{Name: Visible(m.key), Value: Visible(display(m.value))}
 	}
-	// One pass, so that braces in a value are never read as a placeholder.
+	// The placeholders are replaced in one pass, so that braces in a value are never read as a placeholder.
 	summary = placeholder.ReplaceAllStringFunc(strings.TrimSpace(e.Summary), func(match string) string {
 		return display(arguments.get(match[1 : len(match)-1]))
 	})
 	return Visible(cmp.Or(summary, strings.TrimSpace(e.Title), e.Name)), fields
 }
 
-// display shows text bare, unless only quotes can show where it starts and ends, and all else as JSON.
+// display shows a string without quotes, unless it is empty or has space around it. It shows any other value as JSON.
 func display(value *node) string {
 	switch {
 	case value == nil:
@@ -87,7 +87,7 @@ func Visible(text string) string {
 func hidden(r rune) bool {
 	const ideographicSpace, blankBraille, objectReplacement = '\u3000', '\u2800', '\ufffc'
 	if r == ideographicSpace {
-		return false // The ordinary space of Chinese and Japanese.
+		return false // It is the ordinary space of Chinese and Japanese.
 	}
 	return !unicode.IsPrint(r) || r == blankBraille || r == objectReplacement ||
 		unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
@@ -115,7 +115,8 @@ var kindOfType = map[string]jsontext.Kind{
 	"string": stringNode, "number": numberNode, "integer": numberNode, "boolean": trueNode, "object": objectNode, "array": listNode,
 }
 
-// MayHold reports whether an argument, or an item of it, can be a value of each of these kinds. It can, unless its schema names one other type.
+// MayHold reports whether an argument, or an item of it, can be a value of each of these kinds.
+// That is so unless its schema names a single type, and the type is a different one.
 func (e *Entry) MayHold(argument string, kinds ...jsontext.Kind) bool {
 	schema, _ := readJSON(e.Parameters, 0)
 	property := schema.at("properties", argument)
@@ -130,5 +131,6 @@ func (n *node) mayHold(kind jsontext.Kind) bool {
 		kind = trueNode
 	}
 	own, named := kindOfType[n.get("type").text]
-	return !named || own == kind || own == listNode && n.get("items").mayHold(kind)
+	itemsMayHold := own == listNode && n.get("items").mayHold(kind)
+	return !named || own == kind || itemsMayHold
 }

@@ -118,7 +118,8 @@ func (c *checker) explain(err error) Problems {
 			problems = append(problems, problemAt(clip(name, 60), 0, "is not a parameter: %s", c.hint(name)))
 		}
 	}
-	// A schema that fails declares nothing, so beside another problem every argument looks misplaced.
+	// When a part of a schema fails, the validator counts all its arguments as undeclared. So arguments
+	// are reported as misplaced only if nothing else is wrong.
 	if problems == nil {
 		problems = misplaced
 	}

@@ -30,7 +30,7 @@ type Placement struct {
 	Explode *bool  `json:"explode,omitzero"`
 }
 
-// Place is a part of a request. A header is none.
+// Place is a part of a request that an argument can go in. An argument can never set a header.
 type Place string
 
 // The places.
@@ -110,7 +110,7 @@ func (h *HTTP) placement(name string) Placement {
 	return p
 }
 
-// String is the same for two values exactly when they are, and empty for nil.
+// String returns a text that is equal for two values exactly when the values are equal. It is empty for nil.
 func (h *HTTP) String() string {
 	if h == nil {
 		return ""

@@ -23,10 +23,11 @@ type Request struct {
 	Body        []byte
 }
 
-// unfitForPath finds what some server or proxy would take for a step in a path, if it decodes twice.
-var unfitForPath = regexp.MustCompile(`(?i)[/\\\x00-\x1f\x7f]|%(25)*(2e|2f|5c|00)|^\.{0,2}(;|$)`)
+// unsafeInPath matches a value that some server or proxy could read as another path, even if it has to
+// decode the value twice to do so.
+var unsafeInPath = regexp.MustCompile(`(?i)[/\\\x00-\x1f\x7f]|%(25)*(2e|2f|5c|00)|^\.{0,2}(;|$)`)
 
-// Encode writes frozen arguments as a request. Freeze refuses whatever this would.
+// Encode writes frozen arguments as a request. Freeze calls it too, so it does not fail on frozen arguments.
 func (h *HTTP) Encode(arguments jsontext.Value) (Request, error) {
 	n, problems := readJSON(arguments, 0)
 	if problems != nil {
@@ -64,7 +65,7 @@ func fillPath(template string, arguments map[string]placed) (string, error) {
 			err = fmt.Errorf("%s: is required", cmp.Or(argument.Name, name))
 			return ""
 		}
-		if words := argument.words(); len(words) == 0 || slices.ContainsFunc(words, unfitForPath.MatchString) {
+		if words := argument.words(); len(words) == 0 || slices.ContainsFunc(words, unsafeInPath.MatchString) {
 			err = fmt.Errorf(`%s: goes in a URL's path, so it cannot be empty, "." or "..", or hold a slash or a control character`, argument.Name)
 		}
 		return argument.inPath()
@@ -72,14 +73,15 @@ func fillPath(template string, arguments map[string]placed) (string, error) {
 	return path, err
 }
 
-// climbs reports whether a path has a "." or ".." segment.
-func climbs(path string) bool {
+// hasDotSegment reports whether a path has a "." or ".." segment.
+func hasDotSegment(path string) bool {
 	path, _, _ = strings.Cut(path, "?")
 	path, _ = url.PathUnescape(path)
 	return slices.ContainsFunc(strings.Split(path, "/"), func(segment string) bool { return segment == "." || segment == ".." })
 }
 
-// namesIn returns the names that the manifest itself gives out in a place, and to which argument.
+// namesIn returns the parameter names that the manifest itself assigns in a place, each with the argument
+// that owns it. A name in the fixed query has no owner, so no argument can use it.
 func (h *HTTP) namesIn(place Place, fixedQuery string) map[string]string {
 	owners := map[string]string{}
 	for _, p := range h.Arguments {
@@ -94,7 +96,8 @@ func (h *HTTP) namesIn(place Place, fixedQuery string) map[string]string {
 	return owners
 }
 
-// allPairs refuses a name that two arguments would share, as the keys of an exploded object might.
+// allPairs writes the arguments as parameters. It refuses a name that two arguments would share, which
+// can happen because the keys of an exploded object become names.
 func allPairs(arguments []placed, owners map[string]string, escape func(string) string) (all []pair, err error) {
 	for _, argument := range arguments {
 		for _, p := range argument.pairs(escape) {
@@ -119,7 +122,8 @@ func encodeQuery(fixed string, arguments []placed, owners map[string]string) (st
 
 func (h *HTTP) encodeBody(fields, whole []placed) (contentType string, body []byte, err error) {
 	takesWhole := slices.ContainsFunc(h.Arguments, func(p Placement) bool { return p.In == InBody })
-	if h.ContentType == "" || takesWhole && whole == nil {
+	bodyLeftOut := takesWhole && whole == nil
+	if h.ContentType == "" || bodyLeftOut {
 		return "", nil, nil
 	}
 	value := &node{kind: objectNode}

@@ -34,10 +34,11 @@ func (p *parser) http(path string, n *node, action *Action, parameters *schema) 
 	if !slices.Contains(httpMethods, h.Method) {
 		p.fault(path+".method", n.line, "must be one of %s", strings.Join(httpMethods, ", "))
 	}
-	if !validPath.MatchString(h.Path) || strings.HasPrefix(h.Path, "//") || climbs(h.Path) {
+	if !validPath.MatchString(h.Path) || strings.HasPrefix(h.Path, "//") || hasDotSegment(h.Path) {
 		p.fault(path+".path", n.line, `must be a URL's path such as /orders/{id}, with no host and no "..", not %q`, clip(h.Path, 60))
 	}
-	if h.ContentType != "" && (EncodingOf(h.ContentType) == NoEncoding || h.Reads()) {
+	canSendBody := EncodingOf(h.ContentType) != NoEncoding && !h.Reads()
+	if h.ContentType != "" && !canSendBody {
 		p.fault(path+".contentType", n.line, "must be a JSON, form or text type, such as application/json, and not on a GET or HEAD")
 	}
 	if list := n.get("arguments"); list != nil {
@@ -71,7 +72,7 @@ func (p *parser) placement(path string, n *node, h *HTTP, parameters *schema) Pl
 	return placed
 }
 
-// checkPlaces sees that each parameter has a place of its own, and each placeholder a parameter.
+// checkPlaces checks that no two parameters go in the same place, and that each placeholder has a parameter.
 func (p *parser) checkPlaces(path string, line int, h *HTTP, parameters *schema) {
 	taken, count := map[[2]string]bool{}, map[Place]int{}
 	for _, name := range parameters.names {

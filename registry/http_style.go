@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// pair is one parameter of a query or a form. Its value is escaped, and its name not yet.
+// pair is one parameter of a query or a form. Its value is escaped already, but its name is not.
 type pair struct{ name, value string }
 
 // escape leaves only letters, digits and -._~ as they are, which is safe in every part of a URL.
 func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
-// word is a value that a style cannot take apart any further: text bare, and all else as JSON.
+// word writes a value that a style cannot take apart any further: a string without quotes, and any other value as JSON.
 func word(value *node) string {
 	if value.kind == stringNode {
 		return value.text
@@ -21,7 +21,7 @@ func word(value *node) string {
 	return string(value.compact())
 }
 
-// words are a scalar alone, a list's items, or an object's keys and values by turns.
+// words takes the argument apart into a list's items, an object's keys and values by turns, or just itself.
 func (a placed) words() (words []string) {
 	if a.value.kind != listNode && a.value.kind != objectNode {
 		return []string{word(a.value)}
@@ -35,7 +35,7 @@ func (a placed) words() (words []string) {
 	return words
 }
 
-// escaped returns the words, each escaped, so that a delimiter within one stays apart from those between.
+// escaped returns the words, each escaped, so that a delimiter inside a word differs from one between words.
 func (a placed) escaped(escape func(string) string) []string {
 	words := a.words()
 	for i, word := range words {

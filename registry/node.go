@@ -72,26 +72,27 @@ func (n *node) String() string {
 	}
 }
 
-// checkDepth refuses more than limit levels of nesting. It comes before any costlier walk.
+// checkDepth refuses more than limit levels of nesting. Call it before any other walk of outside input.
 func (n *node) checkDepth(limit int) Problems {
-	if deep := n.below(limit); deep != nil {
+	if deep := n.nestedAt(limit); deep != nil {
 		return Problems{problemAt("", deep.line, "values are nested more than %d levels deep: flatten them", limit)}
 	}
 	return nil
 }
 
-// below returns an object or list that has that many levels above it, or nil.
-func (n *node) below(levels int) *node {
-	if levels == 0 && (n.kind == objectNode || n.kind == listNode) {
+// nestedAt returns an object or a list that lies inside that many others, or nil.
+func (n *node) nestedAt(levels int) *node {
+	isContainer := n.kind == objectNode || n.kind == listNode
+	if levels == 0 && isContainer {
 		return n
 	}
 	for _, item := range n.items {
-		if deep := item.below(levels - 1); deep != nil {
+		if deep := item.nestedAt(levels - 1); deep != nil {
 			return deep
 		}
 	}
 	for _, m := range n.members {
-		if deep := m.value.below(levels - 1); deep != nil {
+		if deep := m.value.nestedAt(levels - 1); deep != nil {
 			return deep
 		}
 	}

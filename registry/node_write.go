@@ -8,10 +8,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// compact returns the value as its author wrote it, less white space.
+// compact returns the value as its author wrote it, without white space.
 func (n *node) compact() jsontext.Value { return n.appendJSON(nil, false) }
 
-// canonical returns the one spelling of the value: keys sorted and numbers plain.
+// canonical returns the same text for equal values: its keys are sorted, and its numbers have no exponent.
 func (n *node) canonical() jsontext.Value { return n.appendJSON(nil, true) }
 
 func (n *node) appendJSON(out []byte, canonical bool) []byte {
@@ -72,7 +72,7 @@ func (n *node) native() any {
 	case stringNode:
 		return n.text
 	case numberNode:
-		// The validator would expand an exponent however large, so it gets none.
+		// The validator would expand an exponent of any size, so it is given the number written out.
 		plain, _ := plainNumber(n.text)
 		return stdjson.Number(plain)
 	case nullNode:

@@ -142,10 +142,13 @@ func inParallel(count int, work func(index int)) {
 }
 
 func (p *parser) imported(n *node) (lines []string) {
-	if n != nil && (n.kind != listNode || slices.ContainsFunc(n.items, func(item *node) bool { return item.kind != stringNode })) {
+	if n == nil {
+		return nil
+	}
+	if n.kind != listNode || slices.ContainsFunc(n.items, func(item *node) bool { return item.kind != stringNode }) {
 		p.fault("imported", n.line, "must be the list that sayso import wrote: restore it, or remove it")
 	}
-	for _, item := range n.children() {
+	for _, item := range n.items {
 		lines = append(lines, item.text)
 	}
 	return lines

@@ -54,10 +54,14 @@ func (p *parser) action(path string, n *node) Action {
 	p.warnings = append(p.warnings, unknownKeywords(nil, path+".parameters", parameters)...)
 	action.Parameters = parameters.compact()
 	action.HTTP = p.http(path+".http", n.get("http"), &action, schema)
-	if action.Delegable && (action.Risk == risk.High || action.RequireUIConfirmation) {
+	needsTap := action.Risk == risk.High || action.RequireUIConfirmation
+	if action.Delegable && needsTap {
 		p.warnings = append(p.warnings, problemAt(path+".delegable", n.get("delegable").line, "%s needs a tap, so it cannot be delegated", action.Name))
 	}
-	if action.Brief && (action.Risk != risk.Low || action.Kind == Client || action.RequireConfirmation || action.RequireUIConfirmation || action.Delegable || len(parameters.get("required").children()) > 0) {
+	needsConfirmation := action.RequireConfirmation || action.RequireUIConfirmation || action.Delegable
+	needsArguments := len(parameters.get("required").children()) > 0
+	canRunUnasked := action.Risk == risk.Low && action.Kind != Client && !needsConfirmation && !needsArguments
+	if action.Brief && !canRunUnasked {
 		p.fault(path+".brief", n.get("brief").line, "the brief runs an action unasked, so it must be a low-risk backend action with no confirmation and no required argument")
 	}
 	if action.Preview && action.Kind == Client {

@@ -26,10 +26,12 @@ func (p *parser) setup(root *node, actions []Action) Setup {
 		Routines:     p.flag("", root, "routines"),
 		Speakers:     p.speakers(root.get("speakers")),
 	}
-	if list := root.get("assistants"); list != nil && (list.kind != listNode || len(list.items) == 0 || len(list.items) > maxAssistants) {
+	switch list := root.get("assistants"); {
+	case list == nil:
+	case list.kind != listNode || len(list.items) == 0 || len(list.items) > maxAssistants:
 		// An empty list would turn levels off, and so open every action.
 		p.fault("assistants", list.line, "must be a list of 1 to %d assistants: leave the key out to do without levels", maxAssistants)
-	} else if list != nil {
+	default:
 		for i, item := range list.items {
 			setup.Assistants = append(setup.Assistants, p.assistant(fmt.Sprintf("assistants[%d]", i), item, &setup, actions))
 		}
@@ -122,7 +124,8 @@ func (p *parser) texts(path string, object *node, key string) []string {
 	}
 	texts := []string{}
 	for i, item := range n.items {
-		if item.kind != stringNode && item.kind != numberNode || item.text == "" {
+		isTextOrNumber := item.kind == stringNode || item.kind == numberNode
+		if !isTextOrNumber || item.text == "" {
 			p.fault(fmt.Sprintf("%s[%d]", joinPath(path, key), i), item.line, "must be a name, not %s", item)
 		}
 		texts = append(texts, item.text)

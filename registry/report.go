@@ -118,8 +118,8 @@ func loosenings(old, now *Action, overrides Overrides) (ways []string) {
 	return ways
 }
 
-func (o Override) note(but string) Note {
-	return Note{o.Action, Visible(fmt.Sprintf("%s is overridden to %s by %s, %s%s", o.Setting, o.Value, o.By, but, o.why()))}
+func (o Override) note(remark string) Note {
+	return Note{o.Action, Visible(fmt.Sprintf("%s is overridden to %s by %s, %s%s", o.Setting, o.Value, o.By, remark, o.why()))}
 }
 
 func (o Override) why() string {

@@ -28,7 +28,9 @@ func setupLoosenings(old, now *Setup) (ways []string) {
 		} else if to < from {
 			ways = append(ways, fmt.Sprintf("more users may talk to the assistant %s: its level goes from %d to %d", was.Name, from, to))
 		}
-		if was.Actions != nil && (assistant.Actions == nil || slices.ContainsFunc(assistant.Actions, func(name string) bool { return !was.Has(name) })) {
+		losesLimit := was.Actions != nil && assistant.Actions == nil
+		gainsAction := slices.ContainsFunc(assistant.Actions, func(name string) bool { return !was.Has(name) })
+		if losesLimit || gainsAction {
 			ways = append(ways, fmt.Sprintf("the assistant %s has more actions", was.Name))
 		}
 	}

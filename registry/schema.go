@@ -31,9 +31,9 @@ func objectSchema(n *node) *node {
 	if n.kind != objectNode {
 		return n
 	}
-	filled := *n // An alias may share n.
+	filled := *n // This is a copy, because a YAML alias may share n.
 	filled.members = slices.Clone(n.members)
-	// A bare map of parameters is left without a type, to be refused.
+	// Someone may write the parameters as a plain map, with no "properties". That gets no type, so that compileSchema refuses it.
 	describesObject := len(n.members) == 0 || slices.ContainsFunc(n.members, func(m member) bool {
 		return slices.Contains([]string{"properties", "patternProperties", "additionalProperties", "$ref", "allOf", "anyOf", "oneOf"}, m.key)
 	})
@@ -56,7 +56,7 @@ func compileSchema(n *node) (*schema, Problems) {
 	}
 	s := &schema{compiler: jsonschema.NewCompiler()}
 	s.compiler.DefaultDraft(jsonschema.Draft2020)
-	s.compiler.UseLoader(nil) // The default one reads files.
+	s.compiler.UseLoader(nil) // The default loader would read local files.
 	s.compiler.AssertFormat()
 	var err error
 	if s.declared, err = s.add(parametersURL, n.native()); err != nil {
@@ -82,7 +82,7 @@ func (s *schema) add(url string, document any) (*jsonschema.Schema, error) {
 }
 
 // closed returns the schema with undeclared top-level arguments refused. An argument is declared
-// when a part of the schema that the call satisfies speaks of it, so one that belongs to
+// when a part of the schema that the call satisfies mentions it, so one that belongs to
 // another branch of a oneOf cannot slip through unchecked.
 func (s *schema) closed() (*jsonschema.Schema, error) {
 	required := map[string]any{}
@@ -112,10 +112,13 @@ func takesOtherNames(s *jsonschema.Schema, seen map[*jsonschema.Schema]bool) boo
 		return false
 	}
 	seen[s] = true
-	rest := s.UnevaluatedProperties
-	return s.AdditionalProperties != nil && s.AdditionalProperties != false || len(s.PatternProperties) > 0 || rest != nil && (rest.Bool == nil || *rest.Bool) ||
+	takesAdditional := s.AdditionalProperties != nil && s.AdditionalProperties != false
+	takesUnevaluated := s.UnevaluatedProperties != nil && !isFalseSchema(s.UnevaluatedProperties)
+	return takesAdditional || takesUnevaluated || len(s.PatternProperties) > 0 ||
 		slices.ContainsFunc(partsOf(s), func(part *jsonschema.Schema) bool { return takesOtherNames(part, seen) })
 }
+
+func isFalseSchema(s *jsonschema.Schema) bool { return s.Bool != nil && !*s.Bool }
 
 // partsOf returns the subschemas that apply to the same value as s. Some are nil.
 func partsOf(s *jsonschema.Schema) []*jsonschema.Schema {
@@ -123,7 +126,7 @@ func partsOf(s *jsonschema.Schema) []*jsonschema.Schema {
 	return slices.AppendSeq(parts, maps.Values(s.DependentSchemas))
 }
 
-// hint helps someone who gave a name that is no parameter.
+// hint suggests the parameter that was meant by a name that is not one.
 func (s *schema) hint(name string) string {
 	if len(s.names) == 0 {
 		return "the action declares none"

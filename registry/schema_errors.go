@@ -29,7 +29,8 @@ func explainSchema(n *node, err error) (problems Problems) {
 	return Problems{problemAt("", n.line, "invalid JSON Schema: %s", strings.ReplaceAll(err.Error(), parametersURL, ""))}
 }
 
-// leaves returns the failures that must each be mended. Alternatives stay together as one.
+// leaves returns the failures that each need a fix of their own. The failures of alternatives, as in
+// anyOf, count as one, since fixing any of them is enough.
 func leaves(failure *jsonschema.ValidationError) (found []*jsonschema.ValidationError) {
 	switch failure.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
@@ -61,7 +62,7 @@ func explainFailure(failure *jsonschema.ValidationError) string {
 	return text + " (" + strings.Join(reasons, "; ") + ")"
 }
 
-// sorted gives the validator's findings, which come in the order of a map, a steady order.
+// sorted puts the validator's findings in a stable order, since they come in the random order of a map.
 func sorted(problems Problems) Problems {
 	slices.SortFunc(problems, func(a, b Problem) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Message, b.Message))

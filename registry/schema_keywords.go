@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// maxKeywordWarnings is for one action.
+// maxKeywordWarnings bounds the warnings about one action.
 const maxKeywordWarnings = 10
 
 var (
@@ -20,7 +20,8 @@ var (
 		contentEncoding contentMediaType discriminator sensitive $schema $id $ref $anchor $dynamicRef $dynamicAnchor $vocabulary $comment`))
 )
 
-// unknownKeywords adds a warning for each key that JSON Schema passes over, as it does a misspelt one.
+// unknownKeywords adds a warning for each key that is not a keyword. JSON Schema ignores such a key,
+// so a misspelt keyword would silently check nothing.
 func unknownKeywords(warnings Problems, path string, schema *node) Problems {
 	for i, item := range schema.items {
 		warnings = unknownKeywords(warnings, fmt.Sprintf("%s[%d]", path, i), item)

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Masked stands for a sensitive value.
+// Masked is shown in place of a sensitive value.
 const Masked = "[masked]"
 
 // Mask hides the arguments whose schema says "sensitive": true, at any depth, and returns the text
@@ -60,7 +60,8 @@ func (m *masker) mask(value *node, schemas []*node) {
 	}
 }
 
-// withAlternatives adds the schemas that these parts of n refer to or combine, each once.
+// withAlternatives returns the pending schemas, and every schema that they refer to or combine, each once.
+// References are resolved within n.
 func (n *node) withAlternatives(pending []*node) (all []*node) {
 	for len(pending) > 0 {
 		schema := pending[0]

@@ -20,7 +20,8 @@ func TestEveryValueOfEverySettingCanBeSetStoredAndShown(t *testing.T) {
 		if spec.Label == "" || spec.Name.Spec().Label != spec.Label {
 			t.Errorf("%s has no label, or is in the table twice", spec.Name)
 		}
-		if under := spec.ShownUnder.Spec(); spec.ShownUnder != "" && (under == nil || under.ShownUnder != "") {
+		under := spec.ShownUnder.Spec()
+		if hasColumn := under != nil && under.ShownUnder == ""; spec.ShownUnder != "" && !hasColumn {
 			t.Errorf("%s is shown under %s, which has no column", spec.Name, spec.ShownUnder)
 		}
 		publishedAt := slices.Index(spec.Values, published.Action("a").Value(spec.Name))

@@ -111,7 +111,7 @@ func (t Tree) Items() []Tree {
 	return items
 }
 
-// MarshalJSON writes the value as its author did, less white space. It must exist.
+// MarshalJSON writes the value as its author did, without white space. It must exist.
 func (t Tree) MarshalJSON() ([]byte, error) { return t.n.compact(), nil }
 
 var absent node

@@ -28,7 +28,7 @@ func (f speechFlags) speechConfig(beside model.Config) (speech.Config, error) {
 		Transcribe: speech.Endpoint{URL: f.TranscribeURL, Key: f.TranscribeKey, Model: f.TranscribeModel},
 		Voice:      f.SpeechVoice, API: f.SpeechAPI,
 	}
-	providers, err := speech.New(config.Beside(speech.Endpoint{URL: beside.URL, Key: beside.Key}))
+	providers, err := speech.New(config.WithDefaultProvider(speech.Endpoint{URL: beside.URL, Key: beside.Key}))
 	switch {
 	case err != nil:
 		return config, fmt.Errorf("%w; see the --speech and --transcribe flags", err)

@@ -32,7 +32,8 @@ type parameter struct {
 	required bool
 }
 
-// parametersOf lists them in the author's order. What it cannot sum up is still in the schema, which the page shows too.
+// parametersOf lists an action's parameters in the author's order. It may miss details, but the page
+// shows the whole schema too.
 func parametersOf(action *registry.Entry) (parameters []parameter) {
 	var schema struct {
 		Properties jsontext.Value `json:"properties"`

@@ -15,7 +15,8 @@ func editText(key, text string) []string {
 	return strings.Split(visibleLines(text), "\n")
 }
 
-// splitLines finds the one stretch outside which two texts agree, and a little of what is around it.
+// splitLines returns the lines from the first difference between two texts to the last, with a few
+// unchanged lines on each side.
 func splitLines(before, after []string) (lead, removed, added, tail []string) {
 	start := 0
 	for start < min(len(before), len(after)) && before[start] == after[start] {

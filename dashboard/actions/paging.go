@@ -16,7 +16,7 @@ type paged[T any] struct {
 	previous, beyond string
 }
 
-// pageOf takes a page past the end for the last, since a list may have shrunk.
+// pageOf returns the page that the query asks for. A page past the end gives the last one, since the list may have shrunk.
 func pageOf[T any](r *ui.Request, all []T) paged[T] {
 	asked, _ := strconv.Atoi(r.URL.Query().Get("page"))
 	last := max(1, (len(all)+pageSize-1)/pageSize)

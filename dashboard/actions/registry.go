@@ -14,10 +14,10 @@ type showActions func(*ui.Request, *refusal) error
 
 type registryView struct {
 	rows paged[row]
-	// looser and yielding count actions in the whole registry, whatever the filters.
-	looser, yielding int
-	orphans          registry.Overrides
-	refusal          *refusal
+	// looser and superseded count actions in the whole registry, whatever the filters.
+	looser, superseded int
+	orphans            registry.Overrides
+	refusal            *refusal
 }
 
 func showRegistry(r *ui.Request, refused *refusal) error {
@@ -30,7 +30,7 @@ func showRegistry(r *ui.Request, refused *refusal) error {
 			view.looser++
 		}
 		if w.hasSuperseded() {
-			view.yielding++
+			view.superseded++
 		}
 		if wanted.passes(w) {
 			rows = append(rows, w)
@@ -80,8 +80,9 @@ func (f filter) passes(w row) bool {
 			return false
 		}
 	}
-	return (f.outcome == "" || f.outcome == w.result().key) &&
-		(f.tier == "" || f.tier == string(w.Effective.Risk)) && f.finds(w.Entry)
+	hasOutcome := f.outcome == "" || f.outcome == w.result().key
+	hasTier := f.tier == "" || f.tier == string(w.Effective.Risk)
+	return hasOutcome && hasTier && f.finds(w.Entry)
 }
 
 func (f filter) finds(action *registry.Entry) bool {

@@ -6,7 +6,7 @@ import (
 	"github.com/sayso-dev/sayso/risk"
 )
 
-// result is an outcome as the pages show it, which tell a step-up from any other tap.
+// result is an outcome as the pages show it. Unlike an outcome, it tells a step-up from any other tap.
 type result struct {
 	// key is its value in the filter "outcome".
 	key, label string
@@ -28,7 +28,7 @@ func resultOf(outcome risk.Outcome, reason risk.Reason) result {
 	return [...]result{risk.Run: runs, risk.Confirm: asks, risk.Tap: taps, risk.Deny: hidden}[outcome]
 }
 
-// resultsOf lists those that an app can have, loosest first.
+// resultsOf lists the results that an app can have, loosest first.
 func resultsOf(live *apps.Revision) []result {
 	if live.HasLevels() {
 		return []result{runs, asks, stepsUp, taps, hidden}

@@ -14,7 +14,7 @@ func versionPath(r *ui.Request, version int32) string {
 	return r.Path(fmt.Sprintf("registry/versions/%d", version))
 }
 
-// number reads a version. What is no number is 0, which no version has.
+// number reads the number of a version or a revision. Any other text gives 0, which none has.
 func number(text string) int32 {
 	n, _ := strconv.ParseInt(text, 10, 32)
 	return int32(n)

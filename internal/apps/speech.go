@@ -85,8 +85,8 @@ func (s *Service) newSpeech(app *App) (speech.Providers, error) {
 	beside := speech.Endpoint{URL: s.Model.URL, Key: cmp.Or(app.secrets.ModelKey, s.Model.Key)}
 	if app.ModelURL != "" {
 		beside = speech.Endpoint{URL: app.ModelURL, Key: app.secrets.ModelKey, Client: s.Client}
-		if !config.Speak.Apart() {
-			if !config.Transcribe.Apart() {
+		if !config.Speak.HasProvider() {
+			if !config.Transcribe.HasProvider() {
 				config.Transcribe.Model = ""
 			}
 			config = speech.Config{Transcribe: config.Transcribe}
@@ -100,5 +100,5 @@ func (s *Service) newSpeech(app *App) (speech.Providers, error) {
 	}
 	config.Speak.Model, config.Transcribe.Model = cmp.Or(app.SpeechModel, config.Speak.Model), cmp.Or(app.TranscribeModel, config.Transcribe.Model)
 	config.Voice, config.API = cmp.Or(app.SpeechVoice, config.Voice), cmp.Or(app.SpeechAPI, config.API)
-	return speech.New(config.Beside(beside))
+	return speech.New(config.WithDefaultProvider(beside))
 }

@@ -34,14 +34,14 @@ func DialectOf(hostAndName string) Dialect {
 	return common
 }
 
-// maxInlinedBytes bounds what a schema's references unfold to.
+// maxInlinedBytes bounds what a schema's references may add when they are inlined.
 const maxInlinedBytes = 64 << 10
 
 // adapter rewrites one schema for a dialect. That only guides the model: calls are checked against the schema as published.
 type adapter struct {
 	dialect Dialect
 	root    string
-	// open are the references that are being unfolded.
+	// open are the references that are being inlined.
 	open    []string
 	inlined int
 }
@@ -59,13 +59,13 @@ func adaptSchema(parameters string, to Dialect) object {
 
 // flatten makes a schema one plain object, which is all that providers take at the top.
 func (a *adapter) flatten(schema object) object {
-	defer a.unfold(&schema)()
-	for _, part := range readList(schema.take("allOf")) {
+	defer a.inline(&schema)()
+	for _, part := range readList(schema.remove("allOf")) {
 		merge(&schema, a.flatten(readObject(part)))
 	}
 	for _, keyword := range []string{"anyOf", "oneOf"} {
 		var branches []object
-		for _, branch := range readList(schema.take(keyword)) {
+		for _, branch := range readList(schema.remove(keyword)) {
 			branches = append(branches, a.flatten(readObject(branch)))
 		}
 		if branches != nil {
@@ -74,17 +74,17 @@ func (a *adapter) flatten(schema object) object {
 		}
 	}
 	for _, keyword := range []string{"enum", "const", "not"} {
-		schema.take(keyword)
+		schema.remove(keyword)
 	}
 	return schema
 }
 
-// unfold replaces a schema's reference with its target, or with just the target's type if it is recursive or
-// too much has been unfolded. The caller calls done when it leaves the schema.
-func (a *adapter) unfold(schema *object) (done func()) {
+// inline replaces a schema's reference with its target, or with just the target's type if it is recursive or
+// too much has been inlined. The caller calls done when it leaves the schema.
+func (a *adapter) inline(schema *object) (done func()) {
 	depth := len(a.open)
 	for schema.get("$ref") != "" {
-		ref := gjson.Parse(schema.take("$ref")).Str
+		ref := gjson.Parse(schema.remove("$ref")).Str
 		text := a.resolve(ref)
 		target := readObject(text)
 		if slices.Contains(a.open, ref) || a.inlined+len(text) > maxInlinedBytes {
@@ -177,7 +177,7 @@ func (a *adapter) adapt(schema object) object {
 	ref := schema.get("$ref")
 	refersToDefinition := strings.HasPrefix(ref, `"#/$defs/`) || strings.HasPrefix(ref, `"#/definitions/`)
 	if a.dialect == gemini || !refersToDefinition {
-		defer a.unfold(&schema)()
+		defer a.inline(&schema)()
 	}
 	if a.dialect == gemini {
 		return a.adaptForGemini(schema)
@@ -186,7 +186,7 @@ func (a *adapter) adapt(schema object) object {
 		return m.key == "sensitive" || m.key == "$schema" || m.key == "$comment" || strings.HasPrefix(m.key, "x-")
 	})
 	if strings.HasPrefix(schema.get("items"), "[") {
-		schema.set("prefixItems", schema.take("items"))
+		schema.set("prefixItems", schema.remove("items"))
 	}
 	if slices.Contains(readList(schema.get("type")), `"array"`) && !strings.HasPrefix(schema.get("items"), "{") {
 		schema.set("items", "{}")

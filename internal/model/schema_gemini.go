@@ -16,20 +16,21 @@ var geminiKeywords = []string{
 // anyScalar stands for a schema with no type, which Gemini refuses.
 const anyScalar = `[{"type":"string"},{"type":"number"},{"type":"boolean"}]`
 
-// adaptForGemini says in the description what Gemini has no keyword for.
+// adaptForGemini rewrites a schema in Gemini's keywords. A constraint that has no keyword there is
+// written into the description.
 func (a *adapter) adaptForGemini(schema object) object {
-	for parts := takeParts(&schema); len(parts) > 0; parts = takeParts(&schema) {
+	for parts := removeParts(&schema); len(parts) > 0; parts = removeParts(&schema) {
 		for _, text := range parts {
 			part := readObject(text)
-			defer a.unfold(&part)()
+			defer a.inline(&part)()
 			merge(&schema, part)
 		}
 	}
-	if fixed := schema.take("const"); fixed != "" {
+	if fixed := schema.remove("const"); fixed != "" {
 		schema.set("enum", "["+fixed+"]")
 	}
 	giveOneType(&schema)
-	if values := withoutNull(&schema, readList(schema.take("enum")), "null"); len(values) > 0 {
+	if values := withoutNull(&schema, readList(schema.remove("enum")), "null"); len(values) > 0 {
 		if schema.get("type") == `"string"` && !slices.Contains(values, `""`) {
 			schema.set("enum", writeList(values))
 		} else {
@@ -38,24 +39,25 @@ func (a *adapter) adaptForGemini(schema object) object {
 	}
 	for _, keyword := range []string{"exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems", "format"} {
 		if value := schema.get(keyword); value != "" && value != `"date-time"` {
-			schema.note(keyword + ": " + gjson.Parse(schema.take(keyword)).String() + ".")
+			schema.note(keyword + ": " + gjson.Parse(schema.remove(keyword)).String() + ".")
 		}
 	}
 	if schema.get("type") == `"array"` && !strings.HasPrefix(schema.get("items"), "{") {
 		schema.set("items", object{{"anyOf", writeList(union(readList(schema.get("prefixItems")), readList(schema.get("items"))))}}.String())
 	}
 	properties := readObject(schema.get("properties"))
-	required := slices.DeleteFunc(readList(schema.take("required")), func(name string) bool { return properties.index(gjson.Parse(name).Str) < 0 })
+	required := slices.DeleteFunc(readList(schema.remove("required")), func(name string) bool { return properties.index(gjson.Parse(name).Str) < 0 })
 	if len(required) > 0 {
 		schema.set("required", writeList(required))
 	}
 	return a.adaptChildren(slices.DeleteFunc(schema, func(m member) bool { return !slices.Contains(geminiKeywords, m.key) }))
 }
 
-// takeParts removes and returns the schemas that apply along with this one: those of allOf, and an only choice.
-func takeParts(schema *object) []string {
-	parts := readList(schema.take("allOf"))
-	choices := withoutNull(schema, append(readList(schema.take("anyOf")), readList(schema.take("oneOf"))...), `{"type":"null"}`)
+// removeParts removes and returns the schemas that apply along with this one: those of allOf, and
+// that of an anyOf or a oneOf that has only one.
+func removeParts(schema *object) []string {
+	parts := readList(schema.remove("allOf"))
+	choices := withoutNull(schema, append(readList(schema.remove("anyOf")), readList(schema.remove("oneOf"))...), `{"type":"null"}`)
 	if len(choices) > 1 {
 		schema.set("anyOf", writeList(choices))
 		return parts
@@ -71,9 +73,9 @@ func giveOneType(schema *object) {
 	}
 	if schema.get("anyOf") != "" {
 		if types != nil && !slices.ContainsFunc(readList(schema.get("anyOf")), func(choice string) bool { return gjson.Get(choice, "type").Exists() }) {
-			schema.take("anyOf") // Its choices only constrain what the schema declares.
+			schema.remove("anyOf") // Its choices only constrain what the schema declares.
 		} else {
-			schema.take("type")
+			schema.remove("type")
 			return
 		}
 	}
@@ -85,13 +87,13 @@ func giveOneType(schema *object) {
 	for i, name := range types {
 		choice := object{{"type", name}}
 		for _, keyword := range map[string][]string{`"array"`: {"items"}, `"object"`: {"properties", "required"}}[name] {
-			if value := schema.take(keyword); value != "" {
+			if value := schema.remove(keyword); value != "" {
 				choice.set(keyword, value)
 			}
 		}
 		choices[i] = choice.String()
 	}
-	schema.take("type")
+	schema.remove("type")
 	if len(choices) == 0 {
 		choices = readList(anyScalar)
 	}

@@ -43,8 +43,8 @@ func (o *object) set(key, value string) {
 	}
 }
 
-// take removes a key, and returns its value.
-func (o *object) take(key string) string {
+// remove deletes a key, and returns its value.
+func (o *object) remove(key string) string {
 	value := o.get(key)
 	*o = slices.DeleteFunc(*o, func(m member) bool { return m.key == key })
 	return value

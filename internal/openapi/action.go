@@ -15,7 +15,8 @@ import (
 // extension is the key under which a spec sets an action's own keys, or skips it.
 const extension = "x-sayso"
 
-// placeInManifest matches the parts of a problem that speak of a manifest which nobody has seen.
+// placeInManifest matches the path and the line in a problem. They refer to a generated manifest that
+// nobody has seen, so they are removed.
 var placeInManifest = regexp.MustCompile(`^actions\[0\]\.?| \(line 1\)$`)
 
 // action converts one operation. The error says why it is skipped.
@@ -50,7 +51,7 @@ func (s *spec) action(op *operation, budget int, summary *Summary) (*registry.Ac
 	for _, setting := range settings {
 		draft.set(setting.key, setting.value)
 	}
-	action, err := checked(draft)
+	action, err := validated(draft)
 	if err != nil && source.Exists() {
 		return nil, faultAt(source, "%v; see its %s", err, extension)
 	} else if err != nil {
@@ -65,7 +66,7 @@ func (s *spec) action(op *operation, budget int, summary *Summary) (*registry.Ac
 	return action, nil
 }
 
-// settings reads the extension of the spec, the path and the operation, of which the later wins.
+// settings reads the extension of the spec, the path and the operation, and a later one overrules an earlier.
 // source is the last of them that exists.
 func (s *spec) settings(op *operation) (settings object, source tree, err error) {
 	skip := false
@@ -96,7 +97,8 @@ func (s *spec) settings(op *operation) (settings object, source tree, err error)
 func (s *spec) wording(op *operation) (title, description string) {
 	title = strings.TrimSuffix(s.plain(first("summary", op.tree, op.item), maxTitleBytes), ".")
 	description = s.plain(op.Get("description"), maxActionProse)
-	// A model is shown the description, and a summary too long for a title is one.
+	// The model is shown the description, so there must be one. A summary that is too long for a title
+	// serves only as the description.
 	description = cmp.Or(description, s.plain(first("summary", op.tree, op.item), maxActionProse), s.plain(op.item.Get("description"), maxActionProse), op.key())
 	if strings.HasSuffix(title, ellipsis) {
 		title = ""
@@ -107,7 +109,7 @@ func (s *spec) wording(op *operation) (title, description string) {
 	return title, description
 }
 
-// scopes returns those of the first way of signing in that has any. A spec may offer several ways,
+// scopes returns the scopes of the first way of signing in that has any. A spec may offer several ways,
 // but a user needs all of an action's permissions, so this errs towards hiding.
 func (s *spec) scopes(op *operation) []string {
 	scopes := []string{}

@@ -109,7 +109,7 @@ func chooseType(offered []string) (chosen, sent string, err error) {
 // bodyArguments makes each field of a plain object an argument. Any other body is one argument.
 func (s *spec) bodyArguments(described, media tree, encoding registry.Encoding) ([]*argument, error) {
 	schema := media.Get("schema")
-	shape, err := s.gather([]tree{schema}, nil)
+	shape, err := s.shapeOf([]tree{schema}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -117,17 +117,13 @@ func (s *spec) bodyArguments(described, media tree, encoding registry.Encoding) 
 	if err != nil {
 		return nil, err
 	}
-	extras := shape.get("additionalProperties")
-	hasAlternatives := shape.alternatives() != nil
-	if encoding == registry.TextEncoding || hasAlternatives || shape.get("patternProperties").Exists() ||
-		extras.Kind() == '{' && fields != nil && (extras.Get("type").Exists() || extras.Get("$ref").Exists()) ||
-		!shape.get("properties").Exists() && extras.Kind() != 'f' || fields == nil && (extras.Kind() == '{' || extras.Kind() == 't') {
+	if encoding == registry.TextEncoding || !isPlainObject(shape, fields) {
 		whole := &argument{
 			Placement: registry.Placement{In: registry.InBody, As: "body"}, schemas: []tree{schema}, description: described.Get("description"),
 			required: isTrue(described.Get("required")) || required != nil,
 		}
 		for _, field := range media.Get("encoding").Members() {
-			whole.takeStyle(field)
+			whole.readStyle(field)
 		}
 		return []*argument{whole}, nil
 	}
@@ -143,12 +139,26 @@ func (s *spec) bodyArguments(described, media tree, encoding registry.Encoding) 
 	return arguments, nil
 }
 
-// styleField gives a form's field its style. With none stated, OpenAPI has an object sent as JSON.
+// isPlainObject reports whether the fields are all that a body can usefully hold, so that each can be an argument.
+func isPlainObject(body shape, fields []field) bool {
+	if body.alternatives() != nil || body.get("patternProperties").Exists() {
+		return false
+	}
+	extras := body.get("additionalProperties")
+	describesExtras := extras.Get("type").Exists() || extras.Get("$ref").Exists()
+	allowsExtras := extras.Kind() == '{' || extras.Kind() == 't'
+	onlyExtras := fields == nil && allowsExtras
+	freeForm := !body.get("properties").Exists() && extras.Kind() != 'f'
+	return !describesExtras && !onlyExtras && !freeForm
+}
+
+// styleField gives a form's field its style. If the spec states none, OpenAPI says to send an object as JSON.
 func (s *spec) styleField(a *argument, stated tree, encoding registry.Encoding) {
-	shape, _ := s.gather(a.schemas, nil) // A fault is reported when the schema is converted.
+	shape, _ := s.shapeOf(a.schemas, nil) // A fault is reported when the schema is converted.
+	statesStyle := stated.Get("style").Exists() || stated.Get("explode").Exists()
 	switch {
-	case encoding == registry.FormEncoding && (stated.Get("style").Exists() || stated.Get("explode").Exists()):
-		a.takeStyle(stated)
+	case encoding == registry.FormEncoding && statesStyle:
+		a.readStyle(stated)
 	case slices.Equal(shape.types(), []string{"object"}):
 		a.Style = "json"
 	case strings.Contains(stated.Get("contentType").Text(), "json") && !slices.Contains(shape.types(), "string"):
@@ -165,9 +175,9 @@ func (s *spec) isFile(a *argument, contentType string) bool {
 	for range 4 {
 		var inner []tree
 		for _, schema := range pending {
-			shape, _ := s.gather([]tree{schema}, nil) // A fault is reported when the schema is converted.
-			if shape.get("type").Text() == "file" || shape.get("format").Text() == "binary" ||
-				contentType == multipartType && shape.get("contentMediaType").Exists() {
+			shape, _ := s.shapeOf([]tree{schema}, nil) // A fault is reported when the schema is converted.
+			isMediaPart := contentType == multipartType && shape.get("contentMediaType").Exists()
+			if shape.get("type").Text() == "file" || shape.get("format").Text() == "binary" || isMediaPart {
 				return true
 			}
 			if contentType == multipartType {

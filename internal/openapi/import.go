@@ -105,8 +105,8 @@ func writtenSize(action *registry.Action) int {
 	return len(written)
 }
 
-// checked returns an action, given as anything that marshals to one, as a publish would read it.
-func checked(action any) (*registry.Action, error) {
+// validated returns an action, given as anything that marshals to one, as a publish would read it.
+func validated(action any) (*registry.Action, error) {
 	written, err := json.Marshal(object{{"actions", []any{action}}})
 	if err != nil {
 		return nil, err

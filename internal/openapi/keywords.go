@@ -19,7 +19,7 @@ var (
 	wholeNumber = regexp.MustCompile(`^(0|[1-9]\d{0,8})(\.0+)?$`)
 )
 
-// keywords converts all of a shape that holds no further schema. What is not known here is left
+// keywords converts those keywords of a shape that hold no further schema. What is not known here is left
 // out, which makes the gate looser than the spec and never stricter.
 func (c *converter) keywords(sh shape, level int) object {
 	out, types := object{}, sh.types()
@@ -68,7 +68,7 @@ func (c *converter) addPattern(out *object, pattern string) {
 	if pattern == "" {
 		return
 	}
-	// One written between slashes compiles, but matches nothing that was meant.
+	// A pattern written as /^...$/ compiles, but its slashes keep it from matching what was meant.
 	if _, err := regexp.Compile(pattern); err != nil || strings.HasPrefix(pattern, "/^") {
 		c.note("the pattern %s is left to your API to check", shorten(pattern, maxSampleBytes))
 		return
@@ -81,13 +81,13 @@ func (c *converter) addBounds(out *object, sh shape) {
 		switch {
 		case form.MatchString(value.Text()):
 			out.set(keyword, jsontext.Value(value.Text()))
-		case value.Kind() == '"': // Any other is too large to bound anything.
+		case value.Kind() == '"': // A real number that fails the form is too large to matter, so it gets no note.
 			c.note("%v", faultAt(value, "%s is left out, since %s is not a plain decimal number", keyword, value.Text()))
 		}
 	}
 	for _, bound := range [][2]string{{"minimum", "exclusiveMinimum"}, {"maximum", "exclusiveMaximum"}} {
 		inclusive, exclusive := sh.get(bound[0]), sh.get(bound[1])
-		if isTrue(exclusive) { // Before OpenAPI 3.1 it is a flag on the other.
+		if isTrue(exclusive) { // Before OpenAPI 3.1, this keyword is a flag that makes the other bound exclusive.
 			inclusive, exclusive = tree{}, inclusive
 		} else if exclusive.Kind() != '0' {
 			exclusive = tree{}
@@ -138,8 +138,9 @@ func sample(value tree, types []string) any {
 func typed(value tree, types []string) any {
 	allows := func(name string) bool { return types == nil || slices.Contains(types, name) }
 	numeric, text := allows("number") || allows("integer"), value.Text()
+	isBoolean, readsAsBoolean := value.Kind() == 't' || value.Kind() == 'f', isTrue(value) || isFalse(value)
 	switch kind := value.Kind(); {
-	case kind == '{' && allows("object"), kind == '[' && allows("array"), kind == '0' && numeric, (kind == 't' || kind == 'f') && allows("boolean"):
+	case kind == '{' && allows("object"), kind == '[' && allows("array"), kind == '0' && numeric, isBoolean && allows("boolean"):
 		return value
 	case kind == '{' || kind == '[':
 		return nil
@@ -147,7 +148,7 @@ func typed(value tree, types []string) any {
 		return text
 	case numeric && anyNumber.MatchString(text):
 		return jsontext.Value(text)
-	case allows("boolean") && (isTrue(value) || isFalse(value)):
+	case allows("boolean") && readsAsBoolean:
 		return isTrue(value)
 	}
 	return nil

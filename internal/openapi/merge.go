@@ -7,8 +7,8 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 )
 
-// merger brings an import into an existing manifest. The records of the last import tell an edit
-// from a change in the spec, and an action that was removed from one that is new.
+// merger brings an import into an existing manifest. The records of the last import let it tell a
+// person's edit from a change in the spec, and an action that they removed from one that is new.
 type merger struct {
 	summary *Summary
 	actions []registry.Action
@@ -52,7 +52,7 @@ func merge(existing *registry.Manifest, imports []converted, all []*operation, s
 			continue
 		}
 		if _, imported := m.recorded[keyOf(&action)]; imported {
-			m.say(action.Name, "is kept, but this spec has no %s: remove it if the API has none either", keyOf(&action))
+			m.report(action.Name, "is kept, but this spec has no %s: remove it if the API has none either", keyOf(&action))
 		}
 	}
 	manifest.Actions, manifest.Imported = m.actions, nil
@@ -64,7 +64,7 @@ func merge(existing *registry.Manifest, imports []converted, all []*operation, s
 
 func keyOf(action *registry.Action) string { return action.HTTP.Method + " " + action.HTTP.Path }
 
-func (m *merger) say(action, format string, args ...any) {
+func (m *merger) report(action, format string, args ...any) {
 	m.summary.Merged = append(m.summary.Merged, note(action, format, args...))
 }
 
@@ -82,7 +82,7 @@ func (m *merger) add(c converted) {
 	switch {
 	case c.action == nil:
 		if current != nil && known {
-			m.say(current.Name, "could not be kept, since its operation is now skipped")
+			m.report(current.Name, "could not be kept, since its operation is now skipped")
 			delete(m.byName, current.Name)
 			*current = registry.Action{}
 		}
@@ -109,8 +109,11 @@ func (m *merger) add(c converted) {
 // find returns the action that stands for an operation, whatever it has been renamed to, or nil.
 func (m *merger) find(last record, known bool) *registry.Action {
 	named, exists := m.byName[last.name]
-	switch candidates := m.byKey[last.key]; {
-	case exists && (slices.Contains(candidates, named) || known && m.actions[named].HTTP != nil && candidates == nil):
+	candidates := m.byKey[last.key]
+	sameNameAndKey := exists && slices.Contains(candidates, named)
+	keyWasEdited := exists && known && m.actions[named].HTTP != nil && candidates == nil
+	switch {
+	case sameNameAndKey || keyWasEdited:
 		return &m.actions[named]
 	case candidates != nil && m.actions[candidates[0]].HTTP != nil:
 		return &m.actions[candidates[0]]
@@ -118,33 +121,35 @@ func (m *merger) find(last record, known bool) *registry.Action {
 	return nil
 }
 
-// update takes what the spec has changed and nobody has edited. An edit yields only to a stricter policy.
+// update copies into current each aspect that the spec has changed and nobody has edited. An edit is
+// overruled only where the spec's policy has become stricter.
 func (m *merger) update(current, fromSpec *registry.Action, last record) {
 	next := *current
 	for i, a := range aspects {
 		now, wanted := a.digest(current), a.digest(fromSpec)
-		if now == wanted || last.digests != nil && last.digests[i] == wanted {
+		specUnchanged := last.digests != nil && last.digests[i] == wanted
+		if now == wanted || specUnchanged {
 			continue
 		}
 		switch edited := last.digests == nil || last.digests[i] != now; {
 		case last.digests == nil:
-			m.say(current.Name, "keeps its %s, where the spec differs", a.name)
+			m.report(current.Name, "keeps its %s, where the spec differs", a.name)
 		case a.policy:
-			if a.take(&next, fromSpec); a.digest(&next) != wanted {
-				m.say(current.Name, "stays stricter in its %s than the spec now is", a.name)
+			if a.adopt(&next, fromSpec); a.digest(&next) != wanted {
+				m.report(current.Name, "stays stricter in its %s than the spec now is", a.name)
 			}
 			if edited && a.digest(&next) != now {
-				m.say(current.Name, "could not keep its %s as edited, since the spec is now stricter", a.name)
+				m.report(current.Name, "could not keep its %s as edited, since the spec is now stricter", a.name)
 			}
 		case edited:
-			m.say(current.Name, "keeps its edited %s, though the spec's changed too", a.name)
+			m.report(current.Name, "keeps its edited %s, though the spec's changed too", a.name)
 		default:
-			a.take(&next, fromSpec)
+			a.adopt(&next, fromSpec)
 		}
 	}
 	if next.Summary != "" {
-		if _, err := checked(next); err != nil {
-			m.say(current.Name, "could not keep its summary: %v", err)
+		if _, err := validated(next); err != nil {
+			m.report(current.Name, "could not keep its summary: %v", err)
 			next.Summary = ""
 		}
 	}

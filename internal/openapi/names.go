@@ -17,18 +17,18 @@ const (
 )
 
 var (
-	unfitForName     = regexp.MustCompile(`[^a-zA-Z0-9_.-]+`)
-	unfitForArgument = regexp.MustCompile(`[^\pL\pN_.-]+`)
-	comparisons      = strings.NewReplacer("<=", "_lte", ">=", "_gte", "<", "_lt", ">", "_gt")
-	// unfitForURL matches placeholders too, so that they can be passed over.
-	unfitForURL = regexp.MustCompile(`\{[^{}]*\}|[^\w.~!$&'()*+,;=:@/?%{}-]+`)
+	invalidInName     = regexp.MustCompile(`[^a-zA-Z0-9_.-]+`)
+	invalidInArgument = regexp.MustCompile(`[^\pL\pN_.-]+`)
+	comparisons       = strings.NewReplacer("<=", "_lte", ">=", "_gte", "<", "_lt", ">", "_gt")
+	// invalidInURL matches placeholders too, so that they can be passed over.
+	invalidInURL = regexp.MustCompile(`\{[^{}]*\}|[^\w.~!$&'()*+,;=:@/?%{}-]+`)
 )
 
-// nameAll names each operation after its operationId, or failing that its method and path. All that
-// share a name give it up alike, so that neither their order nor a filter decides who keeps it.
+// nameAll names each operation after its operationId, or failing that its method and path. Operations that
+// share a name are all renamed, so that no name depends on their order or on a filter.
 func nameAll(all []*operation) {
 	for _, op := range all {
-		op.name = cmp.Or(op.Get(extension).Get("name").Text(), fit(op.Get("operationId").Text()), op.pathName())
+		op.name = cmp.Or(op.Get(extension).Get("name").Text(), actionName(op.Get("operationId").Text()), op.pathName())
 	}
 	renameShared(all, (*operation).pathName)
 	renameShared(all, func(op *operation) string { return withDigest(op.name, op.key(), maxNameBytes) })
@@ -49,11 +49,11 @@ func renameShared(all []*operation, rename func(*operation) string) {
 }
 
 func (op *operation) pathName() string {
-	return fit(strings.ToLower(op.method) + " " + strings.ReplaceAll(op.path, "}", ""))
+	return actionName(strings.ToLower(op.method) + " " + strings.ReplaceAll(op.path, "}", ""))
 }
 
-func fit(text string) string {
-	name := strings.Trim(unfitForName.ReplaceAllString(text, "_"), "_.-")
+func actionName(text string) string {
+	name := strings.Trim(invalidInName.ReplaceAllString(text, "_"), "_.-")
 	if strings.HasPrefix(name, "sayso_") {
 		name = "api_" + name
 	}
@@ -63,7 +63,7 @@ func fit(text string) string {
 	return name
 }
 
-// withDigest ends a name with a digest of what sets it apart, within a length.
+// withDigest makes a name unique by adding a digest of the text "of", and cuts it to maxBytes.
 func withDigest(name, of string, maxBytes int) string {
 	suffix := "_" + digest(of)
 	return strings.ToValidUTF8(name[:min(len(name), maxBytes-len(suffix))], "") + suffix
@@ -75,7 +75,8 @@ func digest(text string) string {
 }
 
 // nameArguments gives each argument a name of its own that providers accept. Those whose name in
-// the API will do are served first, in their order; the others have their place put before theirs.
+// the API is acceptable keep it, in their order. Where a name is taken, the argument's place is put in
+// front of it, as in query_id.
 func nameArguments(arguments []*argument) {
 	taken := map[string]bool{}
 	for _, a := range arguments {
@@ -101,8 +102,8 @@ func nameArguments(arguments []*argument) {
 
 func argumentName(inAPI string) string {
 	name := inAPI
-	if unfitForArgument.MatchString(name) {
-		name = strings.Trim(unfitForArgument.ReplaceAllString(comparisons.Replace(name), "_"), "_")
+	if invalidInArgument.MatchString(name) {
+		name = strings.Trim(invalidInArgument.ReplaceAllString(comparisons.Replace(name), "_"), "_")
 	}
 	if len(name) > maxArgumentName {
 		return withDigest(name, inAPI, maxArgumentName)
@@ -110,10 +111,11 @@ func argumentName(inAPI string) string {
 	return cmp.Or(name, "value")
 }
 
-// escapePath spells a spec's path as a URL does. A fragment only tells two operations apart.
+// escapePath spells a spec's path as a URL does. It drops a fragment, which specs add only to tell two
+// operations apart.
 func escapePath(path string) string {
 	path, _, _ = strings.Cut(path, "#")
-	return unfitForURL.ReplaceAllStringFunc("/"+strings.TrimPrefix(path, "/"), func(match string) string {
+	return invalidInURL.ReplaceAllStringFunc("/"+strings.TrimPrefix(path, "/"), func(match string) string {
 		if match[0] == '{' {
 			return match
 		}

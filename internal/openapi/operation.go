@@ -22,10 +22,10 @@ type operation struct {
 	repeated bool
 }
 
-// key is what stays the same from one import to the next.
+// key identifies the operation from one import to the next, even if its name changes.
 func (op *operation) key() string { return op.method + " " + op.path }
 
-// operations lists all of them in the spec's order, and the paths that cannot be read.
+// operations lists every operation in the spec's order, and the paths that cannot be read.
 func (s *spec) operations() (all []*operation, unreadable []registry.Note) {
 	seen, servers := map[string]bool{}, map[string]int{}
 	for path, item := range s.root.Get("paths").Members() {
@@ -68,7 +68,9 @@ func (o Options) choose(all []*operation) ([]*operation, error) {
 		}
 	}
 	chosen := slices.DeleteFunc(slices.Clone(all), func(op *operation) bool {
-		return len(o.Tags) > 0 && !slices.ContainsFunc(o.Tags, op.tagged) || len(o.Paths) > 0 && !slices.ContainsFunc(o.Paths, op.under)
+		lacksTag := len(o.Tags) > 0 && !slices.ContainsFunc(o.Tags, op.tagged)
+		outsidePaths := len(o.Paths) > 0 && !slices.ContainsFunc(o.Paths, op.under)
+		return lacksTag || outsidePaths
 	})
 	if len(chosen) == 0 {
 		return nil, errNoMatch("No operation has both one of those tags and one of those paths. Give only tags, or only paths.")
@@ -82,7 +84,8 @@ func (op *operation) tagged(tag string) bool {
 
 func (op *operation) under(path string) bool {
 	rest, found := strings.CutPrefix(op.path, strings.TrimRight(escapePath(path), "/"))
-	return found && (rest == "" || strings.ContainsAny(rest[:1], "/.:?"))
+	endsAtBoundary := rest == "" || strings.ContainsAny(rest[:1], "/.:?")
+	return found && endsAtBoundary
 }
 
 func listTags(all []*operation) string {

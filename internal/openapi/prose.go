@@ -18,8 +18,8 @@ const ellipsis = "…"
 
 // markup is replaced in order. Only HTML's own tags count, so that <owner>/<repo> stays.
 var markup = []struct {
-	// sign is in any text that the pattern matches, and is far quicker to look for.
-	sign        string
+	// marker is in any text that the pattern matches, and is far quicker to look for.
+	marker      string
 	pattern     *regexp.Regexp
 	replacement string
 }{
@@ -49,7 +49,7 @@ func (s *spec) plain(description tree, maxBytes int) string {
 	}
 	text := shorten(strings.ReplaceAll(description.Text(), "\r\n", "\n"), 10*maxBytes)
 	for _, kind := range markup {
-		if strings.Contains(text, kind.sign) {
+		if strings.Contains(text, kind.marker) {
 			text = kind.pattern.ReplaceAllString(text, kind.replacement)
 		}
 	}

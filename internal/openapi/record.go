@@ -11,33 +11,33 @@ import (
 	"github.com/sayso-dev/sayso/risk"
 )
 
-// aspect is a part of an action that a merge takes or keeps as one.
+// aspect is a part of an action that a merge updates or keeps as a whole.
 type aspect struct {
 	name string
 	of   func(*registry.Action) any
-	// take gives an action the spec's version. For a policy it only ever tightens.
-	take   func(action, fromSpec *registry.Action)
+	// adopt gives an action the spec's version. For a policy it only ever tightens.
+	adopt  func(action, fromSpec *registry.Action)
 	policy bool
 }
 
 var aspects = []aspect{
 	{
 		name: "title", of: func(a *registry.Action) any { return []string{a.Title, a.Summary, a.ConfirmLabel} },
-		take: func(a, from *registry.Action) {
+		adopt: func(a, from *registry.Action) {
 			a.Title, a.Summary, a.ConfirmLabel = from.Title, from.Summary, from.ConfirmLabel
 		},
 	},
 	{
 		name: "description", of: func(a *registry.Action) any { return a.Description },
-		take: func(a, from *registry.Action) { a.Description = from.Description },
+		adopt: func(a, from *registry.Action) { a.Description = from.Description },
 	},
 	{
 		name: "parameters", of: func(a *registry.Action) any { return []any{a.Parameters, a.HTTP} },
-		take: func(a, from *registry.Action) { a.Parameters, a.HTTP = from.Parameters, from.HTTP },
+		adopt: func(a, from *registry.Action) { a.Parameters, a.HTTP = from.Parameters, from.HTTP },
 	},
 	{
 		name: "permissions", policy: true, of: func(a *registry.Action) any { return slices.Sorted(slices.Values(a.Permissions)) },
-		take: func(a, from *registry.Action) {
+		adopt: func(a, from *registry.Action) {
 			for _, permission := range from.Permissions {
 				if !slices.Contains(a.Permissions, permission) {
 					a.Permissions = append(slices.Clip(a.Permissions), permission)
@@ -50,7 +50,7 @@ var aspects = []aspect{
 		of: func(a *registry.Action) any {
 			return []any{a.Risk, a.RequireConfirmation, a.RequireUIConfirmation, a.Locked, a.Idempotent}
 		},
-		take: func(a, from *registry.Action) {
+		adopt: func(a, from *registry.Action) {
 			if from.Risk == risk.High || a.Risk == risk.Low {
 				a.Risk = from.Risk
 			}

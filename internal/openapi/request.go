@@ -15,7 +15,7 @@ var suppliedHeaders = []string{
 	"webhook-id", "webhook-signature", "webhook-timestamp",
 }
 
-// argument is one value that a request takes. Until nameArguments, only its As is set.
+// argument is one value that a request takes. Its Name is empty until nameArguments has run.
 type argument struct {
 	registry.Placement
 	required bool
@@ -36,7 +36,7 @@ func (s *spec) request(op *operation) (*registry.HTTP, []*argument, error) {
 		if slices.ContainsFunc(arguments, func(a *argument) bool { return a.As == name }) {
 			continue
 		}
-		// Specs do forget to declare one.
+		// Some specs forget to declare a path parameter, so start with a default.
 		a := &argument{Placement: registry.Placement{In: registry.InPath, As: name}}
 		if i := slices.IndexFunc(declared, func(p tree) bool { return placeOf(p) == "path" && p.Get("name").Text() == name }); i >= 0 {
 			a = s.argument(declared[i], registry.InPath)
@@ -51,7 +51,8 @@ func (s *spec) request(op *operation) (*registry.HTTP, []*argument, error) {
 				arguments = append(arguments, s.argument(parameter, registry.InQuery))
 			}
 		case "header", "cookie":
-			if isTrue(parameter.Get("required")) && (place == "cookie" || !slices.Contains(suppliedHeaders, strings.ToLower(name))) {
+			supplied := place == "header" && slices.Contains(suppliedHeaders, strings.ToLower(name))
+			if isTrue(parameter.Get("required")) && !supplied {
 				return nil, nil, fmt.Errorf("it requires the %s %s, which no argument may set", place, name)
 			}
 		case "path", "body", "formdata":
@@ -95,7 +96,7 @@ func (s *spec) argument(parameter tree, in registry.Place) *argument {
 		// In Swagger 2, a parameter is its own schema.
 		schemas: []tree{cmp.Or(parameter.Get("schema"), parameter)},
 	}
-	a.takeStyle(parameter)
+	a.readStyle(parameter)
 	for mediaType, content := range parameter.Get("content").Members() {
 		a.schemas = []tree{content.Get("schema")}
 		if strings.Contains(mediaType, "json") && in != registry.InPath {
@@ -110,11 +111,11 @@ func (s *spec) argument(parameter tree, in registry.Place) *argument {
 	return a
 }
 
-// takeStyle reads the style of a parameter or of a form's field, and leaves out what is the default.
-func (a *argument) takeStyle(part tree) {
+// readStyle reads the style of a parameter or of a form's field, and leaves out what is the default.
+func (a *argument) readStyle(part tree) {
 	style, explode := part.Get("style").Text(), part.Get("explode")
 	if style == "simple" && a.In != registry.InPath {
-		a.Explode = new(false) // Not allowed here, but written, and it means commas.
+		a.Explode = new(false) // OpenAPI forbids this style here, but specs use it to mean values with commas between them.
 		return
 	}
 	if style != "form" && style != "simple" {

@@ -82,15 +82,16 @@ func (c *converter) parameters(arguments []*argument) (object, error) {
 	return object{{"type", "object"}, {"required", required}, {"properties", properties}}, nil
 }
 
-// schema converts the schemas that apply to one value. applied is the shape of which they are an alternative.
+// schema converts the schemas that apply to one value. If they are an alternative of a oneOf or an
+// anyOf, applied is the shape that holds it.
 func (c *converter) schema(schemas []tree, level int, applied shape) (object, error) {
-	sh, err := c.gather(schemas, applied)
+	sh, err := c.shapeOf(schemas, applied)
 	if err != nil {
 		return nil, err
 	}
 	out := c.keywords(sh, level)
 	if description, _ := out.get("description").(string); level == 1 && applied == nil {
-		c.left += len(description) // No cut would save it, so it must not cost the others their depth.
+		c.left += len(description) // An argument's description is never cut, so it does not count against the budget.
 	}
 	if c.left -= out.size() + len(sh); c.left < 0 {
 		return nil, errOverBudget

@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-// The patterns are for a name in lower case, less all but its letters and digits.
+// The patterns match a name that is in lower case and has only letters and digits.
 var (
 	separators = regexp.MustCompile(`[^a-z0-9]+`)
 	secretName = regexp.MustCompile(`(pass(word|wd|code|phrase)|pwd|secret|(api|access|private|secret|signing)key|token|credentials?|` +
 		`cv[vc]2?|cardnumber|(security|recovery)code|^t?otp(code)?|^(new|old|current|card)?pin|^ssn)(confirm|confirmation)?$`)
-	// These tokens only mark a place in a list, or a request.
+	// These tokens are not secrets. They only mark a place in a list, or identify a request.
 	bookmarkName = regexp.MustCompile(`(page|paging|pagination|next|prev|previous|continuation|cursor|sync|scroll|idempotency)token$`)
 )
 

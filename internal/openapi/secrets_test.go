@@ -17,7 +17,7 @@ func TestWhatIsNamedAsASecretIsSensitive(t *testing.T) {
 		result := imported(t, withPaths(`/a: {post: {parameters: [{name: `+name+`, in: query, schema: {type: string}}],
 			requestBody: {content: {application/json: {schema: {properties: {has_password: {type: boolean}, user: {properties: {`+name+`: {type: string}}}}}}}}}}`))
 		parameters := string(result.Manifest.Actions[0].Parameters)
-		if got := strings.Count(parameters, `"sensitive":true`); secret && got != 2 || !secret && got != 0 {
+		if got := strings.Count(parameters, `"sensitive":true`); got != map[bool]int{true: 2, false: 0}[secret] {
 			t.Errorf("%s: %s", name, parameters)
 		}
 	}

@@ -9,11 +9,11 @@ import (
 const maxParts = 256
 
 // shape is every schema that applies to one value, with $ref and allOf followed. Where they
-// disagree, the first wins. That is never stricter than the spec, and the API has the last word.
+// disagree, the first wins. That is never stricter than the spec, and the API still checks the request itself.
 type shape []tree
 
-// gather makes the shape of some schemas, less the parts that are applied already.
-func (s *spec) gather(schemas []tree, applied shape) (shape, error) {
+// shapeOf makes the shape of some schemas, without the parts that are in applied already.
+func (s *spec) shapeOf(schemas []tree, applied shape) (shape, error) {
 	var all shape
 	for pending := slices.Clone(schemas); len(pending) > 0; {
 		schema := pending[0]
@@ -53,7 +53,7 @@ func (sh shape) types() (types []string) {
 	for _, item := range append(stated.Items(), stated) {
 		name := strings.ToLower(item.Text())
 		if item.Kind() == 'n' && item != stated {
-			name = "null" // Unquoted in YAML.
+			name = "null" // The type null was written without quotes in YAML.
 		}
 		if slices.Contains(jsonTypes, name) && !slices.Contains(types, name) {
 			types = append(types, name)
@@ -100,7 +100,7 @@ func (s *spec) fields(sh shape) (fields []field, required []string, err error) {
 	}
 	var writable []field
 	for _, f := range fields {
-		inner, err := s.gather(f.schemas, nil)
+		inner, err := s.shapeOf(f.schemas, nil)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -26,7 +26,8 @@ type spec struct {
 	// server is the base URL of most operations.
 	server string
 
-	// indexes spares each reference a search through thousands of components.
+	// indexes maps the keys of each part that a reference has passed through, so that no reference has to
+	// search thousands of components.
 	indexes map[tree]map[string]tree
 	prose   map[proseKey]string
 }
@@ -54,7 +55,7 @@ func errOutside(ref tree) error {
 	return faultAt(ref, "$ref %q is outside the spec, and Sayso reads nothing else: bundle the spec into one file", shorten(ref.Text(), 200))
 }
 
-// outsideReference finds a $ref to another file. Examples and extensions hold anything, and are passed over.
+// outsideReference finds a $ref to another file. It skips examples and extensions, which may hold anything.
 func outsideReference(part tree) tree {
 	for key, value := range part.Members() {
 		if key == "$ref" && value.Kind() == '"' && !strings.HasPrefix(value.Text(), "#") {

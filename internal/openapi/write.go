@@ -48,7 +48,8 @@ func WriteYAML(manifest *registry.Manifest) ([]byte, error) {
 			err = errors.Join(err, encode(&out, &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{yamlText(key), yamlOf(value)}}))
 			continue
 		}
-		// One at a time, for a blank line between them, and since the encoder holds all that it has written.
+		// The actions are encoded one at a time. That puts a blank line between them, and saves memory, since
+		// an encoder keeps all that it has written.
 		out.WriteString("actions:")
 		for _, action := range value.Items() {
 			out.WriteString("\n")

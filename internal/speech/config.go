@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/sayso-dev/sayso/internal/model"
@@ -27,12 +28,13 @@ type Endpoint struct {
 	Client *http.Client
 }
 
-// Apart reports whether the endpoint has a provider of its own.
-func (e Endpoint) Apart() bool { return e.URL != "" || e.Key != "" }
+// HasProvider reports whether the endpoint has a provider of its own.
+func (e Endpoint) HasProvider() bool { return e.URL != "" || e.Key != "" }
 
-// or takes another's URL and key together, so a key only ever goes to the URL that it was set beside.
+// or returns e, or else e's model at the other endpoint's provider. It takes the URL and the key together,
+// so that a key is only ever sent to the URL that it was set with.
 func (e Endpoint) or(other Endpoint) Endpoint {
-	if e.Apart() {
+	if e.HasProvider() {
 		return e
 	}
 	other.Model = e.Model
@@ -47,8 +49,9 @@ type Config struct {
 	API string
 }
 
-// Beside fills in the providers that are not set apart: speech uses the model's, and transcription that of speech.
-func (c Config) Beside(model Endpoint) Config {
+// WithDefaultProvider fills in the providers that are not set. Speech defaults to the language model's provider, and
+// transcription defaults to the provider of speech.
+func (c Config) WithDefaultProvider(model Endpoint) Config {
 	c.Speak = c.Speak.or(model)
 	c.Transcribe = c.Transcribe.or(c.Speak)
 	return c
@@ -62,23 +65,24 @@ type Providers struct {
 
 // New checks config and returns its providers. It makes no request.
 func New(config Config) (providers Providers, err error) {
-	hears, err := newProvider(config.Transcribe, DefaultTranscribeModel)
+	transcriber, err := newProvider(config.Transcribe, DefaultTranscribeModel)
 	if err != nil {
 		return Providers{}, fmt.Errorf("transcription: %w", err)
 	}
-	speaks, err := newProvider(config.Speak, DefaultSpeechModel)
+	synthesiser, err := newProvider(config.Speak, DefaultSpeechModel)
 	if err != nil {
 		return Providers{}, fmt.Errorf("speech: %w", err)
 	}
 	if config.API != "" && config.API != "realtime" && config.API != "speech" {
 		return Providers{}, fmt.Errorf(`the speech API is %q, and must be "realtime" or "speech"`, config.API)
 	}
-	if hears != nil {
-		providers.Transcriber = &Transcriber{*hears}
+	if transcriber != nil {
+		providers.Transcriber = &Transcriber{*transcriber}
 	}
-	if speaks != nil {
-		speaker := &Speaker{provider: *speaks, voice: config.Voice, realtime: config.API == "realtime" || config.API == "" && speaks.atOpenAI}
-		if speaks.atOpenAI {
+	if synthesiser != nil {
+		realtimeByDefault := config.API == "" && synthesiser.atOpenAI
+		speaker := &Speaker{provider: *synthesiser, voice: config.Voice, realtime: config.API == "realtime" || realtimeByDefault}
+		if synthesiser.atOpenAI {
 			speaker.voice = cmp.Or(speaker.voice, DefaultVoice)
 		}
 		providers.Speaker = speaker
@@ -86,10 +90,10 @@ func New(config Config) (providers Providers, err error) {
 	return providers, nil
 }
 
-// newProvider returns nil where there is no model to ask.
+// newProvider checks an endpoint. It returns nil if the endpoint names no model and has no default.
 func newProvider(e Endpoint, openAIModel string) (*provider, error) {
 	base, err := url.Parse(cmp.Or(strings.TrimSpace(e.URL), model.DefaultURL))
-	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" {
+	if err != nil || base.Hostname() == "" || !slices.Contains([]string{"http", "https"}, base.Scheme) {
 		return nil, errors.New("the URL must be an http or https one, such as http://localhost:8000/v1")
 	}
 	p := &provider{

@@ -59,7 +59,8 @@ func (p *provider) post(ctx context.Context, path, contentType string, body []by
 	return nil, p.refusal(fmt.Sprintf("/%s answered %d", path, response.StatusCode), gjson.GetBytes(answer, "error.message").Str)
 }
 
-// refusal quotes only a provider's message, as some repeat the whole request, audio and all, beside it.
+// refusal returns an error that quotes only the provider's message. The rest of its answer is left out,
+// because some providers repeat the whole request there, including the audio.
 func (p *provider) refusal(what, message string) error {
 	if p.key != "" {
 		message = strings.ReplaceAll(message, p.key, "[key]")

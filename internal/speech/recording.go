@@ -21,7 +21,8 @@ type Recording struct {
 	format string
 }
 
-// ReadRecording goes by the bytes alone. It measures the sound that is there, as recorders that write while they listen state no length.
+// ReadRecording finds a recording's format and length from its bytes. It measures the sound itself,
+// because a recorder that writes while it listens puts no length in the header.
 func ReadRecording(data []byte) (*Recording, error) {
 	var format string
 	var seconds float64
@@ -126,14 +127,15 @@ func oggRate(first []byte) float64 {
 	}
 }
 
-// The elements of WebM that bear on time.
+// These are the ids of the WebM elements that a recording's length depends on.
 const (
 	webmSegment, webmInfo, webmCluster, webmBlockGroup = 0x18538067, 0x1549a966, 0x1f43b675, 0xa0
 	webmTimeScale, webmClusterTime                     = 0x2ad7b1, 0xe7
 	webmSimpleBlock, webmBlock                         = 0xa3, 0xa1
 )
 
-// webmSeconds is the time from the first block to the last. It steps into elements without regard to their sizes, which MediaRecorder leaves unknown.
+// webmSeconds returns the time from the first block to the last. It ignores the sizes of the elements
+// that hold others, because MediaRecorder leaves those unknown.
 func webmSeconds(data []byte) (float64, bool) {
 	scale, cluster, first, last := 1e6, 0.0, math.Inf(1), math.Inf(-1)
 	for len(data) > 0 {

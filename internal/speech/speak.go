@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	// sayTimeLimit is for one part, of a sentence at most.
+	// sayTimeLimit bounds the time to speak one part, which is a sentence at most.
 	sayTimeLimit = 20 * time.Second
 	// maxPartBytes is well over a minute of sound.
 	maxPartBytes = 8 << 20
 	chunkBytes   = 32 << 10
-	// openAIRate is that of Realtime's sound, and of any that comes with no header.
+	// openAIRate is the sample rate of Realtime's sound, and of any sound that comes with no header.
 	openAIRate = 24_000
 )
 
@@ -68,7 +68,7 @@ func (r *Reading) Say(ctx context.Context, text string, exact bool, play func(So
 	}
 }
 
-// say asks for WAV, since bare PCM does not tell its rate and open voices differ in it.
+// say asks for WAV, because bare PCM does not state its sample rate, and open voices use different rates.
 func (s *Speaker) say(ctx context.Context, text string, play func(Sound)) error {
 	body, err := json.Marshal(struct {
 		Model  string `json:"model"`

@@ -50,7 +50,11 @@ func TestARecordingIsMeasuredFromItsBytes(t *testing.T) {
 			continue
 		}
 		for cut := range 1000 {
-			if part, err := speech.ReadRecording(c.data[:cut]); err == nil && (part.Length < 0 || part.Length > recording.Length) {
+			part, err := speech.ReadRecording(c.data[:cut])
+			if err != nil {
+				continue
+			}
+			if part.Length < 0 || part.Length > recording.Length {
 				t.Errorf("%s cut at %d: got %v", name, cut, part.Length)
 			}
 		}
@@ -79,17 +83,24 @@ func TestOnlyOpenAIHasVoiceWithNoModelNamed(t *testing.T) {
 		"no key":            {config: speech.Config{Speak: speech.Endpoint{Model: "m"}}, problem: "set a key"},
 		"no URL":            {config: speech.Config{Speak: speech.Endpoint{URL: "localhost:1"}}, problem: "http or https"},
 	} {
-		got, err := speech.New(c.config.Beside(c.model))
-		if (err != nil) != (c.problem != "") || err != nil && !strings.Contains(err.Error(), c.problem) ||
-			(got.Transcriber != nil) != c.hears || (got.Speaker != nil) != c.speaks {
+		got, err := speech.New(c.config.WithDefaultProvider(c.model))
+		if !names(err, c.problem) || (got.Transcriber != nil) != c.hears || (got.Speaker != nil) != c.speaks {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
 }
 
+// names reports whether err holds the problem, or is nil where no problem is expected.
+func names(err error, problem string) bool {
+	if problem == "" {
+		return err == nil
+	}
+	return err != nil && strings.Contains(err.Error(), problem)
+}
+
 func begin(t *testing.T, config speech.Config) *speech.Reading {
 	t.Helper()
-	providers, err := speech.New(config.Beside(speech.Endpoint{}))
+	providers, err := speech.New(config.WithDefaultProvider(speech.Endpoint{}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -129,7 +140,11 @@ func TestRealtimeReadsACardExactlyOrNotAtAll(t *testing.T) {
 			provider.Script(speechtest.Voicing{Reworded: text})
 		}
 		pcm, err := say(t.Context(), reading, card, c.exact)
-		if !bytes.Equal(pcm, speechtest.Sound(c.want)) || c.want == "" && !errors.Is(err, speech.ErrReworded) || c.want != "" && err != nil {
+		var wantErr error
+		if c.want == "" {
+			wantErr = speech.ErrReworded
+		}
+		if !bytes.Equal(pcm, speechtest.Sound(c.want)) || !errors.Is(err, wantErr) {
 			t.Errorf("%q: got %q, %v", c.says, pcm, err)
 		}
 	}
@@ -182,7 +197,11 @@ func TestOnlySoundIsPlayedAndErrorsHoldNoKey(t *testing.T) {
 		}))
 		t.Cleanup(server.Close)
 		pcm, err := say(t.Context(), begin(t, speech.Config{Speak: speech.Endpoint{URL: server.URL, Key: "secret-key", Model: "m"}}), "Hi.", false)
-		if c.problem == "" && (err != nil || string(pcm) != c.body) || c.problem != "" && (err == nil || pcm != nil || !strings.Contains(err.Error(), c.problem)) {
+		wantSound := c.body
+		if c.problem != "" {
+			wantSound = ""
+		}
+		if !names(err, c.problem) || string(pcm) != wantSound {
 			t.Errorf("%s: got %q, %v", c.contentType, pcm, err)
 		}
 	}

@@ -24,7 +24,8 @@ type writer struct {
 func (w *writer) refType(s schema, at place) string {
 	ref := read[string](s["$ref"])
 	// TypeScript lets an alias name itself only inside an object or an array.
-	if w.resolve(ref) == nil || at.alias != "" && w.leadsTo(s, at.alias, map[string]bool{}) {
+	namesItself := at.alias != "" && w.leadsTo(s, at.alias, map[string]bool{})
+	if w.resolve(ref) == nil || namesItself {
 		return unknown
 	}
 	if w.names[ref] == "" {

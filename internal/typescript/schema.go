@@ -12,7 +12,7 @@ import (
 
 const unknown = "unknown"
 
-// schema is the keywords of a JSON Schema. Those of a boolean schema are none.
+// schema is the keywords of a JSON Schema. A boolean schema has none.
 type schema map[string]jsontext.Value
 
 func (s schema) list(keyword string) []jsontext.Value { return read[[]jsontext.Value](s[keyword]) }
@@ -59,9 +59,10 @@ func (w *writer) ownType(s schema, at place) string {
 		return union(types)
 	}
 	names := read[[]string](s["type"])
+	describesObject := s["properties"] != nil || s["required"] != nil
 	if s["type"].Kind() == '"' {
 		names = []string{read[string](s["type"])}
-	} else if names == nil && (s["properties"] != nil || s["required"] != nil) {
+	} else if names == nil && describesObject {
 		names = []string{"object"}
 	}
 	for _, name := range names {
@@ -107,10 +108,12 @@ func (w *writer) objectType(s schema, at place) string {
 	if extras == nil {
 		extras = s["unevaluatedProperties"]
 	}
+	statedOpen := extras != nil && extras.Kind() != 'f'
+	freeForm := extras == nil && len(marks) == 0 && !at.closed
 	switch {
 	case len(marks) == 0 && !patterned && extras.Kind() == '{':
 		members.WriteString(inner.indent + "[name: string]: " + w.typeOf(extras, inner) + ";\n")
-	case patterned || extras != nil && extras.Kind() != 'f' || extras == nil && len(marks) == 0 && !at.closed:
+	case patterned || statedOpen || freeForm:
 		members.WriteString(inner.indent + "[name: string]: unknown;\n")
 	case len(marks) == 0:
 		return "Record<never, never>"

@@ -49,9 +49,10 @@ type Action struct {
 	Locked bool
 	// Level is the least that a user needs, where there are assistants. It is LevelOwner when left out.
 	Level *Level
-	// Delegable lets a person give standing authority for the action. It implies RequireConfirmation.
+	// Delegable lets a person allow the action in advance, within limits that they set.
+	// It implies RequireConfirmation.
 	Delegable bool
-	// Brief has the result in the daily brief. The action must be Low, unconfirmed and need no arguments.
+	// Brief puts the action's result in the daily brief. The action must be Low, unconfirmed and need no arguments.
 	Brief bool
 	// Refine adds to the inferred schema what Go types cannot say, such as an enum or a minimum.
 	Refine func(*Schema)

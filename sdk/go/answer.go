@@ -60,7 +60,7 @@ func newAnswer(log *slog.Logger, result any, err error) Answer {
 		if body, err = encode(success(log, result)); err == nil {
 			return Answer{Status: http.StatusOK, Body: body}
 		}
-		// Not wrapped: the action has run, so nothing in this error may pass for a Refusal.
+		// The cause is not wrapped. It might hold a Refusal, which would promise that nothing was done.
 		err = errors.New("the action ran, but its result is not JSON: " + err.Error())
 	}
 	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal != nil {
@@ -70,7 +70,7 @@ func newAnswer(log *slog.Logger, result any, err error) Answer {
 	return errorAnswer(http.StatusInternalServerError, "internal_error", "The backend hit an error. Its log has the cause.")
 }
 
-// success leaves out an undo that is malformed, since the call has succeeded all the same.
+// success returns the body for a result. It leaves out an undo that is malformed, since the call has still succeeded.
 func success(log *slog.Logger, result any) delivery.Success[any] {
 	undoable, ok := result.(Undoable)
 	if !ok {

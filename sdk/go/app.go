@@ -43,7 +43,7 @@ func New(config Config, actions ...Declaration) (*App, error) {
 	return app, nil
 }
 
-// declare takes the actions through the same parser as a publish, so that what starts also publishes.
+// declare checks the actions with the same parser as a publish does, so that a program that starts can also publish.
 func (a *App) declare(declarations []Declaration) error {
 	manifest := registry.Manifest{Setup: a.config.setup()}
 	var problems []error
@@ -72,7 +72,7 @@ func (a *App) declare(declarations []Declaration) error {
 	return nil
 }
 
-// withoutLines drops the line from each problem, since it is of a manifest that nobody wrote.
+// withoutLines drops the line number from each problem, since it refers to generated JSON that nobody has seen.
 func withoutLines(err error) error {
 	problems, _ := errors.AsType[registry.Problems](err)
 	for i := range problems {

@@ -30,7 +30,7 @@ type Config struct {
 	// Memory lets assistants remember things for each user.
 	Memory bool
 	// RoutineUser turns routines on. Before each run it finds the user as they are now, and the App mints
-	// their token. It returns nil if they have left or may not have routines; after an error Sayso asks again.
+	// their token. It returns nil if they have left or may not have routines. After an error, Sayso asks again.
 	RoutineUser func(context.Context, TokenRequest) (*User, error)
 
 	// SigningSecrets verify that a call comes from Sayso. Any one will do, so that they can be rotated.

@@ -31,7 +31,8 @@ type Field = delivery.Field
 // one call, and a Refusal from it goes to the model with no card.
 //
 // The handler gets the preview that the person approved, and should refuse if that no longer holds.
-// It is nil when the call had no card, which cannot be if the action is Locked, needs confirming and is not Delegable.
+// The preview is nil when the call had no card. That cannot happen to an action that is Locked, needs
+// confirming and is not Delegable.
 func Previewed[Args, Data, Result any](
 	action Action,
 	preview func(ctx context.Context, call *Call, args Args) (Preview[Data], error),

@@ -14,7 +14,7 @@ type TokenRequest = delivery.TokenRequest
 
 var errNoRoutines = refuse(http.StatusNotFound, "no_routines", "The backend gives no tokens for routines. Its registry may need publishing again.")
 
-// routineToken looks the user up anew each time, so its answer is never stored.
+// routineToken answers a token request. The answer is never stored, so that the user is looked up again each time.
 func (a *App) routineToken(ctx context.Context, request TokenRequest) (any, error) {
 	if a.config.RoutineUser == nil {
 		return nil, errNoRoutines

@@ -34,7 +34,7 @@ func (s *MemoryStore) Claim(_ context.Context, id string, keep time.Duration) (c
 
 // Save implements AnswerStore.
 func (s *MemoryStore) Save(_ context.Context, id string, answer Answer) error {
-	// A claim that has lapsed stays gone, since nothing would remove it again.
+	// If the claim has expired, the answer is not stored, since no timer is left that would remove it.
 	s.answers.CompareAndSwap(id, (*Answer)(nil), &answer)
 	return nil
 }

@@ -18,8 +18,8 @@ func (a *App) Token(user User) (string, error) {
 	if a.minter == nil {
 		return "", errCannotMint
 	}
-	if level := user.Level; level != nil && (*level < LevelNone || *level > LevelSelf) {
-		return "", fmt.Errorf("sayso: the user's level is %d, but must be from 0 to 100", *level)
+	if level := *cmp.Or(user.Level, new(LevelNone)); level < LevelNone || level > LevelSelf {
+		return "", fmt.Errorf("sayso: the user's level is %d, but must be from 0 to 100", level)
 	}
 	return a.minter.Mint(user, time.Now())
 }
@@ -59,7 +59,7 @@ func (a *App) tokenAnswer(user *User, err error) (Answer, error) {
 	return Answer{Status: http.StatusOK, Body: body}, err
 }
 
-// newMinter returns nil when the app only verifies. The verifier has passed the other keys.
+// newMinter returns nil when the app only verifies tokens. It relies on NewVerifier to have checked the other keys.
 func newMinter(config Config, verifier *Verifier) (*identity.Minter, error) {
 	switch {
 	case config.PrivateKeyPEM == "" && config.asymmetric(), config.Claims != Claims{}:

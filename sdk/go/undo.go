@@ -25,7 +25,7 @@ type Undoable struct {
 	undo   Undo
 }
 
-// WithUndo has a result show an Undo button. The model gets the result alone.
+// WithUndo adds an Undo button to a result. The model gets only the result.
 func WithUndo(result any, undo Undo) Undoable { return Undoable{result, undo} }
 
 func (u Undo) encode() (jsontext.Value, error) {

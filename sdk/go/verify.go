@@ -16,7 +16,8 @@ import (
 
 const (
 	maxCallBytes = 4 << 20
-	// A call's acceptedAt may lie this far back, or as far ahead as a signature's timestamp.
+	// A call's acceptedAt may be up to maxCallAge in the past, or maxCallLead in the future. The second is
+	// the clock skew that a signature's timestamp is allowed.
 	maxCallAge  = 10 * time.Minute
 	maxCallLead = 5 * time.Minute
 )
@@ -129,7 +130,7 @@ func (v *Verifier) accept(ctx context.Context, sent *delivery.Message) (*Call, e
 	if age := time.Since(sent.AcceptedAt); age > maxCallAge || age < -maxCallLead {
 		return nil, errStale
 	}
-	// As of acceptedAt, so that a token of 60 s can outlast a slow model.
+	// The token is checked as of acceptedAt, so that a short-lived one does not expire while a slow model replies.
 	user, err := v.tokens.Verify(ctx, sent.UserToken, sent.AcceptedAt)
 	if refusal, ok := errors.AsType[*identity.Refusal](err); ok && refusal.Code != identity.CodeKeysUnavailable {
 		return nil, refuse(http.StatusUnauthorized, refusal.Code, "%s", refusal.Detail)

@@ -140,7 +140,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, out stream) {
 	if reply.Hold != nil || reply.Drop {
 		_ = http.NewResponseController(w).Flush()
 	}
-	if reply.Hold != nil && !s.hold(r, reply) || reply.Drop {
+	cancelled := reply.Hold != nil && !s.hold(r, reply)
+	if cancelled || reply.Drop {
 		panic(http.ErrAbortHandler)
 	}
 	say(reply.Then)

@@ -36,7 +36,8 @@ func fuzzStream(f *testing.F, api string) {
 			var shown strings.Builder
 			m, _ := fake(t, compatible(api), answer{body: stream, trickle: trickle})
 			reply, err := m.Reply(t.Context(), hello, func(delta string) { shown.WriteString(delta) })
-			if _, isOurs := errors.AsType[*model.Error](err); err != nil && (!isOurs || len(reply.Calls) > 0) {
+			_, isOurs := errors.AsType[*model.Error](err)
+			if failedCleanly := isOurs && len(reply.Calls) == 0; err != nil && !failedCleanly {
 				t.Fatalf("failed with %v, and the calls %v", err, reply.Calls)
 			}
 			if shown.String() != reply.Text || !utf8.ValidString(reply.Text) {
