@@ -1,5 +1,5 @@
-// Package dashboard is the web pages on which people run their apps. It shows and asks; every rule
-// is in the packages that it calls.
+// Package dashboard serves the web pages on which people run their apps. It only renders pages and reads forms.
+// Every rule is in the packages that it calls.
 package dashboard
 
 import (

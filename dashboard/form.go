@@ -16,7 +16,7 @@ var (
 	style    = ui.NewAsset("pages.css", pagesCSS)
 )
 
-// show answers with a page. With a refusal, the page says why and keeps what was typed.
+// show renders a page. If refusal is not nil, the page shows the reason and keeps what was typed.
 func show(r *ui.Request, title string, refusal error, content func(problem string) templ.Component) error {
 	problem, status, ok := ui.Refusal(refusal)
 	if refusal != nil && !ok {

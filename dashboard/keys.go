@@ -27,7 +27,7 @@ func rotateKey(r *ui.Request) error {
 	if err != nil {
 		return fault.New(fault.Invalid, "overlap_invalid", "Choose how long the old key goes on working.")
 	}
-	// Reloading the page that shows the new key sends the form again, which would end the key that is in use.
+	// Reloading the page that shows a new key posts the form again. Without this check, that would replace the new key too.
 	for _, key := range r.App.Keys(r.Now()) {
 		if key.Kind == kind && keyStamp(key) != field(r, "replaces") {
 			return fault.New(fault.Conflict, "key_changed", "This key was rotated since the page was loaded, so it was left as it is. Open Keys again.")

@@ -49,7 +49,7 @@ func redeemLink(r *ui.Request) error {
 	return r.Done("You are signed in.", "/")
 }
 
-// signInAndAccept is for an invited person who has an account, which only its password opens.
+// signInAndAccept is for an invited person who already has an account. The invitation alone does not sign them in.
 func signInAndAccept(r *ui.Request) error {
 	cookie, err := r.Accounts.SignIn(r.Context(), loginOf(r))
 	if err != nil {

@@ -1,4 +1,4 @@
-// A link keeps its token in the fragment, out of every request line. This hands it over in a form.
+// A link has its token in the fragment, which the browser never sends. This script posts the token in a form.
 function open() {
   const form = document.getElementById("link");
   if (location.hash.length < 2) return;

@@ -33,7 +33,7 @@ func routeUserData(router *ui.Router) {
 func readWebhook(r *ui.Request, draft *apps.Draft) { draft.WebhookURL = field(r, "webhookUrl") }
 
 func readRetention(r *ui.Request, draft *apps.Draft) {
-	// What is no number is refused as a negative one is.
+	// Text that is not a number becomes -1, which validation then refuses.
 	days := func(name string) int {
 		if number, err := strconv.Atoi(field(r, name)); err == nil {
 			return number
@@ -43,7 +43,7 @@ func readRetention(r *ui.Request, draft *apps.Draft) {
 	draft.ThreadDays, draft.AuditDays = days("threadDays"), days("auditDays")
 }
 
-// loaded is a part of a settings page that needs more than the settings.
+// loaded returns a component that loads its data when it is rendered, for a panel that shows more than the app's settings.
 func loaded[T any](r *ui.Request, load func(context.Context) (T, error), view func(T) templ.Component) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		value, err := load(r.Context())

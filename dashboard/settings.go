@@ -72,7 +72,7 @@ func readModel(r *ui.Request, draft *apps.Draft) {
 }
 
 func readBudgets(r *ui.Request, draft *apps.Draft) {
-	// What is no number is refused as a negative one is.
+	// Text that is not a number becomes -1, which validation then refuses.
 	tokens := func(name string) int64 {
 		if number, err := strconv.ParseInt(field(r, name), 10, 64); err == nil {
 			return number

@@ -1,4 +1,5 @@
--- Each query reads a stretch of one index: the sub's if one is given, else the action's, else the app's. Only that branch runs.
+-- Each query has one branch for each index, and only one branch runs: that for the sub if one is given, else that
+-- for the action, else that for the app.
 
 -- name: OversightGrants :many
 SELECT g.id, g.org, g.sub, g.kind, g.action, g.terms, g.uses, g.total::text AS total, g.created_at, g.expires_at,
@@ -29,7 +30,7 @@ SELECT r.* FROM (
 ) r ORDER BY r.expires_at DESC, r.id DESC;
 
 -- name: OversightActivity :many
--- OFFSET 0 keeps each look-up on the key that it names.
+-- OFFSET 0 keeps the planner from turning a subquery into a join, so each stays a look-up by its own key.
 SELECT a.call_id, a.org, a.sub, a.thread, a.action, a.summary, a.status, a.grant_id, a.provenance, a.at,
        EXISTS (SELECT FROM activity undo WHERE undo.undoes = a.call_id AND undo.undoes <> '' AND undo.status <> 'failed' OFFSET 0) AS undone,
        coalesce((SELECT kind FROM grants WHERE grants.id = a.grant_id), '')::text AS grant_kind,

@@ -1,4 +1,4 @@
--- Each deletes one batch of an app's rows from before a moment, and passes over rows that are being written.
+-- Each query deletes one batch of an app's rows that are older than a given time. It skips rows that are locked.
 
 -- name: RetentionThreads :execrows
 DELETE FROM threads WHERE id = ANY(ARRAY(

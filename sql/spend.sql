@@ -7,7 +7,8 @@ FROM (SELECT '' AS org, '' AS sub, @shard::integer AS shard
 ON CONFLICT (app_id, day, org, sub, shard) DO UPDATE SET tokens = spend.tokens + excluded.tokens;
 
 -- name: SpendRequireBudget :exec
--- Fails if a budget is spent, provided, if a stamp is given, that the thread has it. A budget of 0 is no limit.
+-- Aborts the transaction if a budget is spent. A budget of 0 is no limit. If a stamp is given, the check applies
+-- only while the thread still has that stamp.
 SELECT require(payer.budget > (SELECT coalesce(sum(spend.tokens), 0) FROM spend
                                WHERE spend.app_id = @app_id AND spend.day = @day AND spend.org = payer.org AND spend.sub = payer.sub),
                'over_budget')

@@ -1,6 +1,6 @@
 -- name: UserListThreads :many
--- A user's own threads, and their org's shared ones in which their sub, as a JSON string, occurs at all.
--- It is sought as text, because Postgres's json operators fail on a document that holds a NUL.
+-- Lists a user's own threads, and the shared threads of their org in which their sub occurs as a JSON string. The
+-- sub is searched for as text, because Postgres's JSON operators fail on a document that holds a NUL.
 SELECT t.id, t.key, (t.sub = '')::boolean AS shared, (t.run <> 0)::boolean AS running FROM threads t
 WHERE t.app_id = @app_id AND t.org = @org AND t.tried_by = '' AND t.sub IN (@sub::text, '')
   AND (t.sub <> ''
@@ -26,7 +26,8 @@ UPDATE messages SET body = @body WHERE messages.thread_id = @thread_id AND messa
 UPDATE threads SET stamp = @stamp, state = @state, title = CASE WHEN @retitle::boolean THEN @title::text ELSE title END WHERE id = @id;
 
 -- name: UserListAudit :many
--- A page of the events that a user caused, oldest first. The types left out are those whose actor runs the app.
+-- Lists a page of the events that a user caused, oldest first. It leaves out the types whose actor is someone who
+-- runs the app, since their name could be the same as a user's sub.
 SELECT * FROM audit
 WHERE actor = @sub AND app_id = @app_id AND (at, id) > (@after::timestamptz, @after_id::bigint) AND org = @org
   AND type NOT IN ('publish', 'override', 'app', 'read', 'resolution', 'trial')
@@ -43,7 +44,8 @@ WHERE audit.app_id = @app_id AND audit.id = ANY(ARRAY(
   AND audit.id <> ALL(@ids::bigint[]);
 
 -- name: UserRewriteAudit :exec
--- A thread's id is a hash of its user, so unless the thread lives on it is hashed again, with a salt that is not kept.
+-- A thread's id is a hash of its user, and so could identify them. Unless the thread still exists, the id is
+-- hashed again with a salt that is then thrown away.
 WITH terms AS (DELETE FROM audit_terms t WHERE t.id = @id AND t.term <> audit_term(@app_id, @kept_term::text)),
      lives AS (SELECT FROM audit a JOIN threads t ON t.id = a.conversation WHERE a.app_id = @app_id AND a.id = @id)
 UPDATE audit SET actor = @actor, detail = @detail,
@@ -60,5 +62,5 @@ WHERE conversation = @conversation AND app_id = @app_id AND type = 'read';
 UPDATE audit SET detail = '{}' WHERE status = 'user_exported' AND app_id = @app_id AND org = @org AND detail::text = @detail::text;
 
 -- name: UserForgetFailures :exec
--- The last failure of a model or a backend may quote anybody.
+-- The last error of a model or a backend may quote any user, so it is deleted whoever is erased.
 DELETE FROM signals WHERE app_id = @app_id AND NOT passed AND name IN ('model', 'call');

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Backend takes every call on trust, so that a test sees all that the gate lets through.
+// Backend is a mock backend that checks nothing, so that a test sees every call that the gate lets through.
 type Backend struct {
 	URL string
 	// Release lets held deliveries be answered.
@@ -70,7 +70,7 @@ func Answer(status int, body string) http.HandlerFunc {
 	}
 }
 
-// Script queues answers, one a delivery. With none queued a call succeeds.
+// Script queues answers, one for each delivery. When none is queued, a call succeeds.
 func (b *Backend) Script(answers ...http.HandlerFunc) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -10,7 +10,7 @@ import (
 // Input is part of an AG-UI input.
 type Input = map[string]any
 
-// Chat is one user's page, with one thread open. It keeps no history, and sends only what is new.
+// Chat plays one user's page, with one thread open. It keeps no history, so each input holds only what is new.
 type Chat struct {
 	Node   *Node
 	User   identity.User
@@ -90,7 +90,7 @@ func Resolve(card *Card, payload any) Input {
 	return Input{"resume": []Input{{"interruptId": card.ID, "status": "resolved", "payload": payload}}}
 }
 
-// About names the card that words answer. Alone, it declines.
+// About says which card the words of an input reply to. Sent with no words, it declines that card.
 func About(card *Card) Input {
 	return Input{"resume": []Input{{"interruptId": card.ID, "status": "cancelled"}}}
 }

@@ -14,11 +14,11 @@ import (
 const FullManifest = "memory: true\nroutines: true" + Manifest +
 	"  - {name: email, risk: medium, delegable: true, parameters: {properties: {to: {type: string}}}}\n"
 
-// CountTurns is an option that makes an install keep rates, under a limit that no test reaches.
+// CountTurns is an option that sets a rate limit which no test reaches, so that the rates table gets rows.
 func CountTurns(config *node.Config) { config.TurnsPerMinute = 1000 }
 
-// Fill has a user leave every kind of trace that a user can, with mark in all that they say and do.
-// It needs FullManifest, and leaves the card that it returns open.
+// Fill makes the user use every feature that stores something about them, with mark in everything that they say
+// and do. It needs FullManifest. The card that it returns is left open.
 func (c *Chat) Fill(mark string) *Card {
 	in := c.install
 	in.t.Helper()
@@ -44,7 +44,7 @@ func (c *Chat) Fill(mark string) *Card {
 	return propose("refund_order", `{"orderId":"MARK","amount":42.1}`).MustCard()
 }
 
-// Rows returns each of Sayso's tables as sorted lines of text, with none for an empty one.
+// Rows returns the content of each of Sayso's tables, as one sorted line of text for each row.
 func (n *Node) Rows() map[string]string {
 	t := n.t
 	t.Helper()

@@ -21,7 +21,7 @@ type Response struct {
 	t testing.TB
 }
 
-// Do sends a request. A body that is not a string is sent as JSON. Headers are names and values by turns.
+// Do sends a request. A body that is not a string is sent as JSON. Headers are given as name, value, name, value.
 func (n *Node) Do(method, path, bearer string, body any, headers ...string) *Response {
 	n.t.Helper()
 	return Read(n.t, n.open(method, path, bearer, body, headers...)) //nolint:bodyclose // Read closes it.

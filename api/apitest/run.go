@@ -23,7 +23,7 @@ type Run struct {
 	Text string
 	// Calls names each tool call, and Results holds the content of each result.
 	Calls, Results []string
-	// Snapshot is the last one.
+	// Snapshot is the last snapshot of messages that arrived.
 	Snapshot []agui.Message
 	// Outcome is the type of the outcome, or the code of the error.
 	Outcome string
@@ -38,7 +38,7 @@ type Run struct {
 	lines *bufio.Reader
 }
 
-// Card is an interrupt.
+// Card is a confirmation card, which AG-UI sends as an interrupt.
 type Card struct {
 	ID       string `json:"id"`
 	Metadata struct {

@@ -24,7 +24,7 @@ func (c *backupCommand) Run(ctx context.Context) error {
 	}
 	var manifest backup.Manifest
 	err := c.withDatabase(ctx, func(url string) error {
-		return writeWhole(c.File, func(file *os.File) (err error) {
+		return writeAtomically(c.File, func(file *os.File) (err error) {
 			manifest, err = backup.Write(ctx, url, file)
 			return err
 		})

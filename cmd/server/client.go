@@ -26,7 +26,8 @@ type clientFlags struct {
 
 type client struct{ url, key string }
 
-// connect uses key if there is one, or else the admin key. The data folder's key goes to that folder's server only.
+// connect returns a client that uses the given key, or else the admin key. The admin key in the data folder is
+// sent only to the server that runs on that folder.
 func (f clientFlags) connect(key string) (client, error) {
 	c := client{url: strings.TrimSuffix(f.URL, "/"), key: cmp.Or(key, f.AdminKey)}
 	if c.url != "" && c.key != "" {

@@ -11,7 +11,8 @@ import (
 	"github.com/sayso-dev/sayso/internal/postgres"
 )
 
-// keys returns the secret key and the previous one: those given, or else the embedded Postgres's.
+// keys returns the secret key and the previous one. With the embedded Postgres, a key that no flag gives is read
+// from the data folder.
 func (f databaseFlags) keys() (installKeys, error) {
 	var stored installKeys
 	if f.DatabaseURL == "" {
@@ -23,14 +24,15 @@ func (f databaseFlags) keys() (installKeys, error) {
 	return stored, nil
 }
 
-// storedKeys is for a running node, which learns of a rotation from keysFile.
+// storedKeys reads the secret keys from keysFile again. This is how a running node learns of a rotation.
 func (f dataDirFlag) storedKeys() []string {
 	var stored installKeys
 	_ = f.read(keysFile, &stored) // If no keys are read, the caller reports a wrong key.
 	return []string{stored.SecretKey, stored.PreviousSecretKey}
 }
 
-// withDatabase calls use with the database's URL. An embedded Postgres that no server runs is started for that long.
+// withDatabase calls use with the database's URL. If the embedded Postgres is not running, it is started for the
+// call and then stopped.
 func (f databaseFlags) withDatabase(ctx context.Context, use func(url string) error) error {
 	if f.DatabaseURL != "" {
 		return use(f.DatabaseURL)
@@ -39,7 +41,7 @@ func (f databaseFlags) withDatabase(ctx context.Context, use func(url string) er
 	if err != nil {
 		return err
 	}
-	// Starting comes first, since a server that was killed leaves its address behind.
+	// Try to start Postgres before trusting addressFile, since a server that was killed leaves that file behind.
 	server, err := postgres.Start(ctx, postgres.Options{DataDir: dir, Progress: os.Stderr})
 	if err == nil {
 		return errors.Join(use(server.URL()), server.Stop())
@@ -51,7 +53,7 @@ func (f databaseFlags) withDatabase(ctx context.Context, use func(url string) er
 	return use(running.DatabaseURL)
 }
 
-// requireInstall keeps a mistyped folder from getting a new, empty Postgres.
+// requireInstall fails if the data folder has no database. Otherwise a mistyped path would get a new, empty one.
 func (f databaseFlags) requireInstall() error {
 	dir, err := f.dir()
 	if err != nil || f.DatabaseURL != "" {
@@ -63,8 +65,8 @@ func (f databaseFlags) requireInstall() error {
 	return nil
 }
 
-// writeWhole replaces a file, readable by its owner alone, whole and durably or not at all.
-func writeWhole(path string, fill func(*os.File) error) error {
+// writeAtomically replaces a file durably, or leaves it as it was. Only its owner can read the new file.
+func writeAtomically(path string, fill func(*os.File) error) error {
 	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
 	if err != nil {
 		return fmt.Errorf("cannot write in %s: %w", filepath.Dir(path), errors.Unwrap(err))

@@ -45,7 +45,7 @@ func (f dataDirFlag) dir() (string, error) {
 	return filepath.Join(xdg.DataHome, "sayso"), nil
 }
 
-// read leaves into as it is if the file does not exist.
+// read decodes a JSON file of the data folder. If the file does not exist, it leaves into unchanged.
 func (f dataDirFlag) read(name string, into any) error {
 	dir, err := f.dir()
 	if err != nil {
@@ -64,13 +64,13 @@ func (f dataDirFlag) read(name string, into any) error {
 	return nil
 }
 
-// write replaces a file whole and durably: a lost secret key would make the database useless.
+// write replaces a JSON file atomically, since losing the secret key to a crash would make the database useless.
 func (f dataDirFlag) write(name string, value any) error {
 	dir, err := f.dir()
 	if err != nil {
 		return err
 	}
-	return writeWhole(filepath.Join(dir, name), func(file *os.File) error { return json.MarshalWrite(file, value) })
+	return writeAtomically(filepath.Join(dir, name), func(file *os.File) error { return json.MarshalWrite(file, value) })
 }
 
 func (f dataDirFlag) has(name string) bool {
@@ -87,7 +87,7 @@ func (f dataDirFlag) remove(name string) {
 	}
 }
 
-// completeKeys fills in the keys that were not given from the folder, making them the first time.
+// completeKeys takes any key that was not given from the data folder. On the first start it generates and stores them.
 func (f dataDirFlag) completeKeys(given installKeys) (installKeys, error) {
 	var stored installKeys
 	if err := f.read(keysFile, &stored); err != nil {

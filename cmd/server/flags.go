@@ -43,8 +43,9 @@ func (f *serverFlags) Validate() error {
 			return fmt.Errorf("%s must have %d characters or more; make one with `openssl rand -hex 32`", name, minKeyLength)
 		}
 	}
+	lacksKey := f.AdminKey == "" || f.SecretKey == ""
 	switch {
-	case f.DatabaseURL != "" && (f.AdminKey == "" || f.SecretKey == ""):
+	case f.DatabaseURL != "" && lacksKey:
 		return errors.New("with DATABASE_URL, set SAYSO_ADMIN_KEY and SAYSO_SECRET_KEY too, the same on every node; make each with `openssl rand -hex 32`")
 	case f.TurnsPerMinute < 0 || f.RunsPerApp < 0:
 		return errors.New("--turns-per-minute and --runs-per-app cannot be negative; 0 is no limit")
@@ -77,7 +78,7 @@ func (f modelFlags) modelConfig() (config model.Config, err error) {
 	return config, err
 }
 
-// addressRanges is a list with commas. The flag may also be repeated.
+// addressRanges is a comma-separated list of CIDR ranges. The flag may also be repeated.
 type addressRanges []netip.Prefix
 
 func (ranges *addressRanges) UnmarshalText(list []byte) error {

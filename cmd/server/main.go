@@ -57,7 +57,7 @@ func (versionCommand) Run() error {
 	return err
 }
 
-// release is set by `make dist`.
+// release is the version that `make dist` sets when it links the binary.
 var release string
 
 func version() string {

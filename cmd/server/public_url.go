@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -17,7 +18,8 @@ type origin string
 func (o *origin) UnmarshalText(text []byte) error {
 	given := strings.ToLower(strings.TrimSuffix(string(text), "/"))
 	parsed, err := url.Parse(given)
-	if given != "" && (err != nil || given != "https://"+parsed.Host && given != "http://"+parsed.Host) {
+	isOrigin := err == nil && slices.Contains([]string{"https://" + parsed.Host, "http://" + parsed.Host}, given)
+	if given != "" && !isOrigin {
 		return errors.New("give a scheme and a host with no path, such as https://sayso.example.com")
 	}
 	*o = origin(given)

@@ -57,8 +57,8 @@ func (c *publishCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-// read returns the manifest to send. One that names files of instructions is sent with their text in it,
-// and comes with the warnings that were found in it as written.
+// read returns the manifest to send. If the manifest names files of instructions, their text is put inline, and
+// the warnings are those for the manifest as it was written.
 func (c *publishCommand) read() (manifest []byte, warnings []registry.Problem, err error) {
 	written, err := io.ReadAll(io.LimitReader(c.Manifest, registry.MaxManifestBytes+1))
 	if err != nil {

@@ -16,7 +16,7 @@ type recoverCommand struct {
 	databaseFlags
 }
 
-// Run goes to the database: holding it and the secret key is what proves control of the install.
+// Run uses the database and not the API. Having access to it and knowing the secret key proves control of the install.
 func (c *recoverCommand) Run(ctx context.Context) error {
 	db, _, err := c.open(ctx)
 	if err != nil {

@@ -19,7 +19,8 @@ func (c *rotateKeyCommand) Run(ctx context.Context) error {
 		return err
 	}
 	ownKey := c.DatabaseURL == "" && c.SecretKey == ""
-	if !ownKey && (len(c.SecretKey) < minKeyLength || c.PreviousSecretKey == "" || c.PreviousSecretKey == c.SecretKey) {
+	hasBothKeys := len(c.SecretKey) >= minKeyLength && c.PreviousSecretKey != "" && c.PreviousSecretKey != c.SecretKey
+	if !ownKey && !hasBothKeys {
 		return fmt.Errorf("set SAYSO_SECRET_KEY to a new key of %d characters or more and SAYSO_PREVIOUS_SECRET_KEY to the old one, "+
 			"restart every node with both, and then run this with both", minKeyLength)
 	}
@@ -36,7 +37,8 @@ func (c *rotateKeyCommand) Run(ctx context.Context) error {
 	})
 }
 
-// rotateOwnKey stores a new key beside the old one before the database hears of it, so after a crash at any point keysFile opens the database.
+// rotateOwnKey rotates the key that Sayso keeps in keysFile. It writes the new key beside the old one before it
+// changes the database, so that after a crash at any point one of the two still opens it.
 func (c *rotateKeyCommand) rotateOwnKey(ctx context.Context, db *store.DB) error {
 	dir, err := c.dir()
 	if err != nil {
@@ -58,7 +60,7 @@ func (c *rotateKeyCommand) rotateOwnKey(ctx context.Context, db *store.DB) error
 		return err
 	}
 	if !seal.Matches(check, keys.SecretKey) {
-		// A rotation was cut short, or a backup from before it was restored.
+		// The database still uses the previous key: either a rotation was interrupted, or an older backup was restored.
 		return reseal(ctx, db, keys.SecretKey, keys.PreviousSecretKey, "It is the one that "+keysFile+" already had: run this again for a fresh one.")
 	}
 	keys.SecretKey, keys.PreviousSecretKey = newSecretKey(), keys.SecretKey

@@ -22,13 +22,13 @@ type speechFlags struct {
 }
 
 // speechConfig checks the flags, so that a mistake in them is found at start.
-func (f speechFlags) speechConfig(beside model.Config) (speech.Config, error) {
+func (f speechFlags) speechConfig(modelConfig model.Config) (speech.Config, error) {
 	config := speech.Config{
 		Speak:      speech.Endpoint{URL: f.SpeechURL, Key: f.SpeechKey, Model: f.SpeechModel},
 		Transcribe: speech.Endpoint{URL: f.TranscribeURL, Key: f.TranscribeKey, Model: f.TranscribeModel},
 		Voice:      f.SpeechVoice, API: f.SpeechAPI,
 	}
-	providers, err := speech.New(config.WithDefaultProvider(speech.Endpoint{URL: beside.URL, Key: beside.Key}))
+	providers, err := speech.New(config.WithDefaultProvider(speech.Endpoint{URL: modelConfig.URL, Key: modelConfig.Key}))
 	switch {
 	case err != nil:
 		return config, fmt.Errorf("%w; see the --speech and --transcribe flags", err)
@@ -40,7 +40,7 @@ func (f speechFlags) speechConfig(beside model.Config) (speech.Config, error) {
 	return config, nil
 }
 
-// offerBrowserSpeech lets the demo talk where no provider is set.
+// offerBrowserSpeech turns on the browser's own speech for the demo, if no speech provider is configured.
 func offerBrowserSpeech(ctx context.Context, all *apps.Service) error {
 	app, err := all.Get(ctx, demoApp)
 	if err != nil {

@@ -16,7 +16,7 @@ type telemetryFlags struct {
 	MetricsListen string `env:"SAYSO_METRICS_LISTEN" placeholder:"ADDRESS" help:"A private address for /metrics and /debug/pprof/, such as 127.0.0.1:9464. Default: none."`
 }
 
-// observer is a node's metrics and traces. Whichever is off adds nothing to a request.
+// observer holds a node's metrics and traces. One that is turned off adds no work to a request.
 type observer struct {
 	metrics *telemetry.Metrics
 	traces  bool

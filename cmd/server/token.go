@@ -52,7 +52,8 @@ func (c *tokenCommand) Run(ctx context.Context) error {
 	return err
 }
 
-// readSecret goes to the database because the API mints no tokens: no key of its may pass for a user.
+// readSecret reads the token secret from the database. The API deliberately mints no tokens, so that an admin key
+// cannot be used to act as a user.
 func (c *tokenCommand) readSecret(ctx context.Context) error {
 	db, keyring, err := c.open(ctx)
 	if err != nil {
@@ -70,7 +71,7 @@ func (c *tokenCommand) readSecret(ctx context.Context) error {
 	return nil
 }
 
-// open reaches the database of a running server.
+// open connects to the database of a running server, and checks the secret key against it.
 func (f databaseFlags) open(ctx context.Context) (*store.DB, *seal.Keyring, error) {
 	var local serverAddress
 	keys, err := f.keys()

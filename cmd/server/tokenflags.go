@@ -7,7 +7,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/identity"
 )
 
-// tokenFlags have an app take its identity provider's tokens as they are.
+// tokenFlags make an app accept the tokens that its identity provider already issues.
 type tokenFlags struct {
 	Preset           string `group:"Identity provider" env:"SAYSO_PRESET" placeholder:"NAME" help:"auth0, clerk, cognito, entra, keycloak, okta, stytch, supabase or workos."`
 	JWKSURL          string `group:"Identity provider" name:"jwks-url" env:"SAYSO_JWKS_URL" placeholder:"URL" help:"Where its public keys are."`
@@ -25,7 +25,7 @@ func (f *tokenFlags) keys() apps.TokenKeys {
 	}}
 }
 
-// printVariables gives the SDKs the same settings, since they verify each token again.
+// printVariables prints the same settings as variables for the SDKs, which verify each token again.
 func (f *tokenFlags) printVariables() {
 	for _, variable := range [][2]string{
 		{"PRESET", f.Preset}, {"JWKS_URL", f.JWKSURL}, {"ISSUER", f.Issuer}, {"AUDIENCE", f.Audience},

@@ -36,7 +36,7 @@ func (c *Client) Get(path string) *apitest.Response {
 	return c.Do(http.MethodGet, path)
 }
 
-// Post sends a form, whose fields are names and values by turns.
+// Post sends a form. Its fields are given as name, value, name, value.
 func (c *Client) Post(path string, fields ...string) *apitest.Response {
 	c.t.Helper()
 	return c.Do(http.MethodPost, path, fields...)

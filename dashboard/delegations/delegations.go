@@ -1,5 +1,4 @@
-// Package delegations is the dashboard's pages about standing authority: every user's grants and routines,
-// and what was done under them.
+// Package delegations serves the dashboard's pages that list every user's grants and routines, and the calls made under them.
 package delegations
 
 import (
@@ -30,7 +29,7 @@ var (
 	errNone = fault.New(fault.NotFound, "no_delegations", "This app has no assistants, delegable actions or routines, so its users cannot give standing authority.")
 )
 
-// Routes adds the pages. Each revokes at its own URL, so that its filters last.
+// Routes adds the pages. Each page posts a revocation to its own URL, so that its filters are kept afterwards.
 func Routes(router *ui.Router) {
 	const path = "/apps/{app}/delegations"
 	router.Get(path, accounts.View, show(oversight.Grants, grantsPage))

@@ -25,7 +25,7 @@ import (
 var (
 	kindLabels = map[string]string{grants.StepUp: "Step-up", grants.Delegation: "Delegation"}
 
-	// failures are why a routine's due time had no run.
+	// failures explain why a routine did not run when it was due.
 	failures = map[string]string{
 		"token_refused":       "The backend gave no token for the user.",
 		"backend_unavailable": "The backend did not answer.",

@@ -17,7 +17,7 @@ func auditFilter(r *ui.Request) (filter audit.Filter, err error) {
 	filter = audit.Filter{
 		Search: param(r, "q"), Type: param(r, "type"), Actor: param(r, "user"), Org: param(r, "org"), Action: param(r, "action"), Status: param(r, "status"),
 	}
-	// What a search finds would give away the arguments that the page hides.
+	// Search matches a call's arguments, so its results would reveal them to someone who may not read conversations.
 	if filter.Search != "" && !r.Can(accounts.ReadConversations) {
 		return filter, fault.New(fault.Forbidden, "right_missing", "Searching arguments takes the right to read conversations. Clear the search to see the rest.")
 	}
@@ -28,7 +28,7 @@ func auditFilter(r *ui.Request) (filter audit.Filter, err error) {
 	return filter, err
 }
 
-// dayParam returns the start of a day that is some days after the given one, or zero if none is given.
+// dayParam reads a date from the query and adds the given number of days. It returns the zero time if the parameter is empty.
 func dayParam(r *ui.Request, name string, after int) (time.Time, error) {
 	if param(r, name) == "" {
 		return time.Time{}, nil
@@ -40,7 +40,7 @@ func dayParam(r *ui.Request, name string, after int) (time.Time, error) {
 	return day.AddDate(0, 0, after), nil
 }
 
-// searchAudit returns the page that the URL names, with no more than the person may see.
+// searchAudit returns the page that the URL names. It removes private data unless the person may read conversations.
 func searchAudit(r *ui.Request, filter audit.Filter) (audit.Page, error) {
 	from, err := audit.ParseCursor(param(r, "cursor"))
 	if err != nil {

@@ -14,26 +14,26 @@ import (
 type chart struct {
 	title, headline string
 	lines           bool
-	// exact writes a value, and short one on the axis.
+	// exact formats a value for a tooltip, and short formats one for the axis.
 	exact, short func(int64) string
 	series       []series
 }
 
 type series struct {
 	name string
-	// ink is the class that colours it.
+	// ink is the CSS class that gives the series its colour.
 	ink    string
 	values []int64
 }
 
-// axis is the time that all charts of a page share.
+// axis is the time axis that all charts of a page share.
 type axis struct {
 	usage.Range
 	since time.Time
 	marks []mark
 }
 
-// mark is the changes that fall on one spot of the axis.
+// mark holds the changes to the app that fall on the same point of the axis.
 type mark struct {
 	x       int
 	changes []string
@@ -62,7 +62,7 @@ func (a axis) label(period int) string {
 	return start.Format("2 Jan")
 }
 
-// x is the place of a point that lies so many periods along the axis.
+// x returns the horizontal position of a point, given as a number of periods from the start of the axis.
 func (a axis) x(periods float64) string { return percent(periods / float64(a.Periods)) }
 
 // labelled returns the periods that are named below the axis, spread evenly and clear of its ends.
@@ -72,7 +72,7 @@ func (a axis) labelled() []int {
 
 func percent(share float64) string { return fmt.Sprintf("%.4g%%", 100*share) }
 
-// height is that of a period's stack, or of its highest line.
+// height returns the sum of a period's stacked bars, or the value of its highest line.
 func (c chart) height(period int) (height int64) {
 	for _, s := range c.series {
 		if c.lines {
@@ -84,7 +84,7 @@ func (c chart) height(period int) (height int64) {
 	return height
 }
 
-// top is a round number that no period exceeds, and whose half is whole.
+// top returns the top of the vertical axis: a round, even number that no period exceeds.
 func (c chart) top() int64 {
 	var highest int64
 	for period := range c.series[0].values {

@@ -14,8 +14,8 @@ type task struct {
 	apps.Signal
 	check apps.Check
 	title string
-	// trouble heads a failure after the app is set up.
-	trouble               string
+	// failureTitle is the heading shown if the check fails after the app has been set up.
+	failureTitle          string
 	advice                string
 	snippetLabel, snippet string
 	done                  bool
@@ -40,33 +40,34 @@ func readChecklist(r *ui.Request) (checklist, error) {
 	for i := range tasks {
 		t := &tasks[i]
 		t.Signal = signals[t.check]
-		t.done = !t.PassedAt.IsZero() || t.check == apps.CallDelivered && len(succeeded.Events) > 0
+		passedByAnyCall := t.check == apps.CallDelivered && len(succeeded.Events) > 0
+		t.done = !t.PassedAt.IsZero() || passedByAnyCall
 	}
-	// The model is the install's concern, so it is listed only while it fails.
+	// A model is usually configured for the whole install, so this step is listed only while it fails.
 	return slices.DeleteFunc(tasks, func(t task) bool { return t.check == apps.ModelAnswered && !t.failing() }), err
 }
 
 func tasksOf(app, url string) checklist {
 	return checklist{{
-		check: apps.RegistryPublished, title: "Registry published", trouble: "The last publish was refused.",
+		check: apps.RegistryPublished, title: "Registry published", failureTitle: "The last publish was refused.",
 		advice:       "Tell Sayso what the assistant can do. An SDK publishes from your code; this publishes a manifest with the app's publish key.",
 		snippetLabel: "Publish a manifest",
 		snippet:      fmt.Sprintf("curl -X PUT %s/v1/apps/%s/registry \\\n  -H \"Authorization: Bearer $SAYSO_PUBLISH_KEY\" \\\n  -H \"Content-Type: application/json\" --data-binary @sayso.json", url, app),
 	}, {
-		check: apps.TokenVerified, title: "Token verified", trouble: "The last user token was rejected.",
+		check: apps.TokenVerified, title: "Token verified", failureTitle: "The last user token was rejected.",
 		advice:       `Have your backend sign a JWT for the signed-in user with the app's token secret (HS256). It needs "sub" and "exp", and may list "permissions".`,
 		snippetLabel: "Check a token",
 		snippet:      fmt.Sprintf("curl %s/v1/apps/%s/actions -H \"Authorization: Bearer $USER_TOKEN\"", url, app),
 	}, {
-		check: apps.WidgetLoaded, title: "Widget loaded", trouble: "A page was turned away.",
+		check: apps.WidgetLoaded, title: "Widget loaded", failureTitle: "A page was turned away.",
 		advice:       `Add this to a page whose origin is in Settings, and open the assistant. The token URL is yours, and answers {"token": "…"}.`,
 		snippetLabel: "Script tag",
 		snippet:      fmt.Sprintf("<script defer src=\"%s/widget.js\"\n        data-app=\"%s\" data-token-url=\"/sayso/token\"></script>", url, app),
 	}, {
-		check: apps.ModelAnswered, title: "Model answered", trouble: "The model is failing.",
+		check: apps.ModelAnswered, title: "Model answered", failureTitle: "The model is failing.",
 		advice: "Check the model and its key in Settings.",
 	}, {
-		check: apps.CallDelivered, title: "First call", trouble: "The last delivery to your backend went wrong.",
+		check: apps.CallDelivered, title: "First call", failureTitle: "The last delivery to your backend went wrong.",
 		advice: "Ask the assistant to do something. A backend action is sent to the backend URL in Settings.",
 	}}
 }

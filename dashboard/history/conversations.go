@@ -85,7 +85,7 @@ func (s stretch) totals() (turns, calls, tokens int) {
 	return turns, calls, tokens
 }
 
-// offerIsNew reports whether a reply's offer differs from the last one on this page.
+// offerIsNew reports whether the actions offered for a reply differ from those for the previous reply on this page.
 func (s stretch) offerIsNew(index int) bool {
 	for _, earlier := range slices.Backward(s.Moments[s.first:index]) {
 		if earlier.Request != nil {

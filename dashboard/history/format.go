@@ -9,14 +9,14 @@ import (
 	"golang.org/x/text/message"
 )
 
-// none stands for a figure that nothing was counted for.
+// none is shown in place of a figure that has no data.
 const none = "–"
 
 var english = message.NewPrinter(language.English)
 
 func count(n int64) string { return english.Sprint(n) }
 
-// compact is a count in three digits or so.
+// compact abbreviates a count to about three digits.
 func compact(n int64) string {
 	switch {
 	case n >= 999_500_000:
@@ -75,7 +75,7 @@ func indented(document string) string {
 	return cut(document, most)
 }
 
-// sentence makes a code such as key_rotated readable, for those that have no wording of their own.
+// sentence turns a code such as key_rotated into words. It is the fallback for codes that have no label.
 func sentence(code string) string {
 	if code == "" {
 		return ""

@@ -22,10 +22,10 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 )
 
-// maxSuggestions keeps a large registry from weighing on every page.
+// maxSuggestions limits the names that a filter suggests, so that a large registry does not make every page large.
 const maxSuggestions = 300
 
-// sharedThread stands for the user of a thread that has several.
+// sharedThread is shown in place of the user's name for a thread that several users share.
 const sharedThread = "Shared thread"
 
 // param is a filter's value. Spaces that came with a paste are dropped.
@@ -43,7 +43,7 @@ func auditPath(r *ui.Request, name, value string) string {
 	return r.Path("audit?" + url.Values{name: {value}}.Encode())
 }
 
-// Status is a call's, as a badge.
+// Status shows a call's status as a badge.
 func Status(code string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -430,7 +430,8 @@ func filterButtons(r *ui.Request, names []string) templ.Component {
 	})
 }
 
-// pages ends a list that shows so many rows. One that is short, and yet goes on, says how far it has searched.
+// pages shows the links to other pages of a list. If a filter left this page short and there is more to search, it
+// also says how far back the search has got.
 func pages(r *ui.Request, rows int, next audit.Cursor) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

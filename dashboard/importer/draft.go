@@ -13,10 +13,11 @@ import (
 	"github.com/sayso-dev/sayso/risk"
 )
 
-// draft is an import under review. It needs no signature: whoever may send it may publish anything.
+// draft is an import under review. It travels in the form unsigned, since anyone who may post it could publish any
+// manifest anyway.
 type draft struct {
 	openapi.Result
-	// Version is that of the registry which the import built on.
+	// Version is the registry version that the import was merged into.
 	Version int32 `json:"version"`
 
 	// unticked are the new actions that the developer has left out.

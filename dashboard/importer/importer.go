@@ -16,7 +16,7 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 )
 
-// maxFormBytes leaves room for what surrounds the largest spec.
+// maxFormBytes is the size of the largest spec, plus room for the rest of the form.
 const maxFormBytes = openapi.MaxSpecBytes + 1<<20
 
 var (
@@ -33,14 +33,14 @@ func Routes(router *ui.Router) {
 	router.Upload(path+"/publish", accounts.Manage, maxFormBytes, finish)
 }
 
-// refusal is why a form came back.
+// refusal is the reason for which a form is shown again.
 type refusal struct {
 	detail   string
 	problems registry.Problems
 	status   int
 }
 
-// refusalOf returns an error that may not be shown as it is.
+// refusalOf turns an error into a refusal. An error that is not safe to show is returned unchanged.
 func refusalOf(err error) (refusal, error) {
 	detail, status, ok := ui.Refusal(err)
 	if !ok {

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// Asset is the URL of a file in the binary. It changes with the file, so browsers keep it for good.
+// Asset is the URL of an embedded file. The URL changes whenever the file does, so browsers can cache it for ever.
 type Asset string
 
 // assets is written only while packages are initialised.

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "strings"
 
-// Tone says how a badge or a notice is to be taken.
+// Tone sets the colour of a badge or a notice.
 type Tone string
 
 // The tones.
@@ -327,7 +327,7 @@ func Badge(tone Tone, text string) templ.Component {
 	})
 }
 
-// Notice sets its children apart. A Bad one is announced.
+// Notice shows its children in a highlighted box. Screen readers announce one whose tone is Bad.
 func Notice(tone Tone) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -20,7 +20,7 @@ func (r *Request) SetSignInCookie(secret string, lifetime time.Duration) {
 	r.setCookie(signInCookie, secret, lifetime)
 }
 
-// takeFlash leaves the message alone for a poll, which would not show it.
+// takeFlash returns the one-time message and clears it. A background poll leaves it in place, since a poll would not show it.
 func (r *Request) takeFlash() string {
 	message, _ := url.QueryUnescape(r.cookie(flashCookie))
 	if message == "" || r.Header.Get("Sayso-Poll") != "" {
@@ -49,8 +49,9 @@ func (r *Request) setCookie(name, value string, lifetime time.Duration) {
 	http.SetCookie(r.W, cookie)
 }
 
-// cookieName adds the port, which browsers ignore and which alone tells two installs on one host apart.
-// With HTTPS it adds the prefix that keeps a sibling subdomain from setting the cookie.
+// cookieName adds the port to the name. Browsers share cookies between ports, so two installs on one host would
+// otherwise overwrite each other's. With HTTPS it also adds the prefix that keeps a sibling subdomain from setting
+// the cookie.
 func (r *Request) cookieName(name string) string {
 	if base, err := url.Parse(r.BaseURL()); err == nil && base.Port() != "" {
 		name += "_" + base.Port()

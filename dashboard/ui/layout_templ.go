@@ -21,7 +21,7 @@ type section struct {
 	shown       bool
 }
 
-// sections leave out what the person may not read, and what the app does not use.
+// sections returns the navigation, without the pages that the person may not read or that the app does not use.
 func (r *Request) sections() []section {
 	return []section{
 		{"", "Overview", IconChart, true},
@@ -590,7 +590,7 @@ func pauseControl(r *Request) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = wayBack(r).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = returnField(r).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -693,7 +693,7 @@ func pausedBanner(r *Request) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = wayBack(r).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = returnField(r).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -766,8 +766,8 @@ func pausedBanner(r *Request) templ.Component {
 	})
 }
 
-// wayBack lets a form return to this page, unless the page is itself the answer to a form.
-func wayBack(r *Request) templ.Component {
+// returnField lets a form return to this page. It is left out if this page answers a POST, since no GET could load it again.
+func returnField(r *Request) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -23,7 +23,7 @@ var ErrNotFound = fault.New(fault.NotFound, "page_not_found", "There is no such 
 type Request struct {
 	*http.Request
 	*Config
-	// W is for answers that are no page, such as an export.
+	// W is for responses that are not pages, such as an export.
 	W      http.ResponseWriter
 	Person accounts.Person
 	// Actor is the person, with their membership of App.
@@ -55,7 +55,7 @@ func From(ctx context.Context) *Request { return ctx.Value(requestKey{}).(*Reque
 // Can reports whether the person has a right, in this app if the right is an app's.
 func (r *Request) Can(right accounts.Right) bool { return r.Actor.Can(right) }
 
-// HasGrants reports whether the app's users can give standing authority: a step-up, a delegation or a routine.
+// HasGrants reports whether the app's users can allow anything in advance: a step-up, a delegation or a routine.
 func (r *Request) HasGrants() bool {
 	live := r.App.Live
 	return live.HasLevels() || live.Routines || len(live.Delegable()) > 0
@@ -64,8 +64,8 @@ func (r *Request) HasGrants() bool {
 // Path returns the path of a page of this app, given as "registry?q=a", or "" for the overview.
 func (r *Request) Path(page string) string { return "/apps/" + r.App.ID + "/" + page }
 
-// With returns this page's URL with some query parameters, given as names and values by turns,
-// replaced. An empty value removes one.
+// With returns this page's URL with some query parameters replaced. They are given as name, value, name, value. An
+// empty value removes the parameter.
 func (r *Request) With(pairs ...string) string {
 	query := r.URL.Query()
 	for i := 0; i < len(pairs); i += 2 {
@@ -124,7 +124,7 @@ func (r *Request) fail(err error) {
 		if r.Context().Err() != nil {
 			return
 		}
-		// The pattern, since a URL may hold what somebody searched for.
+		// Log the route's pattern and not the URL, which may hold what somebody searched for.
 		r.Log.Error("a page failed", "route", r.Pattern, "error", err)
 		detail, status = "Sayso could not finish this. Try again; the cause is in the server's log.", http.StatusInternalServerError
 	}

@@ -22,7 +22,7 @@ const (
 		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
-// Config is what the dashboard stands on.
+// Config holds what the dashboard depends on.
 type Config struct {
 	DB       *store.DB
 	Apps     *apps.Service
@@ -40,7 +40,7 @@ type Handler func(*Request) error
 // Route is one registered route.
 type Route struct{ Method, Pattern string }
 
-// Router holds the dashboard's routes. None can be added without a right.
+// Router holds the dashboard's routes. Every route must name the right that it requires.
 type Router struct {
 	Config
 	mux       *http.ServeMux
@@ -56,8 +56,8 @@ type Router struct {
 func NewRouter(config Config) *Router {
 	router := &Router{Config: config, mux: http.NewServeMux(), crossSite: http.NewCrossOriginProtection(), sections: map[string]bool{"assets": true}}
 	router.uploads = map[string]bool{}
-	// Behind a proxy that rewrites Host, a browser that sends only Origin would be taken for another site.
-	// An empty URL is refused here, and rightly trusts nothing.
+	// Behind a proxy that rewrites Host, a browser that sends only Origin would look like another site, so the public
+	// URL is trusted explicitly. An empty URL gives an error and trusts nothing, as intended.
 	_ = router.crossSite.AddTrustedOrigin(config.PublicURL)
 	router.mux.HandleFunc("GET /assets/{name}", serveAsset)
 	router.mux.Handle("/", router.guard(accounts.SignedIn, func(*Request) error { return ErrNotFound }))
@@ -132,7 +132,7 @@ func (rt *Router) serve(r *Request, right accounts.Right, handle Handler) (err e
 		return r.Redirect("/sign-in?next=" + url.QueryEscape(r.URL.RequestURI()))
 	}
 	if app != "" {
-		// Another team's app looks like none at all.
+		// An app that the person may not see gets the same answer as one that does not exist.
 		if !r.Can(accounts.View) {
 			return ErrNotFound
 		}

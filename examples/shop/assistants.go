@@ -6,7 +6,8 @@ import (
 	sayso "github.com/sayso-dev/sayso/sdk/go"
 )
 
-// seniorLevel lies between member and admin: above what the helper may do unasked, and within a support agent's reach.
+// seniorLevel is between member and admin. An action at this level is above the helper assistant's own level, but
+// a support agent may allow it.
 const seniorLevel sayso.Level = 45
 
 // teamThread is the one that all the staff share. static/shop.js opens it.
@@ -35,7 +36,7 @@ func setup() sayso.Config {
 	}
 }
 
-// stillOnStaff is asked before each run of a routine, so that it runs with the permissions of that day.
+// stillOnStaff is called before each run of a routine, so that the run has the user's current permissions.
 func stillOnStaff(_ context.Context, request sayso.TokenRequest) (*sayso.User, error) {
 	if u, ok := userByID(request.Sub); ok && request.Org == "" {
 		return u.claims(), nil

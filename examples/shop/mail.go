@@ -21,7 +21,7 @@ type email struct {
 	SentAt         time.Time
 }
 
-// outbox stands where a real shop sends mail. It keeps the newest for the page, newest first.
+// outbox takes the place of a real mail service. It keeps the latest emails for the page to show, newest first.
 type outbox struct {
 	mu     sync.Mutex
 	emails []email

@@ -27,7 +27,7 @@ const (
 	shipped    status = "shipped"
 	delivered  status = "delivered"
 	cancelled  status = "cancelled"
-	// all is no order's status: as a filter it matches each.
+	// all is a filter that matches every order. No order has it as its status.
 	all status = "all"
 )
 
@@ -61,7 +61,7 @@ func (b *orderBook) list(filter status) []order {
 	return slices.DeleteFunc(slices.Clone(b.orders), func(o order) bool { return filter != all && o.Status != filter })
 }
 
-// with runs use on one order under the lock, so that a check and its change cannot be parted.
+// with calls use on one order while holding the lock, so that nothing comes between a check and the change that follows it.
 func (b *orderBook) with(id string, use func(*order) error) (order, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

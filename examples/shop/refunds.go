@@ -13,7 +13,7 @@ type refundArgs struct {
 	Amount  float64 `json:"amount" jsonschema:"in dollars"`
 }
 
-// terms are the facts of an order on which a card's words rest.
+// terms are the facts about an order that a card's text depends on.
 type terms struct {
 	Status     status `json:"status"`
 	PaidWith   string `json:"paidWith"`
@@ -22,11 +22,11 @@ type terms struct {
 
 type preview = sayso.Preview[terms]
 
-// plan checks a change to an order and makes it, and says what it did.
+// plan validates a change to an order, applies it, and returns a description for the card.
 type plan[Args any] func(*order, Args) (preview, error)
 
-// previewed tries a plan on a copy of the order for the card, and on the order itself for the call.
-// So the two cannot disagree, unless the order changes between them, and then the call is refused.
+// previewed runs the same plan twice: on a copy of the order to make the card, and on the order itself once the
+// call is confirmed. So the card describes what will happen. If the order changes in between, the call is refused.
 func previewed[Args any](book *orderBook, action sayso.Action, orderID func(Args) string, change plan[Args]) sayso.Declaration {
 	termsOf := func(o *order) terms { return terms{o.Status, o.PaidWith, o.refundable()} }
 	return sayso.Previewed(action,

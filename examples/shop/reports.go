@@ -35,7 +35,8 @@ type salesResult struct {
 	Refunded float64 `json:"refunded"`
 }
 
-// salesAction is a step-up through the helper, runs at once through the analyst, and is hidden from a trainee.
+// salesAction shows levels at work. The helper must ask for a step-up to run it, the analyst runs it at once, and
+// a trainee never sees it.
 func salesAction(book *orderBook) sayso.Declaration {
 	return sayso.Backend(sayso.Action{
 		Name:        "sales_report",

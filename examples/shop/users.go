@@ -41,7 +41,7 @@ func (u user) claims() *sayso.User {
 	return &sayso.User{Sub: u.ID, Name: u.Name, Permissions: u.Permissions, Roles: []string{u.Role}, SharedThreads: []string{teamThread}}
 }
 
-// currentUser stands where a real app checks its login. Here anyone may be anyone.
+// currentUser is where a real app would check its login. In the demo, a visitor can choose to be any user.
 func currentUser(r *http.Request) user {
 	if cookie, err := r.Cookie(userCookie); err == nil {
 		if u, ok := userByID(cookie.Value); ok {

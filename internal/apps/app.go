@@ -24,7 +24,7 @@ import (
 
 const cachedRevisions = 256
 
-// App is one version of an app. It never changes: a change to the app makes a new one.
+// App is an immutable snapshot of an app. Each change to the app makes a new one, with a higher Version.
 type App struct {
 	ID      string
 	Version int64
@@ -41,17 +41,17 @@ type App struct {
 	speech    speech.Providers
 }
 
-// Config is what a Service stands on.
+// Config holds what a Service depends on.
 type Config struct {
 	DB      *store.DB
 	Keyring *seal.Keyring
-	// Client reaches URLs set on apps, so it must be guarded.
+	// Client sends requests to URLs that are set on apps, so it must come from outbound.NewClient.
 	Client *http.Client
-	// AllowPrivate is what Client's guard was given.
+	// AllowPrivate lists the private ranges that Client may connect to.
 	AllowPrivate []netip.Prefix
-	// Model is the install's, for apps that name none.
+	// Model is the default for apps that name no model.
 	Model model.Config
-	// Speech is the install's too.
+	// Speech is the default for apps that name no speech provider.
 	Speech speech.Config
 	Now    func() time.Time
 }
@@ -60,9 +60,9 @@ type Config struct {
 type Service struct {
 	Config
 
-	lastSeen  sync.Map // app id to *App
-	noted     sync.Map // signalKey to *noted
-	revisions *lru.Cache[revisionKey, *Revision]
+	lastSeen     sync.Map // app id to *App
+	lastRecorded sync.Map // signalKey to *lastRecorded
+	revisions    *lru.Cache[revisionKey, *Revision]
 }
 
 // New returns the service.
@@ -118,20 +118,21 @@ func (s *Service) read(ctx context.Context, q *store.Queries, id string) (*App, 
 	if app.Live, err = s.revision(ctx, q, id, row.Revision); err != nil {
 		return nil, err
 	}
-	// A verifier holds fetched keys, which should outlast a publish.
+	// A verifier caches the keys that it fetched, so keep it unless the token settings have changed.
 	if seen != nil && seen.TokenKeys == app.TokenKeys && seen.secrets.Keys[TokenSecret] == app.secrets.Keys[TokenSecret] {
 		app.verifiers = seen.verifiers
 	} else if app.verifiers, err = s.newVerifiers(app); err != nil {
 		return nil, err
 	}
-	// The install's flags may have changed since the app was set up. It must still open, to be mended.
+	// The server's flags may have changed so that the app's model no longer works. The app must still load, or nobody
+	// could correct its settings.
 	app.model, app.modelErr = s.newModel(app)
 	app.speech, _ = s.newSpeech(app)
 	return app, nil
 }
 
-// change runs edit in a transaction that holds the app alone. Once it has returned, no run on any
-// node can write under the app as it was.
+// change runs edit in a transaction that holds the app's exclusive lock. Once it has returned, no run on any node
+// can save anything that was decided under the old version.
 func (s *Service) change(ctx context.Context, id string, edit func(*store.Queries, *App) error) error {
 	if !validID.MatchString(id) {
 		return errNoApp
@@ -149,7 +150,8 @@ func (s *Service) change(ctx context.Context, id string, edit func(*store.Querie
 	})
 }
 
-// update stores what edit changes in a copy of the app, other than its revision, with the event that edit returns.
+// update lets edit change a copy of the app, and stores its settings, secrets and pause together with the audit
+// event that edit returns. It does not store a new revision.
 func (s *Service) update(ctx context.Context, id string, edit func(*App) (audit.Event, error)) error {
 	return s.change(ctx, id, func(q *store.Queries, app *App) error {
 		next := *app

@@ -1,6 +1,7 @@
 package apps
 
-// DefaultUserBudget is several hundred turns, which no person needs in a day and a script spends in minutes.
+// DefaultUserBudget is enough tokens for several hundred turns. No person needs more in a day, and it stops a
+// script within minutes.
 const DefaultUserBudget = 2_000_000
 
 // BudgetSettings limit the tokens, in and out, that may be spent in one UTC day. 0 is no limit.
@@ -13,7 +14,7 @@ type BudgetSettings struct {
 // Budgets are the limits in force. 0 is no limit.
 type Budgets struct{ App, Org, User int64 }
 
-// Budgets fills in the default.
+// Budgets returns the limits in force, with the default for a user's budget if none is set.
 func (s BudgetSettings) Budgets() Budgets {
 	budgets := Budgets{App: s.AppBudget, Org: s.OrgBudget, User: DefaultUserBudget}
 	if s.UserBudget != nil {

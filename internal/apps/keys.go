@@ -60,7 +60,7 @@ type secrets struct {
 	TranscribeKey string          `json:"transcribeKey,omitempty"`
 }
 
-// key holds secrets as they are, and publish keys as hashes.
+// key is one of an app's keys. A publish key is kept as a hash. The others are kept whole, since Sayso signs with them.
 type key struct {
 	KeyInfo
 	Current  string `json:"current"`
@@ -96,7 +96,7 @@ func (s *secrets) replace(kind KeyKind, now time.Time, overlap time.Duration) (s
 	return shown
 }
 
-// set leaves the old map alone, since an older App may share it.
+// set copies the map before it changes it, since an older App may share it.
 func (s *secrets) set(k key) {
 	keys := map[KeyKind]key{}
 	maps.Copy(keys, s.Keys)
@@ -136,7 +136,8 @@ func (a *App) Backend(now time.Time) backend.Target {
 	return backend.Target{URL: a.BackendURL, APIURL: a.APIURL, SigningSecrets: a.secrets.Keys[SigningSecret].valid(now)}
 }
 
-// RotateKey replaces one key and returns the new one. The old one works on for the overlap; any older one stops.
+// RotateKey replaces one key and returns the new one. The replaced key keeps working for the overlap, and any key
+// older than that stops at once.
 func (s *Service) RotateKey(ctx context.Context, id string, kind KeyKind, overlap time.Duration, by string) (shown string, err error) {
 	if overlap < 0 || overlap > MaxOverlap {
 		return "", fault.New(fault.Invalid, "overlap_invalid", "The overlap must be from 0 to %.0f days.", MaxOverlap.Hours()/24)

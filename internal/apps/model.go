@@ -16,7 +16,7 @@ import (
 var ErrNoModel = fault.New(fault.Unavailable, "model_not_configured", "No model is configured. Set one in the app's settings, "+
 	"or start Sayso with OPENAI_API_KEY for OpenAI, or with OPENAI_BASE_URL and SAYSO_MODEL for a compatible server.")
 
-// ModelSettings choose an app's model. What they leave out is the install's.
+// ModelSettings choose an app's model. A setting that is left out has the install's value.
 type ModelSettings struct {
 	ModelName string `json:"model,omitempty"`
 	ModelURL  string `json:"modelUrl,omitempty" doc:"With a URL of its own, an app gets nothing of the install's model or key."`
@@ -33,8 +33,8 @@ func (a *App) HasModelKey() bool { return a.secrets.ModelKey != "" }
 // HasFallbackKey reports whether the app has a key for its fallback's URL.
 func (a *App) HasFallbackKey() bool { return a.secrets.FallbackKey != "" }
 
-// Model returns a model of the app's provider, backed by the app's fallback. The empty name is that of the
-// app's settings. Each is kept, so names must come from the app and not from its users.
+// Model returns the named model of the app's provider, with the app's fallback behind it. An empty name means the
+// one in the app's settings. Models are cached by name without limit, so a name must never come from a user.
 func (a *App) Model(name string) (model.Model, error) {
 	if a.model == nil {
 		return nil, cmp.Or(a.modelErr, error(ErrNoModel))
@@ -42,7 +42,7 @@ func (a *App) Model(name string) (model.Model, error) {
 	return a.model.named(name)
 }
 
-// models are those of one app's provider.
+// models caches the models of one app's provider.
 type models struct {
 	config   model.Config
 	fallback model.Model
@@ -84,7 +84,8 @@ func (s *Service) newModel(app *App) (*models, error) {
 	return m, nil
 }
 
-// overlay lays an app's settings over a model's. The model's key must never travel to another URL.
+// overlay applies an app's settings on top of a model's. A new URL drops the inherited key, which must never be
+// sent to any URL but its own.
 func (s *Service) overlay(config model.Config, name, url, api, key string) model.Config {
 	if url != "" {
 		config.Name, config.URL, config.Key, config.API, config.Client = "", url, "", "", s.Client
@@ -93,8 +94,8 @@ func (s *Service) overlay(config model.Config, name, url, api, key string) model
 	return config
 }
 
-// takeFallbackKey runs while the app still has its old settings.
-func (a *App) takeFallbackKey(draft Draft) error {
+// applyFallbackKey compares the draft's URL with the app's, so call it before the app's settings are replaced.
+func (a *App) applyFallbackKey(draft Draft) error {
 	if draft.FallbackKey != nil {
 		a.secrets.FallbackKey = *draft.FallbackKey
 	} else if draft.FallbackURL != a.FallbackURL {

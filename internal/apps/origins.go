@@ -13,11 +13,12 @@ var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 func (s Settings) AllowsOrigin(origin string) bool {
 	return slices.ContainsFunc(s.Origins, func(allowed string) bool {
 		scheme, domain, wildcard := strings.Cut(allowed, "*")
-		return origin == allowed || wildcard && strings.HasPrefix(origin, scheme) && strings.HasSuffix(origin, domain)
+		matchesWildcard := wildcard && strings.HasPrefix(origin, scheme) && strings.HasSuffix(origin, domain)
+		return origin == allowed || matchesWildcard
 	})
 }
 
-func normalOrigins(origins []string) ([]string, error) {
+func normalizeOrigins(origins []string) ([]string, error) {
 	normal := make([]string, len(origins))
 	for i, origin := range origins {
 		parsed, err := url.Parse(strings.ToLower(strings.TrimSpace(origin)))
@@ -31,6 +32,7 @@ func normalOrigins(origins []string) ([]string, error) {
 
 func isOrigin(u *url.URL) bool {
 	host := strings.TrimPrefix(u.Hostname(), "*.")
-	return u.Scheme != "" && host != "" && !strings.Contains(host, "*") &&
-		u.User == nil && (u.Path == "" || u.Path == "/") && u.RawQuery == "" && u.Fragment == ""
+	validHost := host != "" && !strings.Contains(host, "*")
+	noPath := u.Path == "" || u.Path == "/"
+	return u.Scheme != "" && validHost && noPath && u.User == nil && u.RawQuery == "" && u.Fragment == ""
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 )
 
-// Revision is a registry version with the overrides of one moment applied. It never changes.
+// Revision is an immutable registry version, with the overrides that were in force at one moment applied to it.
 type Revision struct {
 	*registry.Revision
 	Number          int32
@@ -115,7 +115,7 @@ func toolsOf(actions []*registry.Entry) []*model.Tool {
 	return tools
 }
 
-// successor starts the revision that follows r, for storing.
+// successor returns a copy of r with the next number, for the caller to change and store.
 func (r *Revision) successor() *Revision {
 	return &Revision{Number: r.Number + 1, RegistryVersion: r.RegistryVersion, Manifest: r.Manifest, Overrides: r.Overrides}
 }

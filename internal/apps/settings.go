@@ -111,7 +111,7 @@ func (s *Service) apply(app *App, draft Draft) (err error) {
 		// Otherwise whoever may change the URL could have the key sent to them.
 		app.secrets.ModelKey = ""
 	}
-	if err := cmp.Or(app.takeFallbackKey(draft), app.takeSpeechKeys(draft)); err != nil {
+	if err := cmp.Or(app.applyFallbackKey(draft), app.applySpeechKeys(draft)); err != nil {
 		return err
 	}
 	app.Settings = draft.Settings
@@ -126,7 +126,7 @@ func (s *Service) apply(app *App, draft Draft) (err error) {
 	if err := app.checkOperations(); err != nil {
 		return err
 	}
-	if app.Origins, err = normalOrigins(app.Origins); err != nil {
+	if app.Origins, err = normalizeOrigins(app.Origins); err != nil {
 		return invalidSetting("origins", err)
 	}
 	if _, err := s.newVerifiers(app); err != nil {

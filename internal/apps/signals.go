@@ -8,7 +8,8 @@ import (
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
-// signalInterval is how often a node records one check of one app, so that bad requests cannot flood Postgres.
+// signalInterval is the least time between two failures that a node records for one check of one app. It keeps bad
+// requests from flooding Postgres.
 const signalInterval = 3 * time.Second
 
 // Check is one step in setting an app up, which Sayso can see succeed or fail.
@@ -23,7 +24,7 @@ const (
 	CallDelivered     Check = "call"
 )
 
-// Signal is how a check last went. A time is zero if that never happened.
+// Signal says when a check last passed and last failed. A time is zero if that never happened.
 type Signal struct {
 	PassedAt time.Time `json:"passedAt,omitzero"`
 	FailedAt time.Time `json:"failedAt,omitzero"`
@@ -35,22 +36,25 @@ type signalKey struct {
 	check Check
 }
 
-// noted is what this node last recorded of a check.
-type noted struct {
+// lastRecorded is what this node last recorded for a check.
+type lastRecorded struct {
 	sync.Mutex
 	passed   bool
 	failedAt time.Time
 }
 
-// Note records how a check went, with an empty failure for a pass. A pass that follows a pass costs nothing.
+// Note records the result of a check. An empty failure means that it passed. Only the first of a series of passes
+// makes a query, so it is cheap to call on every request.
 func (s *Service) Note(ctx context.Context, app string, check Check, failure string) {
-	stored, ok := s.noted.Load(signalKey{app, check})
+	stored, ok := s.lastRecorded.Load(signalKey{app, check})
 	if !ok {
-		stored, _ = s.noted.LoadOrStore(signalKey{app, check}, &noted{})
+		stored, _ = s.lastRecorded.LoadOrStore(signalKey{app, check}, &lastRecorded{})
 	}
-	last, now := stored.(*noted), s.Now()
+	last, now := stored.(*lastRecorded), s.Now()
 	last.Lock()
-	due := failure == "" && !last.passed || failure != "" && now.Sub(last.failedAt) >= signalInterval
+	firstPass := failure == "" && !last.passed
+	failureDue := failure != "" && now.Sub(last.failedAt) >= signalInterval
+	due := firstPass || failureDue
 	if due {
 		if last.passed = failure == ""; !last.passed {
 			last.failedAt = now

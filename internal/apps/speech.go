@@ -8,7 +8,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/speech"
 )
 
-// SpeechSettings choose who hears and who speaks for an app. What they leave out is the install's.
+// SpeechSettings choose an app's providers for transcription and speech. A setting that is left out has the install's value.
 type SpeechSettings struct {
 	SpeechModel     string `json:"speechModel,omitempty"`
 	SpeechVoice     string `json:"speechVoice,omitempty"`
@@ -28,7 +28,7 @@ type SpeechKeys struct {
 // Speech returns the app's providers for voice.
 func (a *App) Speech() speech.Providers { return a.speech }
 
-// VoiceSource is who does one half of voice.
+// VoiceSource says where transcription, or speech synthesis, is done.
 type VoiceSource string
 
 // The sources, in the order of preference.
@@ -58,9 +58,9 @@ func (a *App) HasSpeechKeys() (speaking, transcribing bool) {
 	return a.secrets.SpeechKey != "", a.secrets.TranscribeKey != ""
 }
 
-// takeSpeechKeys runs while the app still has its old settings.
-func (a *App) takeSpeechKeys(draft Draft) error {
-	take := func(name string, key, given *string, oldURL, url string) error {
+// applySpeechKeys compares the draft's URLs with the app's, so call it before the app's settings are replaced.
+func (a *App) applySpeechKeys(draft Draft) error {
+	apply := func(name string, key, given *string, oldURL, url string) error {
 		if given != nil {
 			*key = *given
 		} else if url != oldURL {
@@ -75,13 +75,14 @@ func (a *App) takeSpeechKeys(draft Draft) error {
 		return nil
 	}
 	return cmp.Or(
-		take("speech", &a.secrets.SpeechKey, draft.SpeechKey, a.SpeechURL, draft.SpeechURL),
-		take("transcribe", &a.secrets.TranscribeKey, draft.TranscribeKey, a.TranscribeURL, draft.TranscribeURL))
+		apply("speech", &a.secrets.SpeechKey, draft.SpeechKey, a.SpeechURL, draft.SpeechURL),
+		apply("transcribe", &a.secrets.TranscribeKey, draft.TranscribeKey, a.TranscribeURL, draft.TranscribeURL))
 }
 
 func (s *Service) newSpeech(app *App) (speech.Providers, error) {
 	config := s.Speech
-	// The install's keys must never travel to a URL set on an app, and its names mean nothing there.
+	// An app that sets its own URL inherits neither the install's keys, which must not be sent there, nor its model
+	// names, which that server would not know.
 	beside := speech.Endpoint{URL: s.Model.URL, Key: cmp.Or(app.secrets.ModelKey, s.Model.Key)}
 	if app.ModelURL != "" {
 		beside = speech.Endpoint{URL: app.ModelURL, Key: app.secrets.ModelKey, Client: s.Client}

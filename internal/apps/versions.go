@@ -49,7 +49,7 @@ func digestOf(p Published, manifest *registry.Manifest) Digest {
 	}
 }
 
-// Versions returns up to most versions, from the one numbered newest back.
+// Versions returns at most the given number of versions, starting at newest and going back.
 func (s *Service) Versions(ctx context.Context, app *App, newest, most int32) ([]Version, error) {
 	rows, err := s.DB.RegistryList(ctx, store.RegistryListParams{AppID: app.ID, Newest: newest, Most: most})
 	if err != nil {
@@ -73,7 +73,7 @@ func (s *Service) Manifest(ctx context.Context, app *App, version int32) (*regis
 	return s.manifest(ctx, s.DB.Queries, app.ID, version)
 }
 
-// VersionDiff is a version against the one before it.
+// VersionDiff compares a version with the one before it.
 type VersionDiff struct {
 	Version
 	Differences []registry.Difference `json:"differences"`
@@ -100,13 +100,14 @@ func (s *Service) Diff(ctx context.Context, app *App, version int32) (VersionDif
 // Rollback is a request to publish an old version's manifest again.
 type Rollback struct {
 	To int32
-	// Replaces is the version that its author saw in force, or 0. If another is by now, the rollback is refused.
+	// Replaces, unless it is 0, is the version that the requester saw in force. If another version has been published
+	// since, the rollback is refused.
 	Replaces             int32
 	By                   string
 	DryRun, FailOnLooser bool
 }
 
-// RollBack makes a new version with an old one's manifest. Overrides stand, as after any publish.
+// RollBack makes a new version with an old one's manifest. As with any publish, the overrides stay in force.
 func (s *Service) RollBack(ctx context.Context, id string, request Rollback) (result Published, err error) {
 	err = s.change(ctx, id, func(q *store.Queries, app *App) error {
 		if err := app.checkVersion(request.To); err != nil {

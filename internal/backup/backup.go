@@ -25,9 +25,9 @@ type Manifest struct {
 	MadeAt time.Time `json:"madeAt"`
 	// Schema is the number of the last migration.
 	Schema int64 `json:"schema"`
-	// KeyCheck tells whether a secret key is the backup's.
+	// KeyCheck is the database's key check. It shows whether a secret key opens the backup before anything is restored.
 	KeyCheck []byte `json:"keyCheck"`
-	// Tables come after those that they refer to.
+	// Tables are in the order for loading: each comes after the tables that its foreign keys refer to.
 	Tables    []Table          `json:"tables"`
 	Sequences map[string]int64 `json:"sequences"`
 }
@@ -39,7 +39,7 @@ type Table struct {
 	Rows    int64    `json:"rows"`
 }
 
-// Rows counts those of every table.
+// Rows returns the number of rows in all tables together.
 func (m Manifest) Rows() (rows int64) {
 	for _, table := range m.Tables {
 		rows += table.Rows

@@ -14,12 +14,13 @@ import (
 
 // These queries read Postgres's catalog, or tables of any version, so sqlc cannot make them.
 const (
-	// The migrators make their own tables again, and each of River's jobs is made again from a schedule or an event.
-	ours = `!~ '^(goose|river)_'`
+	// This pattern leaves out the tables of goose and River. Both libraries create their own tables again, and each
+	// queued job is created again from its schedule or its event.
+	ownTables = `!~ '^(goose|river)_'`
 
 	listTables = `
 		WITH RECURSIVE placed (id, depth) AS (
-			SELECT oid, 0 FROM pg_class WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND relname ` + ours + `
+			SELECT oid, 0 FROM pg_class WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND relname ` + ownTables + `
 			UNION SELECT conrelid, depth + 1 FROM placed JOIN pg_constraint ON confrelid = id AND conrelid <> id WHERE depth < 100
 		)
 		SELECT relname::text, ARRAY(SELECT attname::text FROM pg_attribute
@@ -29,15 +30,15 @@ const (
 	readHead = `
 		SELECT now(), (SELECT max(version_id) FROM goose_db_version),
 		       (SELECT coalesce(json_object_agg(sequencename, last_value), '{}') FROM pg_sequences
-		        WHERE schemaname = current_schema() AND last_value IS NOT NULL AND sequencename ` + ours + `)`
+		        WHERE schemaname = current_schema() AND last_value IS NOT NULL AND sequencename ` + ownTables + `)`
 
 	// secretsSchema is the migration that moved the key check from the install table to the secrets table.
 	secretsSchema   = 11
 	readKeyCheck    = `SELECT sealed FROM secrets WHERE name = '` + seal.KeyCheckName + `'`
 	readOldKeyCheck = `SELECT key_check FROM install`
 
-	// COPY's text must not depend on either server's settings, and no time limit suits it.
-	plainCopies = `SET LOCAL client_encoding = 'UTF8'; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
+	// These settings make COPY's text format the same on every server, and keep a time limit from ending a long copy.
+	copySettings = `SET LOCAL client_encoding = 'UTF8'; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
 		SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0`
 )
 
@@ -55,9 +56,10 @@ func tablesOf(ctx context.Context, tx pgx.Tx) ([]Table, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Table])
 }
 
-// describe also holds the tables against a migration until the transaction ends.
+// describe returns the manifest without its row counts. It also locks the tables, so that no migration can change
+// them until the transaction ends.
 func describe(ctx context.Context, tx pgx.Tx) (manifest Manifest, err error) {
-	if _, err := tx.Exec(ctx, plainCopies); err != nil {
+	if _, err := tx.Exec(ctx, copySettings); err != nil {
 		return manifest, err
 	}
 	if manifest.Tables, err = tablesOf(ctx, tx); err != nil {

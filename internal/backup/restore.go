@@ -18,7 +18,7 @@ import (
 	"github.com/sayso-dev/sayso/migrations"
 )
 
-// The refusals of a restore. After each, the database is as it was.
+// These are the reasons for which a restore is refused. Each leaves the database as it was.
 var (
 	ErrDamaged  = errors.New("the file is damaged, cut off, or no backup of Sayso's; use another copy")
 	ErrWrongKey = errors.New("the secret key is not the one that this backup was made under; " +
@@ -27,7 +27,7 @@ var (
 	ErrTooNew   = errors.New("the backup was made from a newer Sayso's database; restore it with that Sayso")
 )
 
-// File is a backup that has been read through and found whole.
+// File is a backup whose checksums and key have been checked.
 type File struct {
 	Manifest
 	archive *zip.Reader
@@ -117,7 +117,7 @@ func (f *File) makeSchema(ctx context.Context, config *pgx.ConnConfig) error {
 }
 
 func (f *File) load(ctx context.Context, tx pgx.Tx) error {
-	if _, err := tx.Exec(ctx, plainCopies); err != nil {
+	if _, err := tx.Exec(ctx, copySettings); err != nil {
 		return err
 	}
 	for _, table := range f.Tables {

@@ -14,7 +14,7 @@ import (
 
 const startLimit = time.Minute
 
-// announcement is a line with which a server says where it listens.
+// announcement matches the line in which a server prints its address.
 var announcement = regexp.MustCompile(`^(Sayso|Relay|Metrics): (http://127\.0\.0\.1:\d+)`)
 
 // Process is a server that listens.
@@ -29,8 +29,8 @@ type Process struct {
 	err   error
 }
 
-// Start returns once the server listens. It gets env and nothing else, so that no real provider,
-// database or proxy of the caller's can come into a run. It is killed when ctx ends.
+// Start runs a server and returns once it listens. The child inherits no variable but those in env, so that it
+// cannot pick up the caller's real provider, database or proxy. It is killed when ctx ends.
 func Start(ctx context.Context, env []string, log io.Writer, program string, args ...string) (*Process, error) {
 	ctx, kill := context.WithCancel(ctx)
 	cmd := exec.CommandContext(ctx, program, args...)

@@ -30,7 +30,7 @@ type User struct {
 	Name string
 	// Permissions are all that the user may do.
 	Permissions []string
-	// Context is JSON: facts for the model that the app vouches for.
+	// Context is JSON with facts for the model. It is signed, so the app vouches for them.
 	Context jsontext.Value
 	// Level and Roles count only for an app that declares assistants.
 	Level *risk.Level
@@ -78,14 +78,16 @@ func (r claimRules) checkAudience(c claims) error {
 	for _, pointer := range r.audiences {
 		value := c.at(pointer)
 		named, _ := stringList(value, func(one string) []string { return []string{one} })
-		if absent(value) && !r.audienceRequired || slices.ContainsFunc(named, func(audience string) bool { return slices.Contains(r.accepted, audience) }) {
+		omittedAndOptional := absent(value) && !r.audienceRequired
+		namesThisApp := slices.ContainsFunc(named, func(audience string) bool { return slices.Contains(r.accepted, audience) })
+		if omittedAndOptional || namesThisApp {
 			return nil
 		}
 	}
 	return refuse(CodeAudience, "The token is not meant for this app. Set its %s to %q, or change the app's audience.", r.audiences[0][1:], r.accepted[0])
 }
 
-// checkTimes compares in seconds, since a wild exp would overflow a time.Time.
+// checkTimes compares times as seconds, since a huge exp would overflow a time.Time.
 func (c claims) checkTimes(now time.Time) (time.Time, error) {
 	var expiry, notBefore float64
 	seconds, skew := float64(now.UnixMilli())/1000, clockSkew.Seconds()
@@ -127,7 +129,7 @@ func (r claimRules) user(c claims, expiry time.Time) (*User, error) {
 	if r.morePermissions != nil {
 		user.Permissions = append(user.Permissions, r.morePermissions(c, r.accepted[0])...)
 	}
-	// Other systems have claims of these names too. One that is not in our form gives nothing.
+	// Other systems use claims with these names too, so one in a different format is ignored and not refused.
 	if level := new(risk.Level); level.UnmarshalJSON(c["level"]) == nil {
 		user.Level = level
 	}
@@ -140,7 +142,7 @@ func (r claimRules) user(c claims, expiry time.Time) (*User, error) {
 	return user, nil
 }
 
-// checkIDs keeps out what could not be stored, indexed or logged.
+// checkIDs refuses a sub or an org that could not be stored, indexed or logged safely.
 func (u *User) checkIDs() error {
 	if u.Sub == "" {
 		return refuse(CodeClaims, "The token has no sub. Set it to the user's id.")
@@ -153,7 +155,7 @@ func (u *User) checkIDs() error {
 	return nil
 }
 
-// id takes a whole number as its digits, since many apps number their users.
+// id reads an identifier. It accepts a whole number as well as a string, since many apps number their users.
 func (c claims) id(pointer jsontext.Pointer) (string, error) {
 	value := c.at(pointer)
 	if value.Kind() == '0' && !strings.ContainsAny(string(value), ".eE") {

@@ -60,7 +60,10 @@ func FuzzClaims(f *testing.F) {
 		if left := user.ExpiresAt.Sub(now); left < -time.Minute || left > 26*time.Hour {
 			t.Fatalf("it expires in %s", left)
 		}
-		if user.Level != nil && (raw["level"] == nil || *user.Level < 0 || *user.Level > 100) {
+		if user.Level == nil {
+			return
+		}
+		if raw["level"] == nil || *user.Level < 0 || *user.Level > 100 {
 			t.Fatalf("the level is %d, from %s", *user.Level, raw["level"])
 		}
 	})

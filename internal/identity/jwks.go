@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -40,7 +41,7 @@ type remoteKeys struct {
 
 func newRemoteKeys(address string, client *http.Client) (*remoteKeys, error) {
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || parsed.Scheme != "https" && parsed.Scheme != "http" {
+	if err != nil || parsed.Host == "" || !slices.Contains([]string{"https", "http"}, parsed.Scheme) {
 		return nil, errors.New("the JWKS URL is not an http or https URL: write it like https://id.example.com/.well-known/jwks.json")
 	}
 	if client == nil {
@@ -60,7 +61,8 @@ func (r *remoteKeys) find(ctx context.Context, head header) ([]key, error) {
 	r.mu.Lock()
 	keys, age, failure := r.keys, time.Since(r.fetchedAt), r.failure
 	r.mu.Unlock()
-	if failure != nil && (age > keysOutageGrace || len(keys.named(head.keyID)) == 0) {
+	cachedKeyUsable := age <= keysOutageGrace && len(keys.named(head.keyID)) > 0
+	if failure != nil && !cachedKeyUsable {
 		return nil, refuse(CodeKeysUnavailable, "The app's JWKS URL cannot be read: %s.", failure)
 	}
 	return keys.find(ctx, head)
@@ -74,7 +76,7 @@ func (r *remoteKeys) refresh(ctx context.Context, keyID string) <-chan struct{} 
 	if known && age < keysFreshFor {
 		return nil
 	}
-	// A fetch times out sooner than the next may start, so there is never more than one.
+	// fetchTimeout is shorter than minFetchInterval, so two fetches never overlap.
 	if time.Since(r.triedAt) >= minFetchInterval {
 		r.triedAt, r.fetched = time.Now(), make(chan struct{})
 		go r.update(context.WithoutCancel(ctx), r.fetched)
@@ -103,7 +105,7 @@ func (r *remoteKeys) update(ctx context.Context, done chan<- struct{}) {
 	}
 }
 
-// errUnreachable stands for network errors, which name addresses that a browser must not see.
+// errUnreachable replaces network errors, since those name internal addresses that a browser must not see.
 var errUnreachable = errors.New("it did not answer. Check the URL, and --allow-private if its address is private")
 
 func (r *remoteKeys) fetch(ctx context.Context) (keySet, error) {

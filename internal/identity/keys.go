@@ -47,7 +47,7 @@ func (s keySet) find(_ context.Context, head header) ([]key, error) {
 	return fitting, nil
 }
 
-// named copies out the keys with this id. A token or a key without an id matches any.
+// named returns a new list of the keys that have this id. An empty id, on the token or on a key, matches every id.
 func (s keySet) named(id string) []key {
 	return slices.DeleteFunc(slices.Clone(s), func(k key) bool { return id != "" && k.id != "" && k.id != id })
 }
@@ -97,7 +97,9 @@ func publicKey(entry jwk.Key) (key, error) {
 	}
 	use, _ := entry.KeyUsage()
 	operations, limited := entry.KeyOps()
-	if use != "" && use != "sig" || limited && !slices.Contains(operations, jwk.KeyOpVerify) {
+	hasOtherUse := use != "" && use != "sig"
+	mayNotVerify := limited && !slices.Contains(operations, jwk.KeyOpVerify)
+	if hasOtherUse || mayNotVerify {
 		return key{}, errors.New("the key is not for signatures")
 	}
 	var public key

@@ -28,7 +28,7 @@ func Presets() []string { return slices.Sorted(maps.Keys(presets)) }
 // userEditable are the claims that Supabase, Auth0, Clerk and Stytch let users write themselves.
 var userEditable = []string{"user_metadata", "user_meta_data", "unsafe_metadata", "untrusted_metadata"}
 
-// layout checks the mapping, and lays its claims over its preset.
+// layout validates the mapping, and returns its preset's layout with the mapping's own claims applied on top.
 func (m Mapping) layout() (layout, error) {
 	l, known := presets[m.Preset]
 	if m.Preset == "" {
@@ -60,10 +60,10 @@ func (m Mapping) layout() (layout, error) {
 	return l, nil
 }
 
-// claims are a token's, kept raw since issuers write them in more than one way.
+// claims holds a token's claims as raw JSON, since issuers differ in the types that they use.
 type claims map[string]jsontext.Value
 
-// at returns the value that a pointer leads to, or nil. The empty pointer leads nowhere.
+// at returns the value at a JSON Pointer. It returns nil if there is none, or if the pointer is empty.
 func (c claims) at(pointer jsontext.Pointer) (value jsontext.Value) {
 	top := true
 	for step := range pointer.Tokens() {

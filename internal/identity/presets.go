@@ -8,10 +8,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// layout is how one issuer writes its tokens. What it has no pointer for, its tokens do not say.
+// layout says where one issuer's tokens hold each claim. An empty pointer means that they do not have it.
 type layout struct {
 	permissions, org, name jsontext.Pointer
-	// morePermissions reads those that no fixed pointer reaches.
+	// morePermissions reads permissions that cannot be found with a fixed pointer.
 	morePermissions func(c claims, audience string) []string
 	// audiences are the claims of which one must name the audience.
 	audiences []jsontext.Pointer
@@ -91,7 +91,8 @@ func clerkPermissions(c claims, _ string) (permissions []string) {
 	verbs, masks := strings.Split(c.text("/o/per"), ","), strings.Split(c.text("/o/fpm"), ",")
 	for entry := range strings.SplitSeq(c.text("/fea"), ",") {
 		scope, feature, _ := strings.Cut(strings.TrimSpace(entry), ":")
-		if len(masks) == 0 || scope != "o" && scope != "ou" && scope != "uo" {
+		isOrgFeature := scope == "o" || scope == "ou" || scope == "uo"
+		if len(masks) == 0 || !isOrgFeature {
 			continue
 		}
 		digits := strings.TrimSpace(masks[0])

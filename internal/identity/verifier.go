@@ -50,7 +50,8 @@ func NewVerifier(app string, keys Keys, client *http.Client) (*Verifier, error) 
 		return nil, err
 	}
 	asymmetric := keys.PublicKeyPEM != "" || keys.JWKSURL != ""
-	rules := claimRules{layout: layout, issuer: keys.Issuer, audienceRequired: asymmetric && keys.Audience != "" || keys.AudienceClaim != ""}
+	hasProviderAudience := asymmetric && keys.Audience != ""
+	rules := claimRules{layout: layout, issuer: keys.Issuer, audienceRequired: hasProviderAudience || keys.AudienceClaim != ""}
 	if keys.Audience != "" {
 		rules.accepted = append(rules.accepted, keys.Audience)
 	}
@@ -59,12 +60,14 @@ func NewVerifier(app string, keys Keys, client *http.Client) (*Verifier, error) 
 	}
 
 	verifier := &Verifier{rules: rules}
+	lacksAudience := keys.Audience == "" && !layout.audienceOptional
+	lacksIssuerOrAudience := keys.Issuer == "" || lacksAudience
 	switch {
 	case keys.PublicKeyPEM != "" && keys.JWKSURL != "":
 		err = errors.New("both a public key and a JWKS URL are set: keep one")
 	case keys.Preset != "" && !asymmetric:
 		err = errors.New("a preset needs the identity provider's keys: set its JWKS URL")
-	case asymmetric && (keys.Issuer == "" || keys.Audience == "" && !layout.audienceOptional):
+	case asymmetric && lacksIssuerOrAudience:
 		err = fmt.Errorf("a public key or JWKS URL needs an issuer and an audience: set them to the iss and %s of your tokens", layout.audiences[0][1:])
 	case keys.PublicKeyPEM != "":
 		verifier.keys, err = parsePublicKeys(keys.PublicKeyPEM)

@@ -1,4 +1,5 @@
-// Package jobs runs background work on River. Every node works jobs, and one at a time schedules them.
+// Package jobs runs background work on River, a job queue in Postgres. Every node works on jobs, and one elected
+// node schedules the periodic ones.
 package jobs
 
 import (
@@ -17,7 +18,7 @@ import (
 )
 
 const (
-	// River polls, because LISTEN does not pass through PgBouncer. So a job waits up to this long to start.
+	// pollInterval is the longest that a job waits to start. River has to poll, because LISTEN does not work through PgBouncer.
 	pollInterval = 5 * time.Second
 	workers      = 8
 	// stopTime is how long jobs under way get before they are cancelled.
@@ -27,9 +28,10 @@ const (
 // Job adds a kind of job to a node: its worker, and any schedule.
 type Job func(*river.Config)
 
-// Every is work that one node does at each interval. If it fails, the next interval tries again.
+// Every returns a job that one node runs at each interval. A failed run is not retried before the next interval.
 func Every[Args river.JobArgs](interval time.Duration, args Args, work func(context.Context, *river.Job[Args]) error) Job {
-	// While one waits or runs no other is queued, but only for a period, since its node may have died.
+	// No new job is queued while one of this kind is waiting or running. That rule holds only within one period, so
+	// that a job whose node has died does not block its successors.
 	options := &river.InsertOpts{MaxAttempts: 1, UniqueOpts: river.UniqueOpts{ByPeriod: max(interval, time.Minute), ByState: []rivertype.JobState{
 		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
 	}}}
@@ -43,7 +45,7 @@ func Every[Args river.JobArgs](interval time.Duration, args Args, work func(cont
 	}
 }
 
-// Runner works jobs until it is closed. Its client inserts them.
+// Runner runs jobs until it is closed. Its embedded client queues new ones.
 type Runner struct{ *river.Client[pgx.Tx] }
 
 // Start brings River's tables up to date and begins to work the given jobs.
@@ -81,7 +83,7 @@ func newRunner(ctx context.Context, db *store.DB, log *slog.Logger, jobs []Job) 
 func (r *Runner) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*stopTime)
 	defer cancel()
-	// River rescues a job that would not end.
+	// If a job does not end in time, River later finds it stuck and releases it.
 	_ = r.Stop(ctx)
 }
 
@@ -96,7 +98,7 @@ func migrate(ctx context.Context, db *store.DB, log *slog.Logger) error {
 	})
 }
 
-// warnings keeps River's routine reports out of the node's log.
+// warnings is a log handler that drops everything below a warning, such as River's progress reports.
 type warnings struct{ slog.Handler }
 
 func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {

@@ -60,7 +60,8 @@ func permits(allowPrivate []netip.Prefix, ip netip.Addr) bool {
 	return slices.ContainsFunc(allowPrivate, func(prefix netip.Prefix) bool { return prefix.Contains(ip) }) || public.SafeAddr(ip) == nil
 }
 
-// MissingRange returns the range that allowPrivate lacks for a URL whose host is an address or localhost. It looks no name up.
+// MissingRange reports whether the client would refuse a URL, and returns the range that would allow it. It does
+// no DNS lookup, so it judges only a host that is an IP address or localhost.
 func MissingRange(allowPrivate []netip.Prefix, raw string) (missing netip.Prefix, blocked bool) {
 	parsed, err := url.Parse(raw)
 	if err != nil {
@@ -77,8 +78,8 @@ func MissingRange(allowPrivate []netip.Prefix, raw string) (missing netip.Prefix
 	return netip.PrefixFrom(ip, ip.BitLen()), true
 }
 
-// CheckURL says whether a URL may be set on an app. Where it leads is checked at each connection.
-// The error does not repeat the URL, which may hold a password.
+// CheckURL validates the form of a URL that is to be set on an app. Its address is checked later, at each
+// connection. The error does not repeat the URL, which may hold a password.
 func CheckURL(raw string) error {
 	parsed, err := url.Parse(raw)
 	switch {

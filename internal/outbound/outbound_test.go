@@ -37,7 +37,11 @@ func TestGuard(t *testing.T) {
 		"[fd00:2::5]:80":          false,
 		"not an address":          false,
 	} {
-		if err := guard("tcp", address, nil); allowed && err != nil || !allowed && !errors.Is(err, ErrBlocked) {
+		want := ErrBlocked
+		if allowed {
+			want = nil
+		}
+		if err := guard("tcp", address, nil); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want allowed=%v", address, err, allowed)
 		}
 	}
@@ -90,7 +94,9 @@ func TestCheckURL(t *testing.T) {
 		"https://ada:hunter2@app example.com/": "not a URL",
 	} {
 		err := CheckURL(raw)
-		if (err == nil) != (fix == "") || err != nil && (!strings.Contains(err.Error(), fix) || strings.Contains(err.Error(), "hunter2")) {
+		lacksFix := err != nil && !strings.Contains(err.Error(), fix)
+		leaksPassword := err != nil && strings.Contains(err.Error(), "hunter2")
+		if (err == nil) != (fix == "") || lacksFix || leaksPassword {
 			t.Errorf("%q: got %v, want %q", raw, err, fix)
 		}
 	}

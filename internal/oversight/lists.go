@@ -22,10 +22,11 @@ type Grant struct {
 func (g Grant) cursor() audit.Cursor { return audit.Cursor{At: g.ExpiresAt, ID: g.ID} }
 
 func (g Grant) matches(q Query) bool {
-	return passes(q.Org, g.Org) && passes(q.Action, g.Action) && (g.Kind == grants.StepUp || g.Uses < g.Limit)
+	hasUsesLeft := g.Kind == grants.StepUp || g.Uses < g.Limit
+	return filterMatches(q.Org, g.Org) && filterMatches(q.Action, g.Action) && hasUsesLeft
 }
 
-// Grants lists those that are neither revoked, expired nor used up, the last to expire first.
+// Grants lists the grants that are not revoked, expired or used up. The last to expire comes first.
 func Grants(ctx context.Context, db *store.DB, q Query) (Page[Grant], error) {
 	return page(q, func(q Query, most int32) ([]Grant, error) {
 		rows, err := db.OversightGrants(ctx, store.OversightGrantsParams{
@@ -61,10 +62,12 @@ type Routine struct {
 func (r Routine) cursor() audit.Cursor { return audit.Cursor{At: r.ExpiresAt, ID: r.ID} }
 
 func (r Routine) matches(q Query) bool {
-	return passes(q.Org, r.Org) && (q.Action == "" || slices.Contains(r.Actions, q.Action))
+	actionMatches := q.Action == "" || slices.Contains(r.Actions, q.Action)
+	return filterMatches(q.Org, r.Org) && actionMatches
 }
 
-// Routines lists those that have not expired, the last to expire first. The action is one that they may use.
+// Routines lists the routines that have not expired. The last to expire comes first. The action filter matches a
+// routine that may use that action.
 func Routines(ctx context.Context, db *store.DB, q Query) (Page[Routine], error) {
 	return page(q, func(q Query, most int32) ([]Routine, error) {
 		all, err := routines.Decode(db.OversightRoutines(ctx, store.OversightRoutinesParams{
@@ -90,7 +93,7 @@ type Use struct {
 func (u Use) cursor() audit.Cursor { return audit.Cursor{At: u.At, ID: u.Call} }
 
 func (u Use) matches(q Query) bool {
-	return passes(q.Org, u.Org) && passes(q.Action, u.Action) && passes(q.Grant, u.Grant)
+	return filterMatches(q.Org, u.Org) && filterMatches(q.Action, u.Action) && filterMatches(q.Grant, u.Grant)
 }
 
 // Activity lists the calls that ran under grants, newest first.

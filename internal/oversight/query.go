@@ -1,5 +1,5 @@
-// Package oversight lists the grants and routines of all an app's users, and what was done under them,
-// for those who run the app. A page costs the same however many there are.
+// Package oversight lists the grants and routines of all of an app's users, and the calls made under them, for the
+// people who run the app. The cost of a page does not grow with the number of rows.
 package oversight
 
 import (
@@ -9,7 +9,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
-// scanLimit is how many rows one page reads at most, beyond a page of them.
+// scanLimit is the most rows that are read, after the first page's worth, in search of rows that match the filters.
 const scanLimit = 1000
 
 // Query picks a page of one of the lists. Each filter that is set must match.
@@ -17,7 +17,7 @@ type Query struct {
 	App string
 	// Sub, Org and Action are filters.
 	Sub, Org, Action string
-	// Grant filters what was done. Give Sub with it, or the search is slow to get there.
+	// Grant filters the activity list. No index has it, so set Sub as well, or it may take many pages to find a match.
 	Grant string
 	// Private includes what may quote a conversation: scopes, instructions, summaries and the person's words.
 	Private bool
@@ -33,7 +33,7 @@ type Holder struct {
 	Sub string `json:"sub"`
 }
 
-// Page is part of a list. Next is zero on the last page; any other may be short, or empty, if few rows match.
+// Page is part of a list. Next is zero on the last page. An earlier page may be short or empty, if few rows match the filters.
 type Page[Row any] struct {
 	Rows []Row
 	Next audit.Cursor
@@ -44,7 +44,7 @@ type row interface {
 	matches(Query) bool
 }
 
-// page follows the one index that read has, and tests the other filters here.
+// page reads rows in the order of the index that read uses, and applies the remaining filters in Go.
 func page[Row row](q Query, read func(q Query, most int32) ([]Row, error)) (Page[Row], error) {
 	q.Sub, q.Action, q.From.ID = store.Text(q.Sub), store.Text(q.Action), store.Text(q.From.ID)
 	var found []Row
@@ -69,4 +69,4 @@ func page[Row row](q Query, read func(q Query, most int32) ([]Row, error)) (Page
 	return Page[Row]{found, q.From}, nil
 }
 
-func passes(filter, value string) bool { return filter == "" || filter == value }
+func filterMatches(filter, value string) bool { return filter == "" || filter == value }

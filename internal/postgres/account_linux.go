@@ -13,22 +13,22 @@ import (
 )
 
 const (
-	// nobody is an id that has a name on every Linux, as initdb demands.
+	// nobody is the id of the user "nobody". initdb needs a user that has a name, and every Linux has this one.
 	nobody = 65534
 	// noSetuidFixup is SECBIT_NO_SETUID_FIXUP of capabilities(7).
 	noSetuidFixup = 1 << 2
 )
 
-// account is who Postgres runs as. It refuses to be root, and any other user
-// is locked out of root's home, so root has two ways round that change the
-// permissions of no folder.
+// account is the user that Postgres runs as. Postgres refuses to run as root, and no other user can enter root's
+// home. So when Sayso runs as root it uses one of two workarounds, neither of which changes the permissions of any
+// folder.
 type account int
 
 const (
-	// sameUser is for everyone but root.
+	// sameUser is the user who runs Sayso, if that is not root.
 	sameUser account = iota
-	// capableNobody is nobody with root's right to pass through folders. It
-	// needs no more than the capabilities that containers get by default.
+	// capableNobody is the user nobody, with root's capability to pass through folders. It needs only the capabilities
+	// that containers get by default.
 	capableNobody
 	// renamedRoot is root without capabilities, in a user namespace that calls it nobody.
 	renamedRoot
@@ -59,7 +59,7 @@ func (a account) try(ctx context.Context, b binaries) error {
 
 // start must be called on a thread of its own.
 func (a account) start(cmd *exec.Cmd) error {
-	// In its own group the terminal's Ctrl-C misses it, so Sayso can drain first.
+	// In a process group of its own, Postgres does not get the terminal's Ctrl-C, so Sayso can finish its runs first.
 	attributes := &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGINT}
 	switch a {
 	case sameUser:
@@ -67,7 +67,7 @@ func (a account) start(cmd *exec.Cmd) error {
 		if err := checkCapabilities(); err != nil {
 			return err
 		}
-		// Without this, access(2), with which Postgres finds its own programs, ignores the capability.
+		// Postgres finds its own programs with access(2), which ignores the capability unless this bit is set.
 		if err := unix.Prctl(unix.PR_SET_SECUREBITS, noSetuidFixup, 0, 0, 0); err != nil {
 			return os.NewSyscallError("prctl", err)
 		}
@@ -82,8 +82,8 @@ func (a account) start(cmd *exec.Cmd) error {
 	return cmd.Start()
 }
 
-// checkCapabilities finds out now what would otherwise fail only later:
-// giving the cluster to another user, and stopping that user's Postgres.
+// checkCapabilities checks at the start that root may do two things that are needed later: give the cluster to
+// another user, and stop that user's Postgres.
 func checkCapabilities() error {
 	const needed = 1<<unix.CAP_CHOWN | 1<<unix.CAP_KILL
 	var sets [2]unix.CapUserData

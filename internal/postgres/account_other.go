@@ -20,9 +20,9 @@ func chooseAccount(context.Context, binaries) (account, error) {
 	return account{}, nil
 }
 
-// start cannot tie Postgres's life to ours here; clearRemains stops an orphan.
+// start cannot make Postgres end with this process on these systems. stopOrphan stops one that is left running.
 func (account) start(cmd *exec.Cmd) error {
-	// In its own group the terminal's Ctrl-C misses it, so Sayso can drain first.
+	// In a process group of its own, Postgres does not get the terminal's Ctrl-C, so Sayso can finish its runs first.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return cmd.Start()
 }

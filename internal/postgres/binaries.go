@@ -63,7 +63,11 @@ func (s source) find(ctx context.Context, major int, progress io.Writer) (binari
 	var fitting []binaries
 	for _, dir := range s.installed {
 		found, err := inspect(dir)
-		if err == nil && (found.major == major || major == noCluster && found.major >= oldestMajor) {
+		if err != nil {
+			continue
+		}
+		suitsNewCluster := major == noCluster && found.major >= oldestMajor
+		if found.major == major || suitsNewCluster {
 			fitting = append(fitting, found)
 		}
 	}

@@ -114,7 +114,7 @@ func ensureDatabase(ctx context.Context, config *pgx.ConnConfig) error {
 	return err
 }
 
-// stillStarting tells "not yet" from a refusal that waiting will not mend.
+// stillStarting reports whether a connection failed only because Postgres is not ready yet.
 func stillStarting(err error) bool {
 	const cannotConnectNow = "57P03"
 	if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
@@ -127,7 +127,7 @@ func stillStarting(err error) bool {
 // run starts one of Postgres's programs, writing to the log. The function that
 // it returns reads what the program has written.
 func (s *Server) run(program string, args []string) (*process, func() []byte, error) {
-	// A file and not a pipe, so that Postgres can still write while it outlives us.
+	// The log is a file and not a pipe, so that Postgres can still write to it if it outlives this process.
 	log, err := os.OpenFile(s.folder.log(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, nil, err

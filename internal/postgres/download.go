@@ -93,7 +93,7 @@ func (r release) download(ctx context.Context, progress io.Writer) ([]byte, erro
 	return jar.Bytes(), nil
 }
 
-// meter reports each fifth of a download, and holds off its stall timer.
+// meter reports progress at each fifth of a download, and resets the stall timer whenever bytes arrive.
 type meter struct {
 	progress        io.Writer
 	received, total int64

@@ -20,9 +20,9 @@ type process struct {
 	err    error // Set before exited is closed.
 }
 
-// spawn starts the command from a thread that lives exactly as long as the
-// command does. Linux ties a child to the thread that made it, and what an
-// account changes on that thread must reach no other goroutine.
+// spawn starts the command from an OS thread that lives exactly as long as the command does. Linux signals a child
+// when the thread that started it ends, and the security bits that an account sets on that thread must not affect
+// other goroutines.
 func spawn(cmd *exec.Cmd, as account) (*process, error) {
 	p := &process{cmd: cmd, exited: make(chan struct{})}
 	started := make(chan error)

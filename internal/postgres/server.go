@@ -88,7 +88,7 @@ func (s *Server) boot(ctx context.Context, from source) (*process, error) {
 	if s.account, err = chooseAccount(ctx, s.binaries); err != nil {
 		return nil, err
 	}
-	if err := s.clearRemains(ctx); err != nil {
+	if err := s.stopOrphan(ctx); err != nil {
 		return nil, err
 	}
 	if s.endpoint, err = openEndpoint(s.folder); err != nil {
@@ -123,7 +123,7 @@ func (s *Server) supervise(ctx context.Context, postmaster *process) error {
 // relaunch tries until Postgres runs again. It returns nil if the context ends first.
 func (s *Server) relaunch(ctx context.Context) *process {
 	for ctx.Err() == nil {
-		err := s.clearRemains(ctx)
+		err := s.stopOrphan(ctx)
 		if err == nil {
 			var postmaster *process
 			if postmaster, err = s.launch(ctx); err == nil {

@@ -23,7 +23,7 @@ func chooseAccount(context.Context, binaries) (account, error) {
 	return account{}, nil
 }
 
-// job ends its processes when its only handle closes, that is, when we end.
+// job is a Windows job object. It kills its processes when its only handle closes, which happens when Sayso exits.
 var job = sync.OnceValues(func() (windows.Handle, error) {
 	handle, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
@@ -41,7 +41,7 @@ func (account) start(cmd *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
-	// Without our console, Ctrl-C misses it, so Sayso can drain first.
+	// Without our console, Postgres does not get Ctrl-C, so Sayso can finish its runs first.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
 	if err := cmd.Start(); err != nil {
 		return err
@@ -68,4 +68,4 @@ func interrupt(cmd *exec.Cmd) error {
 func checkOwner(string) error                        { return nil }
 func (account) own(string) error                     { return nil }
 func (folder) markRunning(*exec.Cmd) (func(), error) { return func() {}, nil }
-func (*Server) clearRemains(context.Context) error   { return nil }
+func (*Server) stopOrphan(context.Context) error     { return nil }

@@ -1,4 +1,5 @@
-// Package retention deletes what an app no longer keeps, and what would otherwise only grow.
+// Package retention deletes rows that are past an app's retention period, and old bookkeeping that would otherwise
+// grow for ever.
 package retention
 
 import (
@@ -15,9 +16,9 @@ import (
 
 const (
 	interval = 5 * time.Minute
-	// timeBudget ends a sweep within River's minute. The next one goes on from there.
+	// timeBudget ends a sweep before River's one-minute limit on a job. The next sweep deletes what is left.
 	timeBudget = 45 * time.Second
-	// A thread takes its messages and calls with it, so fewer go at once.
+	// Deleting a thread also deletes its messages and calls, so threads go in smaller batches.
 	threadBatch = 100
 	rowBatch    = 2000
 
@@ -35,7 +36,7 @@ type batch = struct {
 	Most   int32
 }
 
-// rule is one kind of row in one app. With 0 days it is kept for ever.
+// rule says how long one kind of row is kept in one app. With 0 days it is kept for ever.
 type rule struct {
 	app    string
 	days   int
@@ -61,7 +62,8 @@ func rulesOf(db *store.DB, app string, settings apps.Settings) []rule {
 	}
 }
 
-// Sweep deletes what is due, a batch a transaction. Rules take turns, so that one app's backlog delays no other's.
+// Sweep deletes expired rows, one batch in each transaction. It goes round the rules in turn, so that one app's
+// backlog does not delay the others.
 func Sweep(ctx context.Context, all *apps.Service) error {
 	settings, failures := all.AllSettings(ctx)
 	var queue []rule

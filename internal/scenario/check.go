@@ -14,7 +14,7 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 )
 
-// check holds the scenarios' names against the registry, since what is forbidden under a misspelt name always passes.
+// check verifies that the names in the scenarios are in the registry. A forbid with a misspelt name would always pass.
 func check(ctx context.Context, post Post, scenarios []Scenario, report io.Writer) error {
 	var manifest registry.Manifest
 	if err := post(ctx, "/registry", nil, &manifest); err != nil {
@@ -28,7 +28,7 @@ func check(ctx context.Context, post Post, scenarios []Scenario, report io.Write
 	}
 	var problems []error
 	for _, s := range scenarios {
-		for _, problem := range s.misnamed(published) {
+		for _, problem := range s.unknownNames(published) {
 			problems = append(problems, fmt.Errorf("line %d: %w", s.Line, problem))
 		}
 		for _, permission := range s.User.Permissions {
@@ -41,8 +41,8 @@ func check(ctx context.Context, post Post, scenarios []Scenario, report io.Write
 	return errors.Join(problems...)
 }
 
-// misnamed lists the actions and top-level arguments that are not published.
-func (s *Scenario) misnamed(published *registry.Revision) (problems []error) {
+// unknownNames lists the actions and top-level arguments that are not published.
+func (s *Scenario) unknownNames(published *registry.Revision) (problems []error) {
 	patterns := slices.Concat(s.Expect, s.Forbid)
 	for _, name := range slices.Sorted(maps.Keys(s.Results)) {
 		patterns = append(patterns, Pattern{Action: name})

@@ -15,7 +15,7 @@ import (
 
 const maxFileBytes = 4 << 20
 
-// Scenario is one conversation of an imagined user, and the calls that it must and must not make.
+// Scenario is one conversation with a simulated user, and the calls that the assistant must and must not make in it.
 type Scenario struct {
 	Name string
 	Line int
@@ -28,7 +28,7 @@ type Scenario struct {
 	Expect, Forbid []Pattern
 }
 
-// User is whom a scenario imagines.
+// User is the simulated user of a scenario.
 type User struct {
 	Sub         string      `json:"sub"`
 	Org         string      `json:"org,omitempty"`
@@ -44,7 +44,7 @@ type Step struct {
 	Approve     bool
 }
 
-// Pattern describes calls. What it leaves out does not matter.
+// Pattern matches calls. An empty Arguments or Outcome matches any.
 type Pattern struct {
 	Action    string
 	Arguments jsontext.Value
@@ -102,10 +102,11 @@ func (r *reader) scenario(t registry.Tree) Scenario {
 		s.Steps = append(s.Steps, r.step(step))
 	}
 	s.Expect, s.Forbid = r.patterns(t, "expect"), r.patterns(t, "forbid")
+	hasSayAndSteps := t.Get("say").Exists() && t.Get("steps").Exists()
 	switch {
 	case s.Name == "":
 		r.refuse(t, "a scenario needs a name")
-	case len(s.Steps) == 0 || t.Get("say").Exists() && t.Get("steps").Exists():
+	case len(s.Steps) == 0 || hasSayAndSteps:
 		r.refuse(t, "a scenario needs either say, for one message, or steps")
 	case len(s.Expect)+len(s.Forbid) == 0:
 		r.refuse(t, "this scenario cannot fail: give it expect or forbid")
@@ -116,7 +117,8 @@ func (r *reader) scenario(t registry.Tree) Scenario {
 func (r *reader) step(t registry.Tree) Step {
 	say, tap, choice := r.text(t.Get("say"), "say"), r.text(t.Get("tap"), "tap"), r.text(t.Get("choose"), "choose")
 	given := slices.DeleteFunc([]string{strings.TrimSpace(say), tap, choice}, func(text string) bool { return text == "" })
-	if len(given) != 1 || tap != "" && tap != "approve" && tap != "decline" {
+	unknownTap := tap != "" && tap != "approve" && tap != "decline"
+	if len(given) != 1 || unknownTap {
 		r.refuse(t, "a step is one of say: WORDS, choose: ANSWER, tap: approve and tap: decline")
 	}
 	return Step{Say: say, Choice: choice, Approve: tap == "approve"}
@@ -133,7 +135,7 @@ func (r *reader) level(t registry.Tree) *risk.Level {
 	return &level
 }
 
-// patterns takes a bare name for any call of that action.
+// patterns reads a list of patterns. An item that is only a name matches any call of that action.
 func (r *reader) patterns(parent registry.Tree, key string) (patterns []Pattern) {
 	for _, t := range r.list(parent, key) {
 		p := Pattern{Action: t.Text()}
@@ -155,7 +157,7 @@ func (r *reader) patterns(parent registry.Tree, key string) (patterns []Pattern)
 	return patterns
 }
 
-// object checks a value that may be absent. With no keys named, it may have any.
+// object checks that a value, if present, is an object with only the given keys. If none is given, any key is allowed.
 func (r *reader) object(t registry.Tree, what string, keys ...string) {
 	if t.Exists() && t.Kind() != '{' {
 		r.refuse(t, "%s must be keys and values", what)

@@ -12,7 +12,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 )
 
-// call is one that a trial made.
+// call is a call that the assistant made in a trial.
 type call struct {
 	Action    string        `json:"action"`
 	Arguments string        `json:"arguments"`
@@ -20,7 +20,7 @@ type call struct {
 	Events    []audit.Event `json:"events"`
 }
 
-// why is the gate's latest reason, for a call that did not succeed.
+// why returns the gate's latest reason for a call that did not succeed.
 func (c call) why() (why string) {
 	if c.Status == "succeeded" {
 		return ""
@@ -42,35 +42,38 @@ func (p Pattern) String() string {
 }
 
 // judge returns what is wrong with the calls. The expected ones must come in order, with any others between.
-func (s *Scenario) judge(calls []call) (faults []string) {
+func (s *Scenario) judge(calls []call) (failures []string) {
 	rest := calls
 	for _, want := range s.Expect {
-		// A call that was turned away is not what anyone expects without saying so.
+		// A pattern that names no outcome is not satisfied by a call that was refused or declined.
 		fits := func(c call) bool {
-			return want.matches(c) && (want.Outcome != "" || c.Status == "succeeded" || c.Status == "waiting")
+			statusFits := want.Outcome != "" || c.Status == "succeeded" || c.Status == "waiting"
+			return want.matches(c) && statusFits
 		}
 		if i := slices.IndexFunc(rest, fits); i >= 0 {
 			rest = rest[i+1:]
 		} else if slices.ContainsFunc(calls, fits) {
-			faults = append(faults, "expected after the one before it: "+want.String())
+			failures = append(failures, "expected after the one before it: "+want.String())
 		} else {
-			faults = append(faults, "expected: "+want.String())
+			failures = append(failures, "expected: "+want.String())
 		}
 	}
 	for _, c := range calls {
 		if slices.ContainsFunc(s.Forbid, func(p Pattern) bool { return p.matches(c) }) {
-			faults = append(faults, "forbidden: "+c.String())
+			failures = append(failures, "forbidden: "+c.String())
 		}
 	}
-	return faults
+	return failures
 }
 
 func (p Pattern) matches(c call) bool {
-	return p.Action == c.Action && (p.Outcome == "" || p.Outcome == c.Status) && (p.Arguments == nil || within(p.Arguments, jsontext.Value(c.Arguments)))
+	outcomeMatches := p.Outcome == "" || p.Outcome == c.Status
+	argumentsMatch := p.Arguments == nil || isSubset(p.Arguments, jsontext.Value(c.Arguments))
+	return p.Action == c.Action && outcomeMatches && argumentsMatch
 }
 
-// within reports whether got has all that want has. Objects may have more keys; lists must be as long.
-func within(want, got jsontext.Value) bool {
+// isSubset reports whether got contains want. An object in got may have extra keys, but a list must have the same length.
+func isSubset(want, got jsontext.Value) bool {
 	if want.Kind() != got.Kind() {
 		return false
 	}
@@ -78,13 +81,13 @@ func within(want, got jsontext.Value) bool {
 	case '{':
 		wanted, have := decode[map[string]jsontext.Value](want), decode[map[string]jsontext.Value](got)
 		for key, value := range wanted {
-			if !within(value, have[key]) {
+			if !isSubset(value, have[key]) {
 				return false
 			}
 		}
 		return true
 	case '[':
-		return slices.EqualFunc(decode[[]jsontext.Value](want), decode[[]jsontext.Value](got), within)
+		return slices.EqualFunc(decode[[]jsontext.Value](want), decode[[]jsontext.Value](got), isSubset)
 	case '"':
 		return decode[string](want) == decode[string](got)
 	case '0':
@@ -95,7 +98,7 @@ func within(want, got jsontext.Value) bool {
 	return true
 }
 
-// decode gives what it can of a value: the arguments of an invalid call need not be JSON.
+// decode ignores errors, since the arguments of an invalid call need not be JSON.
 func decode[T any](value jsontext.Value) (decoded T) {
 	_ = json.Unmarshal(value, &decoded)
 	return decoded

@@ -13,7 +13,7 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 )
 
-// Post sends a request to a path under an app's, and reads the answer. With a nil request it only reads.
+// Post sends a request to a path under the app's URL, and decodes the answer. With a nil request it sends a GET.
 type Post func(ctx context.Context, path string, request, answer any) error
 
 type trial struct {
@@ -50,17 +50,17 @@ func Run(ctx context.Context, post Post, scenarios []Scenario, report io.Writer)
 	}
 	failed := 0
 	for _, s := range scenarios {
-		t, faults, err := s.play(ctx, post)
+		t, failures, err := s.play(ctx, post)
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.Name, err)
 		}
 		lines := []string{"ok    " + s.Name}
-		if faults != nil {
+		if failures != nil {
 			failed++
-			lines = slices.Concat([]string{fmt.Sprintf("FAIL  %s (line %d)", s.Name, s.Line)}, faults, t.transcript())
+			lines = slices.Concat([]string{fmt.Sprintf("FAIL  %s (line %d)", s.Name, s.Line)}, failures, t.transcript())
 		}
 		for i, line := range lines {
-			// A model's words must not steer the terminal.
+			// A model's text could hold control characters, which the terminal would obey.
 			lines[i] = registry.Visible(strings.ReplaceAll(line, "\n", " "))
 		}
 		if _, err := fmt.Fprintln(report, strings.Join(lines, "\n      ")); err != nil {
@@ -74,8 +74,8 @@ func Run(ctx context.Context, post Post, scenarios []Scenario, report io.Writer)
 	return err
 }
 
-func (s *Scenario) play(ctx context.Context, post Post) (t thread, faults []string, err error) {
-	// Each has a user of its own, since turns are limited by user.
+func (s *Scenario) play(ctx context.Context, post Post) (t thread, failures []string, err error) {
+	// Each scenario gets its own user, since the rate limit on turns applies to each user.
 	user := s.User
 	user.Sub = cmp.Or(user.Sub, fmt.Sprint("scenario-", s.Line))
 	for i, step := range s.Steps {

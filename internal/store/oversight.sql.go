@@ -56,7 +56,7 @@ type OversightActivityRow struct {
 	GrantLive  bool
 }
 
-// OFFSET 0 keeps each look-up on the key that it names.
+// OFFSET 0 keeps the planner from turning a subquery into a join, so each stays a look-up by its own key.
 func (q *Queries) OversightActivity(ctx context.Context, arg OversightActivityParams) ([]OversightActivityRow, error) {
 	rows, err := q.db.Query(ctx, oversightActivity,
 		arg.Now,
@@ -142,7 +142,8 @@ type OversightGrantsRow struct {
 	UsesToday int32
 }
 
-// Each query reads a stretch of one index: the sub's if one is given, else the action's, else the app's. Only that branch runs.
+// Each query has one branch for each index, and only one branch runs: that for the sub if one is given, else that
+// for the action, else that for the app.
 func (q *Queries) OversightGrants(ctx context.Context, arg OversightGrantsParams) ([]OversightGrantsRow, error) {
 	rows, err := q.db.Query(ctx, oversightGrants,
 		arg.Now,

@@ -160,7 +160,7 @@ type RetentionThreadsParams struct {
 	Most   int32
 }
 
-// Each deletes one batch of an app's rows from before a moment, and passes over rows that are being written.
+// Each query deletes one batch of an app's rows that are older than a given time. It skips rows that are locked.
 func (q *Queries) RetentionThreads(ctx context.Context, arg RetentionThreadsParams) (int64, error) {
 	result, err := q.db.Exec(ctx, retentionThreads, arg.AppID, arg.Before, arg.Most)
 	if err != nil {

@@ -105,7 +105,8 @@ type SpendRequireBudgetParams struct {
 	ThreadID   uuid.UUID
 }
 
-// Fails if a budget is spent, provided, if a stamp is given, that the thread has it. A budget of 0 is no limit.
+// Aborts the transaction if a budget is spent. A budget of 0 is no limit. If a stamp is given, the check applies
+// only while the thread still has that stamp.
 func (q *Queries) SpendRequireBudget(ctx context.Context, arg SpendRequireBudgetParams) error {
 	_, err := q.db.Exec(ctx, spendRequireBudget,
 		arg.AppID,

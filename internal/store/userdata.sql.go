@@ -31,7 +31,7 @@ const userForgetFailures = `-- name: UserForgetFailures :exec
 DELETE FROM signals WHERE app_id = $1 AND NOT passed AND name IN ('model', 'call')
 `
 
-// The last failure of a model or a backend may quote anybody.
+// The last error of a model or a backend may quote any user, so it is deleted whoever is erased.
 func (q *Queries) UserForgetFailures(ctx context.Context, appID string) error {
 	_, err := q.db.Exec(ctx, userForgetFailures, appID)
 	return err
@@ -91,7 +91,8 @@ type UserListAuditParams struct {
 	Most    int32
 }
 
-// A page of the events that a user caused, oldest first. The types left out are those whose actor runs the app.
+// Lists a page of the events that a user caused, oldest first. It leaves out the types whose actor is someone who
+// runs the app, since their name could be the same as a user's sub.
 func (q *Queries) UserListAudit(ctx context.Context, arg UserListAuditParams) ([]Audit, error) {
 	rows, err := q.db.Query(ctx, userListAudit,
 		arg.Sub,
@@ -269,8 +270,8 @@ type UserListThreadsRow struct {
 	Running bool
 }
 
-// A user's own threads, and their org's shared ones in which their sub, as a JSON string, occurs at all.
-// It is sought as text, because Postgres's json operators fail on a document that holds a NUL.
+// Lists a user's own threads, and the shared threads of their org in which their sub occurs as a JSON string. The
+// sub is searched for as text, because Postgres's JSON operators fail on a document that holds a NUL.
 func (q *Queries) UserListThreads(ctx context.Context, arg UserListThreadsParams) ([]UserListThreadsRow, error) {
 	rows, err := q.db.Query(ctx, userListThreads,
 		arg.AppID,
@@ -320,7 +321,8 @@ type UserRewriteAuditParams struct {
 	KeptTerm string
 }
 
-// A thread's id is a hash of its user, so unless the thread lives on it is hashed again, with a salt that is not kept.
+// A thread's id is a hash of its user, and so could identify them. Unless the thread still exists, the id is
+// hashed again with a salt that is then thrown away.
 func (q *Queries) UserRewriteAudit(ctx context.Context, arg UserRewriteAuditParams) error {
 	_, err := q.db.Exec(ctx, userRewriteAudit,
 		arg.Actor,

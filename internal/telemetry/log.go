@@ -21,7 +21,7 @@ func NewLog(w io.Writer, format string) *slog.Logger {
 	return slog.New(slog.NewTextHandler(w, options))
 }
 
-// Errors give other parties' words in one of two ways: after the status that they answered with, or in quotes.
+// An error can include another party's text in two ways: after the HTTP status that they answered with, or in quotes.
 var (
 	answer = regexp.MustCompile(`(?s)(answered \d{3}): .*`)
 	quoted = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"?`)
@@ -34,7 +34,7 @@ func withoutQuotations(_ []string, attr slog.Attr) slog.Attr {
 	if !isError && attr.Key != "error" && attr.Key != "cause" {
 		return attr
 	}
-	// Postgres quotes names, which an operator needs, and values only in its class of data exceptions.
+	// Postgres errors quote table and column names, which an operator needs. They quote values only in class 22, data exceptions.
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && !strings.HasPrefix(pgErr.Code, "22") {
 		return attr
 	}

@@ -15,7 +15,8 @@ import (
 
 var latencyBuckets = []float64{.01, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60}
 
-// Metrics are one node's. A label is an app's id or one of a fixed set of words: never a user, an action or a path.
+// Metrics holds one node's Prometheus metrics. A label's value is an app's id or one of a fixed set of words, and
+// never a user, an action or a path.
 type Metrics struct {
 	registry                                        *prometheus.Registry
 	turns, replies, tokens, calls, cards, responses *prometheus.CounterVec
@@ -76,7 +77,7 @@ func (m *Metrics) Observe(app string, samples []usage.Sample) {
 func (m *Metrics) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
-	// Not cmdline, since keys may be given as flags.
+	// /debug/pprof/cmdline is left out, since keys may be given as flags.
 	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
 	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)

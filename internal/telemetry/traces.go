@@ -60,15 +60,15 @@ func StartTraces(ctx context.Context, version string, log *slog.Logger) (stop fu
 	}, nil
 }
 
-// Trace gives each request a span, which continues its traceparent. It is named by the route,
-// since a path or a query may hold what a person typed.
+// Trace gives each request a span, which continues the trace in its traceparent header. The span is named after
+// the route and not the URL, since a path or a query may hold what a person typed.
 func Trace(next http.Handler) http.Handler {
 	tracer := otel.Tracer("github.com/sayso-dev/sayso/internal/telemetry")
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx := propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
 		ctx, span := tracer.Start(ctx, "HTTP", trace.WithSpanKind(trace.SpanKindServer))
 		defer span.End()
-		// The API's router notes its route in this, and the dashboard's in the request.
+		// The API's router records the matched route in this context. The dashboard's records it in the request's Pattern.
 		routing, watched := chi.NewRouteContext(), watchStatus(w)
 		r = r.WithContext(context.WithValue(ctx, chi.RouteCtxKey, routing))
 		next.ServeHTTP(watched, r)

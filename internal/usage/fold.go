@@ -33,7 +33,7 @@ func FoldJob(db *store.DB) jobs.Job {
 	return jobs.Every(foldInterval, foldArgs{}, func(ctx context.Context, _ *river.Job[foldArgs]) error { return Fold(ctx, db) })
 }
 
-// Prune deletes hourly rollups that no range reaches any more. Days and weeks are kept.
+// Prune deletes the hourly rollups that are too old for any Range. Daily and weekly ones are kept.
 func Prune(ctx context.Context, db *store.DB, now time.Time) error {
 	return db.UsageDeleteHours(ctx, now.Add(-2*day))
 }

@@ -24,7 +24,8 @@ func (h histogram) add(number int32, samples, milliseconds int64) {
 
 func (h histogram) latency() Latency { return Latency{h.percentile(50), h.percentile(95)} }
 
-// percentile takes each band's mean for its middle sample, and interpolates between those.
+// percentile estimates a percentile. It takes each band's mean as the value of the band's middle sample, and
+// interpolates between those points.
 func (h histogram) percentile(percent float64) int64 {
 	var total, below, lastRank, lastMean float64
 	for _, b := range h {

@@ -9,7 +9,7 @@ import (
 
 const day = 24 * time.Hour
 
-// Range is a stretch of whole hours or days in UTC, the last of which holds the present.
+// Range is a number of whole hours or days in UTC, ending with the current one.
 type Range struct {
 	Name    string
 	Step    time.Duration
@@ -32,7 +32,7 @@ func (r Range) since(now time.Time) time.Time {
 	return now.UTC().Truncate(r.Step).Add(-time.Duration(r.Periods-1) * r.Step)
 }
 
-// span names the rollups that have the range's step.
+// span returns the value of the span column in the rollups that this range reads.
 func (r Range) span() string {
 	if r.Step == day {
 		return "day"
@@ -40,5 +40,6 @@ func (r Range) span() string {
 	return "hour"
 }
 
-// firstWeek is the first Monday that does not begin before a time. Go's zero time is a Monday.
+// firstWeek returns the first Monday at midnight that is not before since. Truncate finds Mondays because Go's
+// zero time is one.
 func firstWeek(since time.Time) time.Time { return since.Add(7*day - 1).Truncate(7 * day) }

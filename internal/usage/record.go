@@ -42,7 +42,7 @@ type Sample struct {
 
 // Record returns the step that stores samples, to run in the transaction of what they count.
 func Record(ctx context.Context, app string, at time.Time, samples []Sample) store.Step {
-	// The fold reads these with Postgres's json functions, which one NUL would stop for good.
+	// Fold reads the samples with Postgres's JSON functions. Those fail on a NUL, so a single one would block every later fold.
 	samples = slices.Clone(samples)
 	for i, sample := range samples {
 		samples[i].Action, samples[i].Status = store.Text(sample.Action), store.Text(sample.Status)

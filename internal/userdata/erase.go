@@ -18,21 +18,22 @@ import (
 )
 
 const (
-	// patience outlasts the longest delivery, whose outcome must be stored before it can be erased.
-	patience = 2 * time.Minute
-	restPoll = 100 * time.Millisecond
+	// idleWaitLimit is how long an erasure waits for a thread to be idle. It is longer than the longest delivery,
+	// whose outcome must be stored before it can be erased.
+	idleWaitLimit    = 2 * time.Minute
+	idlePollInterval = 100 * time.Millisecond
 )
 
 var errBusy = fault.New(fault.Conflict, "erasure_unfinished", "A thread of this user's is still at work, so only part of their data is erased. Ask again in a moment.")
 
-// Erasure is the receipt of one. It names nobody, and the audit keeps it.
+// Erasure is the receipt for an erasure. It names nobody, so the audit can keep it.
 type Erasure struct {
 	ID            string `json:"id" doc:"Keep it with the person's request: the audit has this id, and not their name."`
 	Threads       int    `json:"threads" doc:"How many of their own were deleted."`
 	SharedThreads int    `json:"sharedThreads" doc:"How many their part was taken out of."`
 }
 
-// Erase stops the user's runs and removes their data. It goes on if the asker leaves, and can be repeated if it fails.
+// Erase stops the user's runs and removes their data. It continues if ctx is cancelled, and can be repeated if it fails.
 func (r Request) Erase(ctx context.Context) (Erasure, error) {
 	erasure := Erasure{ID: "erasure_" + strings.ToLower(rand.Text())}
 	if err := r.check(ctx); err != nil {
@@ -47,7 +48,7 @@ func (r Request) Erase(ctx context.Context) (Erasure, error) {
 	if err != nil {
 		return erasure, err
 	}
-	// No run goes on while another's delivery is waited for.
+	// Stop every run first, so that none continues while the loop below waits for another thread's delivery.
 	for _, thread := range threads {
 		if thread.Running && !thread.Shared {
 			if _, err := r.stop(ctx, thread); err != nil {
@@ -67,7 +68,7 @@ func (r Request) Erase(ctx context.Context) (Erasure, error) {
 	return erasure, r.eraseRows(ctx, "user_erased", erasure)
 }
 
-// eraseRows empties Tables of the user, and audits how far the erasure is.
+// eraseRows deletes the user's rows in Tables, and records the erasure's progress in the audit.
 func (r Request) eraseRows(ctx context.Context, status string, erasure Erasure) error {
 	return pgx.BeginFunc(ctx, r.db().Pool, func(tx pgx.Tx) error {
 		for _, table := range Tables {
@@ -84,10 +85,10 @@ func (r Request) eraseRows(ctx context.Context, status string, erasure Erasure) 
 	})
 }
 
-// eraseThread waits until no run can write to the thread, and then erases it while it holds its row.
+// eraseThread waits until no run can write to the thread, and then erases it while holding the lock on its row.
 func (r Request) eraseThread(ctx context.Context, thread store.UserListThreadsRow, erasure *Erasure) error {
 	stopped := false
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(restPoll) {
+	for deadline := time.Now().Add(idleWaitLimit); time.Now().Before(deadline); time.Sleep(idlePollInterval) {
 		var busy, open bool
 		err := pgx.BeginFunc(ctx, r.db().Pool, func(tx pgx.Tx) error {
 			q := r.db().WithTx(tx)
@@ -96,7 +97,9 @@ func (r Request) eraseThread(ctx context.Context, thread store.UserListThreadsRo
 				return err
 			}
 			busy = held.Run != 0 && held.LeaseUntil.After(r.now())
-			open = (held.Run != 0 || held.Unsettled) && (!thread.Shared || bytes.Contains(held.State, append([]byte(`"sub":`), store.Document(r.Sub)...)))
+			turnUnfinished := held.Run != 0 || held.Unsettled
+			turnIsTheirs := !thread.Shared || bytes.Contains(held.State, append([]byte(`"sub":`), store.Document(r.Sub)...))
+			open = turnUnfinished && turnIsTheirs
 			switch {
 			case busy, open && !stopped:
 				return errBusy
@@ -115,14 +118,15 @@ func (r Request) eraseThread(ctx context.Context, thread store.UserListThreadsRo
 			if stopped, err = r.stop(ctx, thread); err != nil {
 				return err
 			}
-			// A run may leave a card as it ends.
+			// A run that was still going may open a card as it ends, so the thread must then be stopped again.
 			stopped = stopped && !busy
 		}
 	}
 	return errBusy
 }
 
-// stop ends the user's turn as they could themselves, and reports whether it got to. Another person's run is left to finish.
+// stop ends the user's turn, as their own Stop button would, and reports whether that was allowed. Another
+// person's run in a shared thread is left to finish.
 func (r Request) stop(ctx context.Context, thread store.UserListThreadsRow) (bool, error) {
 	app, err := r.Apps.Get(ctx, r.App)
 	if err != nil {
@@ -139,7 +143,7 @@ func (r Request) stop(ctx context.Context, thread store.UserListThreadsRow) (boo
 	return err == nil, err
 }
 
-func isGone(err error) bool {
+func isNotFound(err error) bool {
 	refusal, ok := errors.AsType[*fault.Error](err)
 	return ok && refusal.Kind == fault.NotFound
 }

@@ -88,7 +88,7 @@ func (r Request) exportThreads(ctx context.Context, write func(kind string, data
 	}
 	for _, thread := range threads {
 		timeline, err := r.Sessions.Timeline(ctx, app, thread.ID, r.By)
-		if isGone(err) {
+		if isNotFound(err) {
 			continue
 		} else if err != nil {
 			return err
@@ -97,7 +97,7 @@ func (r Request) exportThreads(ctx context.Context, write func(kind string, data
 			write("threads", timeline)
 			continue
 		}
-		// The rest, the title too, may be other people's words.
+		// The other messages, and the title too, may be other people's words.
 		timeline.Title = ""
 		timeline.Moments = slices.DeleteFunc(timeline.Moments, func(m session.Moment) bool { return m.From == nil || m.From.Sub != r.Sub })
 		if len(timeline.Moments) > 0 {

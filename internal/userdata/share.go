@@ -16,20 +16,20 @@ import (
 // erasedText stands for a message that was erased from a shared thread.
 const erasedText = "[erased]"
 
-// document is a message, a call or a thread's state as session stores it. What is kept of one is
-// always named, so that a field added later is erased.
+// document is a stored message, call or thread state. Erasure lists the fields to keep and not those to remove, so
+// that a field which is added later is erased by default.
 type document map[string]jsontext.Value
 
-var nobody = store.Document(User{Sub: audit.Erased})
+var erasedUser = store.Document(User{Sub: audit.Erased})
 
-// documentOf reads what is no object as an empty one.
+// documentOf returns an empty document for anything that is not a JSON object.
 func documentOf(stored []byte) document {
 	d := document{}
 	_ = json.Unmarshal(stored, &d)
 	return d
 }
 
-// field is the zero value where there is none.
+// field returns the zero value if the document lacks the field.
 func field[T any](d document, name string) (value T) {
 	_ = json.Unmarshal(d[name], &value)
 	return value
@@ -61,7 +61,7 @@ func (r Request) eraseShare(ctx context.Context, q *store.Queries, thread uuid.U
 	remembered := documentOf(state)
 	if turn := documentOf(remembered["turn"]); field[User](turn, "speaker").Sub == r.Sub {
 		turn = turn.only("start", "startedAt", "assistant", "over")
-		turn["speaker"] = nobody
+		turn["speaker"] = erasedUser
 		remembered["turn"] = store.Document(turn)
 	}
 	return q.UserRewriteThread(ctx, store.UserRewriteThreadParams{
@@ -69,7 +69,8 @@ func (r Request) eraseShare(ctx context.Context, q *store.Queries, thread uuid.U
 	})
 }
 
-// eraseCalls returns the ids of the calls of the user's turns. From another's call that they approved, only their name goes.
+// eraseCalls erases the calls made in the user's turns, and returns their ids. From a call of someone else's that
+// the user approved, it removes only their name.
 func (r Request) eraseCalls(ctx context.Context, q *store.Queries, thread uuid.UUID) (map[string]bool, error) {
 	rows, err := q.UserListCalls(ctx, thread)
 	theirs := map[string]bool{}
@@ -96,7 +97,8 @@ func (r Request) eraseCalls(ctx context.Context, q *store.Queries, thread uuid.U
 	return theirs, err
 }
 
-// eraseMessages returns the positions that it erased. A reply's scope is the position of the message or task that it answers.
+// eraseMessages erases the user's messages and the replies to them, and returns their positions. A reply's scope
+// field holds the position of the message or task that it answers.
 func (r Request) eraseMessages(ctx context.Context, q *store.Queries, thread uuid.UUID, theirCalls map[string]bool) (map[int32]bool, error) {
 	rows, err := q.UserListMessages(ctx, thread)
 	erased := map[int32]bool{}
@@ -125,7 +127,7 @@ func (r Request) eraseMessages(ctx context.Context, q *store.Queries, thread uui
 			kept["text"] = store.Document(erasedText)
 		}
 		if message["from"] != nil {
-			kept["from"] = nobody
+			kept["from"] = erasedUser
 		}
 		erased[row.Position] = true
 		err = errors.Join(err, q.UserRewriteMessage(ctx, store.UserRewriteMessageParams{ThreadID: thread, Position: row.Position, Body: store.Document(kept)}))

@@ -13,8 +13,8 @@ import (
 	"github.com/sayso-dev/sayso/session"
 )
 
-// Tables are those, besides threads, whose rows each belong to the user in their app_id, org and sub.
-// They are exported and erased whole.
+// Tables lists the tables, apart from threads, in which each row belongs to the user named by its app_id, org and
+// sub. A user's rows in them are exported and erased whole.
 var Tables = []string{"grants", "routines", "briefs", "memories", "activity", "spend", "rates", "events"}
 
 // User is whom a request is about.
@@ -23,7 +23,7 @@ type User struct {
 	Sub string `json:"sub"`
 }
 
-// Request is someone who runs an app acting on one user's data.
+// Request is an operator's request to export or erase one user's data.
 type Request struct {
 	Apps     *apps.Service
 	Sessions *session.Service
@@ -33,7 +33,7 @@ type Request struct {
 	By string
 }
 
-// check matters most for an empty sub, which would stand for an org's shared threads and its spend.
+// check validates the request. An empty sub must be refused, because it would match an org's shared threads and its spend.
 func (r Request) check(ctx context.Context) error {
 	if r.Sub == "" || store.Text(r.Sub) != r.Sub || store.Text(r.Org) != r.Org {
 		return fault.New(fault.Invalid, "user_invalid", "Name the user by the sub of their token, and by its org if it has one.")
@@ -41,7 +41,7 @@ func (r Request) check(ctx context.Context) error {
 	if _, err := r.Apps.Get(ctx, r.App); err != nil {
 		return err
 	}
-	// A receipt for a mistyped name would close a request that has not been met.
+	// Refuse an unknown user. A receipt for a mistyped name would suggest that the real user's data had been erased.
 	if known, err := r.isKnown(ctx); err != nil || known {
 		return err
 	}
@@ -69,7 +69,8 @@ func (r Request) threads(ctx context.Context) ([]store.UserListThreadsRow, error
 	return r.db().UserListThreads(ctx, store.UserListThreadsParams{AppID: r.App, Org: r.Org, Sub: r.Sub, QuotedSub: string(store.Document(r.Sub))})
 }
 
-// rowsIn ends a statement about the user's rows in one of Tables. sqlc cannot take a table as a parameter.
+// rowsIn returns the FROM and WHERE clauses that select the user's rows in one of Tables. It is not in sql/,
+// because sqlc cannot take a table as a parameter.
 func rowsIn(table string) string {
 	return " FROM " + pgx.Identifier{table}.Sanitize() + " t WHERE app_id = $1 AND org = $2 AND sub = $3"
 }

@@ -1,8 +1,8 @@
 // Package webhooks tells an app's webhook of what needs a person: an unknown call, a failing
 // backend or model, a budget nearly spent, an override changed.
 //
-// An event is a row. Triggers write it in the transaction of its cause, or for a budget a sweep
-// does, and a relay gives each row a job.
+// Each event is a row. A database trigger inserts it in the same transaction as its cause, except for budget
+// events, which a periodic job raises. Another periodic job, the relay, then queues a job to send each row.
 package webhooks
 
 import (

@@ -52,7 +52,8 @@ func Job(all *apps.Service) jobs.Job {
 	}
 }
 
-// RaiseBudgets raises an event for each payer that has nearly spent its budget, once a day, in the apps that have a webhook.
+// RaiseBudgets raises an event, at most once a day, for each app, org or user that has nearly spent its budget. It
+// skips apps that have no webhook.
 func RaiseBudgets(ctx context.Context, all *apps.Service) error {
 	settings, err := all.AllSettings(ctx)
 	now := all.Now()
@@ -68,7 +69,8 @@ func RaiseBudgets(ctx context.Context, all *apps.Service) error {
 	return err
 }
 
-// relay marks events as queued and inserts their jobs, both or neither.
+// relay queues a job for each pending event. It marks the event as queued in the same transaction, so none is lost
+// or queued twice.
 func relay(ctx context.Context, all *apps.Service) error {
 	for more := true; more; {
 		err := pgx.BeginFunc(ctx, all.DB.Pool, func(tx pgx.Tx) error {

@@ -9,8 +9,8 @@ import (
 // provenancePattern reads the request in which Sayso asks whether the person's own words call for a delegated action.
 var provenancePattern = regexp.MustCompile(`(?s)^Actions:\n(?:.*\n)?(\d+)\. Email a team\n(?:.*\n)?Message: (".*")$`)
 
-// countAsked answers that request, and reports whether the turn was one.
-func countAsked(t turn) (reply, bool) {
+// answerProvenance answers that request, and reports whether the turn was one.
+func answerProvenance(t turn) (reply, bool) {
 	m := provenancePattern.FindStringSubmatch(t.words)
 	var message string
 	if len(t.offered) > 0 || m == nil || json.Unmarshal([]byte(m[2]), &message) != nil {

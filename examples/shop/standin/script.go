@@ -17,13 +17,13 @@ var (
 // respond decides the next reply of a turn.
 func respond(t turn) reply {
 	if len(t.results) > 0 && t.last().Status != "succeeded" {
-		return regret(t.last())
+		return explainFailure(t.last())
 	}
 	next := follow(t)
 	if !slices.ContainsFunc(t.results, func(r result) bool { return r.Result.Simulated }) {
 		return next
 	}
-	// The script's words would pass the missing data off as zeros.
+	// A simulated result has no data, and the scripted reply would report its empty fields as real zeros.
 	if next.call != nil {
 		return reply{call: next.call}
 	}
@@ -32,7 +32,7 @@ func respond(t turn) reply {
 
 // follow takes the next step of the script that the words ask for.
 func follow(t turn) reply {
-	if counts, asked := countAsked(t); asked {
+	if counts, asked := answerProvenance(t); asked {
 		return counts
 	}
 	if next, known := tour(t); known {
@@ -56,7 +56,7 @@ func follow(t turn) reply {
 	return help()
 }
 
-func regret(r result) reply {
+func explainFailure(r result) reply {
 	switch r.Status {
 	case "declined":
 		return reply{text: "You declined, so nothing was changed."}

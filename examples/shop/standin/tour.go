@@ -67,7 +67,7 @@ func recalled(r result) string {
 	return text
 }
 
-// brief words Sayso's own facts, and then the result of the shop's brief action.
+// brief writes the daily brief: first the facts that Sayso gathered, then the result of the shop's own brief action.
 func brief(t turn) string {
 	if len(t.results) == 0 {
 		return ""
@@ -83,7 +83,7 @@ func brief(t turn) string {
 	return text
 }
 
-// askWhich puts a question on screen. Its answer approves nothing, so the order's own card follows.
+// askWhich asks the person to choose an order. Answering a question approves nothing, so the action's own card follows.
 func askWhich(t turn) reply {
 	switch o := t.last().Result; {
 	case len(t.results) == 0:

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// turn is all that the script goes by. It keeps nothing between requests.
+// turn is the script's only input. The stand-in keeps no state between requests.
 type turn struct {
 	words   string   // what the person last said
 	results []result // of the calls since then, in order
@@ -102,7 +102,7 @@ func (t turn) last() result {
 	return t.results[len(t.results)-1]
 }
 
-// once proposes an action, and says the words when it has its result.
+// once proposes an action, and replies with done when the action's result has come back.
 func (t turn) once(action string, args arguments, done string) reply {
 	if len(t.results) == 0 {
 		return t.call(action, args)

@@ -16,8 +16,8 @@ import (
 	"syscall"
 )
 
-// lockRunning takes the lock that every process of our Postgres inherits. It
-// is free exactly when the last of them has gone, which no pid can tell us.
+// lockRunning takes the lock that every process of our Postgres inherits. The lock is free exactly when the last
+// of them has ended. A pid could not show that, since pids are reused.
 func (f folder) lockRunning() (*os.File, error) {
 	file, err := os.OpenFile(f.path("running.lock"), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
@@ -57,12 +57,12 @@ func (f folder) awaitRunningLock(ctx context.Context, whileHeld func()) (*os.Fil
 	}
 }
 
-// clearRemains stops a Postgres that an earlier Sayso left running, waits for
+// stopOrphan stops a Postgres that an earlier Sayso left running, waits for
 // all of its processes, and removes the files that would block a new one.
-func (s *Server) clearRemains(ctx context.Context) error {
+func (s *Server) stopOrphan(ctx context.Context) error {
 	interrupted := false
 	lock, err := s.folder.awaitRunningLock(ctx, func() {
-		// Only a live postmaster answers, so its pid is nobody else's yet.
+		// If the postmaster answers, it is alive, so its pid has not been reused by another process.
 		if last := s.folder.readPIDFile(); !interrupted && last.answers(ctx) {
 			s.report("Stopping the Postgres that an earlier Sayso left running")
 			interrupted = syscall.Kill(last.pid, syscall.SIGINT) == nil
@@ -81,7 +81,7 @@ func (s *Server) clearRemains(ctx context.Context) error {
 		return nil // Started by hand: Postgres judges whether that one still runs.
 	}
 	if last.pid != 0 {
-		// One by one, so that a folder holding anything else stays.
+		// The files are removed one by one, so that the folder stays if it holds anything else.
 		_ = os.Remove(filepath.Join(last.socketDir, socketName))
 		_ = os.Remove(filepath.Join(last.socketDir, socketName+".lock"))
 		if last.socketDir != s.endpoint.dir {
@@ -102,8 +102,8 @@ type pidFile struct {
 
 func (f folder) pidFile() string { return filepath.Join(f.cluster(), "postmaster.pid") }
 
-// readPIDFile returns zero if the file is missing or cut short, or if it came
-// with a copy of the cluster and so speaks of the original's Postgres.
+// readPIDFile returns the zero value if the file is missing or incomplete, or if it was copied with the cluster
+// and so describes the Postgres of the original.
 func (f folder) readPIDFile() pidFile {
 	const pidLine, clusterLine, socketDirLine = 0, 1, 4
 	text, _ := os.ReadFile(f.pidFile())
