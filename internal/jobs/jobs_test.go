@@ -2,8 +2,10 @@ package jobs_test
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -46,4 +48,23 @@ func TestNodesStartTogetherAndWorkAPeriodicJob(t *testing.T) {
 		})
 	}
 	nodes.Wait()
+}
+
+func TestRunOnceRunsAJobEachTimeAndReportsItsError(t *testing.T) {
+	db, err := store.Open(t.Context(), pgtest.URL(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	for _, failure := range []error{nil, errors.New("broken"), nil} {
+		var runs atomic.Int32
+		job := jobs.Every(time.Hour, tick{}, func(context.Context, *river.Job[tick]) error {
+			runs.Add(1)
+			return failure
+		})
+		err := jobs.RunOnce(t.Context(), db, slog.New(slog.DiscardHandler), job)
+		if runs.Load() != 1 || (err == nil) != (failure == nil) {
+			t.Errorf("it ran %d times and gave %v, want once and %v", runs.Load(), err, failure)
+		}
+	}
 }

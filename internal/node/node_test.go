@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-func TestEveryJobIsWiredAndFollowsTheNodesClock(t *testing.T) {
+func TestTheJobsAreWiredAndFollowTheNodesClock(t *testing.T) {
 	t.Parallel()
 	in := apitest.New(t)
 	in.Publish(apitest.FullManifest)
@@ -65,4 +65,19 @@ func TestANodeRunsItsJobsByItself(t *testing.T) {
 			t.Fatal("no job has folded the turn's usage")
 		}
 	}
+}
+
+func TestAJobClosesTheDeliveryOfANodeThatCrashed(t *testing.T) {
+	t.Parallel()
+	in := apitest.New(t)
+	crashing, arrived := in.AddNode(in.DatabaseURL), in.Backend.Hold()
+	t.Cleanup(in.Backend.Release)
+	in.Model.Script(modeltest.Use("add_note", `{"text":"walnut"}`))
+	in.Chat("ada").On(crashing).Start(apitest.Words("go"))
+	<-arrived
+	crashing.DB.Close()
+
+	in.Advance(time.Minute)
+	in.RunJobs()
+	in.Admin("GET", apitest.App+"/audit?unresolved=true", nil).Want(http.StatusOK, "run_lapsed")
 }
