@@ -89,8 +89,8 @@ test("a yes over the card's reading silences it and keeps the card, and the next
   site.provider.long = "Expedite";
   await app.speak("expedite");
   await app.bar.getByText("Expedite").waitFor();
-  // Decoding the long reading can stall a slow page, which would then take a short yes for echo.
-  await app.settled();
+  // An utterance includes the 0.3 s before its onset, and it is tied to a card only if all of it came later.
+  await app.page.evaluate("room.wait(0.6)");
   await app.ask("yes");
   expect([delivered(), await app.openCard.count(), await app.page.evaluate("room.sounding")]).toEqual([
     [],

@@ -32,6 +32,17 @@ room.say = (base64, sampleRate) => {
   });
 };
 
+/** Waits on the audio clock, which falls behind the wall clock on a busy machine. */
+room.wait = (seconds) => {
+  const silence = new ConstantSourceNode(air, { offset: 0 });
+  silence.connect(microphone);
+  silence.start();
+  silence.stop(air.currentTime + seconds);
+  return new Promise((resolve) => {
+    silence.onended = () => resolve();
+  });
+};
+
 const ears = new WeakMap();
 
 /** Listens to what a context plays, and lets as much of it into the microphone as `room.echo` says. */
