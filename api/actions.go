@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 	"github.com/sayso-dev/sayso/session"
@@ -44,28 +43,26 @@ func listActions(_ context.Context, caller session.Caller, in *struct {
 },
 ) (*body[actionList], error) {
 	live := caller.App.Live
-	assistant := live.Assistant(in.Assistant)
-	if in.Direct {
-		assistant = nil
-	} else if assistant == nil && in.Assistant != "" {
-		return nil, fault.New(fault.NotFound, "assistant_not_found", "This app has no assistant of that name. GET /assistants lists them.")
+	actor := live.ActorOf(caller.User)
+	if !in.Direct {
+		if err := live.CheckAssistant(in.Assistant); err != nil {
+			return nil, err
+		}
+		actor = live.ActorOf(caller.User, in.Assistant)
 	}
-	actor := session.ActorOf(live, caller.User, assistant)
-	delegated := actor
-	delegated.Delegated = true
 
 	var list actionList
 	for _, action := range live.Actions() {
-		outcome := action.Decide(actor).Outcome
-		if outcome == risk.Deny || assistant != nil && !assistant.Has(action.Name) {
+		decision := action.Decide(actor)
+		if decision.Outcome == risk.Deny {
 			continue
 		}
 		offered := offeredAction{
 			Name: action.Name, Title: action.Title, Description: action.Description, Kind: action.Kind, Risk: action.Effective.Risk,
-			Needs: "none", Parameters: action.Parameters, Delegable: action.Effective.Delegable && action.Decide(delegated).Outcome == risk.Run,
+			Needs: "none", Parameters: action.Parameters, Delegable: decision.Delegable,
 		}
-		if outcome.Asks() {
-			offered.Needs = outcome.String()
+		if decision.Outcome.Asks() {
+			offered.Needs = decision.Outcome.String()
 		}
 		if live.HasLevels() {
 			offered.Level = &action.Effective.Level
@@ -108,12 +105,13 @@ func listAssistants(_ context.Context, caller session.Caller, in *struct {
 	live := caller.App.Live
 	list := assistantList{Features: features{Delegation: len(live.Delegable()) > 0, Memory: live.Memory, Routines: live.Routines, Brief: live.HasBrief()}}
 	list.Paused = caller.PauseNotice(in.Locale)
-	if level := session.LevelOf(live, caller.User); live.HasLevels() && level != risk.Nobody {
+	level := live.LevelOfUser(caller.User)
+	if live.HasLevels() && level != risk.Nobody {
 		list.Level = &level
 	}
 	if len(caller.User.SharedThreads) > 0 {
 		list.MayRun = []string{}
-		actor := session.ActorOf(live, caller.User, nil)
+		actor := live.ActorOf(caller.User)
 		for _, action := range live.Actions() {
 			if action.Decide(actor).Outcome != risk.Deny {
 				list.MayRun = append(list.MayRun, action.Name)
@@ -123,7 +121,7 @@ func listAssistants(_ context.Context, caller session.Caller, in *struct {
 	for _, assistant := range live.Assistants {
 		list.Assistants = append(list.Assistants, listedAssistant{
 			Name: assistant.Name, Title: assistant.Title, Description: assistant.Description, Level: assistant.Trust(), LevelName: assistant.Trust().Name(),
-			Available: session.ActorOf(live, caller.User, &assistant).Levels.MayStart(),
+			Available: live.MayTalkTo(level, assistant.Name),
 		})
 	}
 	return &body[assistantList]{list}, nil
@@ -142,7 +140,7 @@ func (s *server) call(ctx context.Context, caller session.Caller, in *struct {
 },
 ) (*body[session.CallState], error) {
 	call := session.DirectCall{ID: cmp.Or(in.Body.ID, rand.Text()), Action: in.Body.Action, Arguments: in.Body.Arguments}
-	state, err := s.Sessions.Call(ctx, caller, session.Input{Thread: cmp.Or(in.Body.ThreadID, call.ID), Call: &call})
+	state, err := s.Sessions.Call(ctx, caller, cmp.Or(in.Body.ThreadID, call.ID), call)
 	return &body[session.CallState]{state}, err
 }
 
@@ -152,6 +150,6 @@ func (s *server) undo(ctx context.Context, caller session.Caller, in *struct {
 	Call string `path:"call"`
 },
 ) (*body[session.CallState], error) {
-	state, err := s.Sessions.Call(ctx, caller, session.Input{Thread: in.ID, Undo: in.Call})
+	state, err := s.Sessions.Call(ctx, caller, in.ID, session.Undo{Call: in.Call})
 	return &body[session.CallState]{state}, err
 }

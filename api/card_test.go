@@ -10,7 +10,6 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
 	"github.com/sayso-dev/sayso/risk"
-	"github.com/sayso-dev/sayso/session"
 )
 
 func TestAHighActionRunsOnlyAfterATap(t *testing.T) {
@@ -19,11 +18,11 @@ func TestAHighActionRunsOnlyAfterATap(t *testing.T) {
 
 	asked := chat.Say("refund A-17")
 	card := asked.MustCard()
-	face := card.Metadata.CardFace
+	face := card.Metadata.Face
 	lines(t, "calls", asked.Calls, "sayso_confirm")
 	same(t, "needs", face.Needs, risk.Tap)
 	same(t, "summary", face.Summary, "Refund 42.1 on order A-17")
-	same(t, "fields", face.Fields, []session.Field{{Name: "orderId", Value: "A-17"}, {Name: "amount", Value: "42.1"}})
+	same(t, "fields", face.Fields, []field{{Name: "orderId", Value: "A-17"}, {Name: "amount", Value: "42.1"}})
 
 	refused := chat.Send(apitest.Words("Yes, please."), apitest.About(card))
 	has(t, refused.Text, "needs a tap")
@@ -245,7 +244,8 @@ func TestATapRunsWithItsOwnTokenAndIsAuditedFirst(t *testing.T) {
 
 	var stored string
 	err := in.DB.Pool.QueryRow(t.Context(), `SELECT concat((SELECT json_agg(t) FROM threads t), (SELECT json_agg(m) FROM messages m),
-		(SELECT json_agg(c) FROM calls c), (SELECT json_agg(a) FROM audit a), (SELECT json_agg(encode(secrets, 'escape')) FROM apps))`).Scan(&stored)
+		(SELECT json_agg(c) FROM calls c), (SELECT json_agg(a) FROM audit a), (SELECT json_agg(d) FROM cards d),
+		(SELECT json_agg(encode(sealed, 'escape')) FROM secrets))`).Scan(&stored)
 	same(t, "error", err, nil)
 	has(t, stored, "A-17")
 	lacks(t, stored+lastRequest(in).Body, token[strings.LastIndex(token, "."):], in.Credentials.TokenSecret, in.Credentials.SigningSecret)

@@ -54,7 +54,7 @@ func TestOnlyATapMakesADelegationAndItsCardSaysItAll(t *testing.T) {
 	in.Publish(delegableManifest)
 	card := proposes(in, chat, modeltest.Call{Name: "sayso_delegate", Arguments: emailAcme})
 	same(t, "summary", card.Metadata.Summary, "Allow without asking: Send an email")
-	same(t, "terms", card.Metadata.Fields[:4], []session.Field{
+	same(t, "terms", card.Metadata.Fields[:4], []field{
 		{Name: "to", Value: `Text that matches ^[a-z]+@acme\.com$`, Preview: true},
 		{Name: "Left free", Value: "body. The assistant chooses these, and what it has read can shape them.", Preview: true},
 		{Name: "How often", Value: "Up to 2 a day, and 3 in all", Preview: true},

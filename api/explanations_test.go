@@ -34,7 +34,7 @@ func TestTheExportExplainsCallsAsThePageDoes(t *testing.T) {
 	chat.Do("POST", "/calls", `{"action":"wipe"}`).Want(http.StatusOK)
 	for _, format := range []string{"csv", "jsonl"} {
 		in.Admin("GET", apitest.App+"/audit/export?format="+format, nil).
-			Want(http.StatusOK, risk.Decision{Reason: risk.HighRisk}.Explain(), "(GET /notes/{id} answered 404: no such note)").Lacks("Reason: http_404")
+			Want(http.StatusOK, risk.HighRisk.Sentence(), "(GET /notes/{id} answered 404: no such note)").Lacks("Reason: http_404")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/sayso-dev/sayso/api/apitest"
+	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
 	"github.com/sayso-dev/sayso/internal/postgres/pgtest"
 )
@@ -111,3 +112,6 @@ func history(t *testing.T, in *apitest.Install) (summary []string) {
 	same(t, "calls with no result", open, nil)
 	return summary
 }
+
+// field has a name of its own here, since most tests call a variable card.
+type field = card.Field

@@ -87,6 +87,21 @@ func TestWhoMayTalkToWhichAssistant(t *testing.T) {
 	lacks(t, lastRequest(in).System, "guest")
 }
 
+func TestEveryWayToAskAgreesWithTheGate(t *testing.T) {
+	in, _ := startWithLevels(t)
+	guest := in.Chat("gus")
+	guest.User.Roles = []string{"guest"}
+	guest.Do("POST", "/agent", guest.Body(apitest.Words("find"))).Want(http.StatusForbidden, "level_too_low")
+	guest.Do("GET", "/actions", nil).Want(http.StatusOK, `"actions":[]`)
+	in.Admin("POST", apitest.App+"/decisions", `{"roles":["guest"]}`).Want(http.StatusOK, "assistant_out_of_reach").Lacks(`"run"`)
+
+	for _, query := range []string{"?assistant=finder", "?direct=true"} {
+		guest.Do("GET", "/actions"+query, nil).Want(http.StatusOK, "find_orders").Lacks("add_note")
+	}
+	guest.Say("@finder find")
+	guest.Do("POST", "/calls", `{"action":"find_orders"}`).Want(http.StatusOK, "succeeded")
+}
+
 func TestAStepUpReachesAsFarAsTheTapSaid(t *testing.T) {
 	t.Parallel()
 	// After the tap: does it run unasked in that thread, and in another?

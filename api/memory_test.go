@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/sayso-dev/sayso/api/apitest"
-	"github.com/sayso-dev/sayso/internal/memory"
+	"github.com/sayso-dev/sayso/internal/builtin/memory"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sayso-dev/sayso/api/apitest"
-	"github.com/sayso-dev/sayso/session"
+	"github.com/sayso-dev/sayso/internal/card"
 )
 
 func startWithPreviews(t *testing.T) (*apitest.Install, *apitest.Chat) {
@@ -25,7 +25,7 @@ func TestAPreviewIsOnTheCardAndGoesBackWithTheCall(t *testing.T) {
 
 	face := card.Metadata
 	lines(t, "text", []string{face.Summary, face.Warning, face.ConfirmLabel}, `Refund $42.10\nto Visa 4242`, "Already refunded once.", "Refund now")
-	same(t, "fields", face.Fields, []session.Field{{Name: "Balance", Value: "443", Preview: true}, {Name: "orderId", Value: "A-17"}, {Name: "amount", Value: "42.1"}})
+	same(t, "fields", face.Fields, []field{{Name: "Balance", Value: "443", Preview: true}, {Name: "orderId", Value: "A-17"}, {Name: "amount", Value: "42.1"}})
 
 	chat.Send(apitest.Words("yes"), apitest.About(card))
 	chat.Send(apitest.Tap(card, true))
@@ -54,8 +54,8 @@ func TestWithoutItsPreviewACallGetsNoCard(t *testing.T) {
 
 func TestCardsOfOneReplyKnowTheirPlace(t *testing.T) {
 	_, chat, first := startWithCard(t, refund, find, expedite, refund)
-	same(t, "the first", first.Metadata.Queue, session.Queue{Position: 1, Total: 3})
-	same(t, "the second", chat.Send(apitest.Tap(first, true)).MustCard().Metadata.Queue, session.Queue{Position: 2, Total: 3})
+	same(t, "the first", first.Metadata.Queue, card.Queue{Position: 1, Total: 3})
+	same(t, "the second", chat.Send(apitest.Tap(first, true)).MustCard().Metadata.Queue, card.Queue{Position: 2, Total: 3})
 }
 
 func askAgain(card *apitest.Card) apitest.Input {

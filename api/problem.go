@@ -76,7 +76,7 @@ func (s *server) problemOf(err error) *Refusal {
 	if !errors.Is(err, context.Canceled) {
 		s.Log.Error("a request failed", "error", err)
 	}
-	if store.Passing(err) {
+	if store.IsTransient(err) {
 		return newProblem(http.StatusServiceUnavailable, "database_unavailable", "Sayso cannot reach its database just now. Send the same request again in a moment.")
 	}
 	return newProblem(http.StatusInternalServerError, "internal_error", "Sayso could not finish this. Try again; the cause is in the server's log.")

@@ -47,7 +47,7 @@ func runDue(t *testing.T, nodes ...*apitest.Node) {
 	var all sync.WaitGroup
 	for _, node := range nodes {
 		all.Go(func() {
-			if err := node.Sessions.RunDueRoutines(t.Context()); err != nil {
+			if err := node.Routines.RunDue(t.Context()); err != nil {
 				t.Error(err)
 			}
 		})

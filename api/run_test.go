@@ -147,10 +147,10 @@ func TestADeliveryOfACrashedNodeBecomesUnknownThoughNobodyReturns(t *testing.T) 
 		<-arrived
 		crashing.DB.Close()
 
-		same(t, "error", in.Sessions.CloseLapsedDeliveries(t.Context()), nil)
+		same(t, "error", in.Sessions.CloseOverdue(t.Context()), nil)
 		lines(t, "while its lease holds", in.CallLog(), "add_note running")
 		in.Advance(30 * time.Second)
-		same(t, "error", in.Sessions.CloseLapsedDeliveries(t.Context()), nil)
+		same(t, "error", in.Sessions.CloseOverdue(t.Context()), nil)
 		lines(t, "after it", in.CallLog(), "add_note running", "add_note unknown")
 		in.Admin("GET", apitest.App+"/audit?unresolved=true", nil).Want(http.StatusOK, `"actor":"ada"`, "run_lapsed")
 	}

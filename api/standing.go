@@ -5,8 +5,10 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/builtin/brief"
+	"github.com/sayso-dev/sayso/internal/builtin/memory"
+	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/grants"
-	"github.com/sayso-dev/sayso/internal/memory"
 	"github.com/sayso-dev/sayso/internal/routines"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/session"
@@ -122,12 +124,12 @@ func (s *server) listMemories(ctx context.Context, caller session.Caller, _ *inA
 }
 
 func (s *server) deleteMemory(ctx context.Context, caller session.Caller, in *byID) (*struct{}, error) {
-	return nil, memory.Remove(ctx, caller.Holder(), in.ID)(s.DB.Queries)
+	return nil, memory.Remove(caller.Holder(), in.ID)(ctx)(s.DB.Queries)
 }
 
 type inbox struct {
-	Waiting []session.Waiting  `json:"waiting"`
-	Brief   session.BriefState `json:"brief"`
+	Waiting []card.Waiting `json:"waiting"`
+	Brief   brief.State    `json:"brief"`
 }
 
 func (s *server) getInbox(ctx context.Context, caller session.Caller, in *struct {
@@ -135,12 +137,12 @@ func (s *server) getInbox(ctx context.Context, caller session.Caller, in *struct
 	TimeZone string `query:"timeZone" doc:"The device's, such as Europe/Berlin."`
 },
 ) (*body[inbox], error) {
-	waiting, err := s.Sessions.Waiting(ctx, caller)
+	waiting, err := card.Inbox(ctx, s.DB, caller.App.ID, caller.User, s.Now())
 	if err != nil {
 		return nil, err
 	}
-	brief, err := s.Sessions.Brief(ctx, caller, in.TimeZone)
-	return &body[inbox]{inbox{waiting, brief}}, err
+	daily, err := brief.StateOf(ctx, s.DB, caller.Holder(), in.TimeZone, s.Now())
+	return &body[inbox]{inbox{waiting, daily}}, err
 }
 
 type briefChange struct {
@@ -152,5 +154,5 @@ func (s *server) setBrief(ctx context.Context, caller session.Caller, in *struct
 	Body briefChange
 },
 ) (*struct{}, error) {
-	return nil, s.Sessions.SetBrief(ctx, caller, in.Body.Enabled)
+	return nil, brief.SetEnabled(ctx, s.DB, caller.Holder(), in.Body.Enabled)
 }

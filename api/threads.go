@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/sayso-dev/sayso/api/agui"
+	"github.com/sayso-dev/sayso/internal/feedback"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -73,5 +74,6 @@ func (s *server) rate(ctx context.Context, caller session.Caller, in *struct {
 	Body    rating
 },
 ) (*struct{}, error) {
-	return nil, s.Sessions.Rate(ctx, caller, in.ID, in.Message, in.Body.Rating, in.Body.Comment)
+	given := feedback.Feedback{Rating: in.Body.Rating, Comment: in.Body.Comment, At: s.Now()}
+	return nil, feedback.Give(ctx, s.DB, caller.App.ID, caller.ThreadID(in.ID), in.Message, given)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/risk"
@@ -46,17 +47,16 @@ func (s *server) explain(ctx context.Context, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	assistant, err := app.Live.FindAssistant(in.Body.Assistant)
-	if err != nil {
+	if err := app.Live.CheckAssistant(in.Body.Assistant); err != nil {
 		return nil, err
 	}
 	user, err := s.userToExplain(ctx, app, in.Body)
 	if err != nil {
 		return nil, err
 	}
-	actor := session.ActorOf(app.Live, user, assistant)
-	list := decisionList{Revision: app.Live.Number, Permissions: user.Permissions, Levels: actor.Levels, Decisions: app.Live.Verdicts(actor, assistant)}
-	if assistant != nil {
+	actor := app.Live.ActorOf(user, in.Body.Assistant)
+	list := decisionList{Revision: app.Live.Number, Permissions: user.Permissions, Levels: actor.Levels(), Decisions: app.Live.Verdicts(actor)}
+	if assistant := app.Live.Assistant(in.Body.Assistant); assistant != nil {
 		list.Assistant = assistant.Name
 	}
 	return &body[decisionList]{list}, nil
@@ -111,7 +111,7 @@ type trialRequest struct {
 type trialResult struct {
 	Thread  string           `json:"thread"`
 	Moments []session.Moment `json:"moments" doc:"The whole thread, denied calls included."`
-	Card    *session.Card    `json:"card,omitempty" doc:"The card that is open."`
+	Card    *card.Card       `json:"card,omitempty" doc:"The card that is open."`
 	Failure *Refusal         `json:"failure,omitempty" doc:"How the run failed, if it did."`
 }
 
@@ -127,18 +127,18 @@ func (s *server) try(ctx context.Context, in *struct {
 	}
 	trial := session.Trial{
 		By: actorOf(ctx), Thread: cmp.Or(request.Thread, rand.Text()), Text: request.Text, Card: request.Card, Results: request.Results,
-		User: *user, Assistant: request.Assistant, Choice: request.Choice,
+		User: *user, Assistant: request.Assistant, Answer: card.Answer{Choice: request.Choice},
 	}
 	switch {
 	case request.Approved == nil && request.Choice == "":
 	case request.Card == "":
 		return nil, fault.New(fault.Invalid, "trial_invalid", `"approved" and "choice" answer a card: give its id in "card".`)
 	case request.Approved == nil:
-		trial.Button = session.Choose
+		trial.Answer.Button = card.Choose
 	case *request.Approved:
-		trial.Button = session.Approve
+		trial.Answer.Button = card.Approve
 	default:
-		trial.Button = session.Decline
+		trial.Answer.Button = card.Decline
 	}
 	timeline, err := s.Sessions.Try(ctx, in.App, trial)
 	if err != nil {

@@ -98,6 +98,32 @@ func (p Person) is(user string) bool {
 func (a *Assistant) Trust() risk.Level { return *cmp.Or(a.Level, new(risk.Self)) }
 
 // Has reports whether the assistant may use an action.
-func (a *Assistant) Has(action string) bool {
-	return a.Actions == nil || slices.Contains(a.Actions, action)
+func (a *Assistant) Has(action string) bool { return a.forDecision().Has(action) }
+
+func (a *Assistant) forDecision() risk.Assistant {
+	return risk.Assistant{Name: a.Name, Level: a.Trust(), Actions: a.Actions}
+}
+
+// Actor describes a user of some level who acts through the named assistants, the innermost last.
+// An empty name is the default assistant, and a direct call names none.
+func (s *Setup) Actor(permissions []string, level risk.Level, assistants ...string) risk.Actor {
+	if !s.HasLevels() {
+		return risk.Actor{Permissions: permissions}
+	}
+	actor := risk.Actor{Permissions: permissions, HasLevels: true, Level: level, SpeakerLevel: level}
+	for _, name := range assistants {
+		described := risk.Assistant{Name: name, Removed: true}
+		if assistant := s.Assistant(name); assistant != nil {
+			described = assistant.forDecision()
+		}
+		actor.Assistants = append(actor.Assistants, described)
+	}
+	return actor
+}
+
+// MayTalkTo reports whether a user of some level may start a turn with the named assistant.
+func (s *Setup) MayTalkTo(level risk.Level, assistant string) bool {
+	actor := s.Actor(nil, level, assistant)
+	_, barred := actor.Barred()
+	return !barred
 }

@@ -72,7 +72,7 @@ func (a *Action) Policy() *risk.Policy {
 			Delegable:             a.Delegable,
 			RequireUIConfirmation: a.RequireUIConfirmation,
 		},
-		Permissions: a.Permissions,
+		Action: a.Name, Permissions: a.Permissions, RunsOnPage: a.Kind == Client,
 	}
 }
 

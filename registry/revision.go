@@ -111,13 +111,17 @@ func (r *Revision) Actions() []*Entry { return slices.Clip(r.entries) }
 // Action returns the action with this name, or nil.
 func (r *Revision) Action(name string) *Entry { return r.byName[name] }
 
-// Decide says what must happen before an actor runs the action.
-// A nil entry is an action that does not exist.
-func (e *Entry) Decide(actor risk.Actor) risk.Decision {
+// View pairs the action's policy with an actor, for a [risk.Request]. A nil entry is an action that does not exist.
+func (e *Entry) View(actor risk.Actor) risk.View {
 	if e == nil {
-		return risk.Decide(nil, actor)
+		return risk.View{Actor: actor}
 	}
-	return risk.Decide(&e.Effective, actor)
+	return risk.View{Policy: &e.Effective, Actor: actor}
+}
+
+// Decide is [risk.Decide] for a caller that has no conversation and no grants to ask about.
+func (e *Entry) Decide(actor risk.Actor) risk.Decision {
+	return risk.Decide(risk.Request{Live: e.View(actor)})
 }
 
 // Delegable returns the actions that are published as delegable.

@@ -2,87 +2,81 @@ package risk
 
 import "slices"
 
-// Settings are the parts of an action's policy that an override can change.
-type Settings struct {
-	Enabled               bool `json:"enabled"`
-	Risk                  Tier `json:"risk"`
-	RequireConfirmation   bool `json:"requireConfirmation"`
-	RequireUIConfirmation bool `json:"requireUiConfirmation"`
-	// Level counts only where there are levels.
-	Level Level `json:"level"`
-	// Delegable lets a person's delegation stand in for a confirmation.
-	Delegable bool `json:"delegable"`
-	// ConfirmationOverridden means that an override switched RequireConfirmation on, which no delegation lifts.
-	ConfirmationOverridden bool `json:"-"`
-}
-
-// Policy is all that the decision knows of an action.
-type Policy struct {
-	Settings
-	// Permissions are all required. With none, any signed-in user passes.
-	Permissions []string
-}
-
-// Actor is all that the decision knows of who acts.
-type Actor struct {
-	Permissions []string
-	// Levels is nil for an app that declares no assistants.
-	Levels *Levels
-	// SteppedUp and Delegated mean that such a grant of the user's covers this very call.
-	SteppedUp, Delegated bool
-}
-
-// Decision is an outcome and why. The zero value denies.
+// Decision is an outcome and the reason for it. The zero value denies.
 type Decision struct {
 	Outcome Outcome
 	Reason  Reason
+	// Grant is the kind of grant that the outcome relies on. A call that runs must spend a use of it.
+	Grant GrantKind
+	// Delegable means that the action can be delegated, and that the call would run unasked under a delegation.
+	Delegable bool
 	// Missing is the first permission that the user lacks, when that is the reason.
 	Missing string
+
+	// These let Explain name the assistant and the levels that decided.
+	assistant    string
+	needed, held Level
 }
 
-// Reason names the rule that decided.
-type Reason string
-
-// The reasons, in the order in which Decide tries them.
-const (
-	UnknownAction        Reason = "unknown_action"
-	Disabled             Reason = "disabled"
-	MissingPermission    Reason = "missing_permission"
-	LevelTooLow          Reason = "level_too_low"
-	HighRisk             Reason = "high_risk"
-	TapRequired          Reason = "tap_required"
-	StepUpRequired       Reason = "step_up_required"
-	ConfirmationRequired Reason = "confirmation_required"
-	Granted              Reason = "granted"
-	Permitted            Reason = "permitted"
-)
-
-// Decide says what must happen before an actor runs an action.
-// A nil policy is an action that does not exist.
-func Decide(policy *Policy, actor Actor) Decision {
-	if policy == nil {
-		return Decision{Outcome: Deny, Reason: UnknownAction}
+// Decide says what must happen before a call runs. The offer, the gate, the API, the dashboard and
+// the Go SDK all ask it, so none of them can disagree with another.
+func Decide(request Request) Decision {
+	decision := request.decideUnder(NoGrant)
+	if decision.Outcome == Deny {
+		return decision
 	}
-	if !policy.Enabled {
-		return Decision{Outcome: Deny, Reason: Disabled}
+	// A step-up comes before a delegation, because a delegation has only so many uses.
+	if decision.Outcome.Asks() && request.Grants.StepUp {
+		decision = request.decideUnder(StepUpGrant)
 	}
-	for _, required := range policy.Permissions {
-		if !slices.Contains(actor.Permissions, required) {
-			return Decision{Outcome: Deny, Reason: MissingPermission, Missing: required}
+	delegable := request.Live.Policy.Delegable
+	if delegable || request.Grants.Delegation {
+		delegated := request.decideUnder(DelegationGrant)
+		if decision.Outcome.Asks() && request.Grants.Delegation && delegated.Outcome == Run {
+			decision = delegated
 		}
+		decision.Delegable = delegable && delegated.Outcome == Run
 	}
-	aboveAssistant := actor.Levels != nil && policy.Level > actor.Levels.Assistant
-	delegated := actor.Delegated && policy.Delegable
+	return decision
+}
+
+// decideUnder takes the stricter of the live revision and the pinned one. So a tightening holds at
+// once, and a loosening waits for the next session.
+func (r *Request) decideUnder(grant GrantKind) Decision {
+	decision := r.Live.decide(grant)
+	if r.Pinned != nil {
+		decision = stricter(decision, r.Pinned.decide(grant))
+	}
+	if decision.Outcome == Deny {
+		return decision
+	}
+	if reason := r.Turn.forbids(r.Live.Policy); reason != "" {
+		return Decision{Outcome: Deny, Reason: reason}
+	}
+	if r.Turn.UsesOthersToken {
+		decision = stricter(decision, Decision{Outcome: Confirm, Reason: OthersToken})
+	}
+	decision = r.Call.tighten(decision)
+	decision.Grant = grant
+	return decision
+}
+
+func (v *View) decide(grant GrantKind) Decision {
+	if denial, denied := v.denial(); denied {
+		return denial
+	}
+	policy, assistantLevel := v.Policy, v.Actor.assistantLevel()
+	aboveAssistant := v.Actor.HasLevels && policy.Level > assistantLevel
+	delegated := grant == DelegationGrant && policy.Delegable
+	confirmationLifted := delegated && !policy.ConfirmationOverridden
 	switch {
-	case actor.Levels != nil && policy.Level > actor.Levels.User:
-		return Decision{Outcome: Deny, Reason: LevelTooLow}
 	case !policy.Risk.Below(High):
 		return Decision{Outcome: Tap, Reason: HighRisk}
 	case policy.RequireUIConfirmation:
 		return Decision{Outcome: Tap, Reason: TapRequired}
-	case aboveAssistant && !actor.SteppedUp && !delegated:
-		return Decision{Outcome: Tap, Reason: StepUpRequired}
-	case policy.RequireConfirmation && (!delegated || policy.ConfirmationOverridden):
+	case aboveAssistant && grant != StepUpGrant && !delegated:
+		return Decision{Outcome: Tap, Reason: StepUpRequired, needed: policy.Level, held: assistantLevel}
+	case policy.RequireConfirmation && !confirmationLifted:
 		return Decision{Outcome: Confirm, Reason: ConfirmationRequired}
 	case aboveAssistant || policy.RequireConfirmation:
 		return Decision{Outcome: Run, Reason: Granted}
@@ -91,37 +85,93 @@ func Decide(policy *Policy, actor Actor) Decision {
 	}
 }
 
-// Stricter returns the decision that allows less, and a when they allow the same.
-func Stricter(a, b Decision) Decision {
-	// Of two taps, the one that no grant can lift is the stricter. So is a run that takes a grant.
-	if b.Outcome < a.Outcome || b.Outcome == a.Outcome && (a.Reason == StepUpRequired || b.Reason == Granted) {
+// denial finds a reason why no answer and no grant could let the actor run the action.
+func (v *View) denial() (denial Decision, denied bool) {
+	policy, actor := v.Policy, &v.Actor
+	if denial, barred := actor.Barred(); barred {
+		return denial, true
+	}
+	if policy == nil {
+		return Decision{Reason: UnknownAction}, true
+	}
+	if !policy.Enabled {
+		return Decision{Reason: Disabled}, true
+	}
+	for _, required := range policy.Permissions {
+		if !slices.Contains(actor.Permissions, required) {
+			return Decision{Reason: MissingPermission, Missing: required}, true
+		}
+	}
+	if !actor.HasLevels {
+		return Decision{}, false
+	}
+	if policy.Level > actor.Level {
+		return Decision{Reason: LevelTooLow, needed: policy.Level, held: actor.Level}, true
+	}
+	if len(actor.Assistants) > 0 && !policy.AnyAssistant {
+		if atWork := actor.Assistants[len(actor.Assistants)-1]; !atWork.Has(policy.Action) {
+			return Decision{Reason: NotThisAssistants, assistant: atWork.Name}, true
+		}
+	}
+	return Decision{}, false
+}
+
+// Barred returns the denial that every action gets if the actor may not talk to their assistants at all.
+func (a *Actor) Barred() (denial Decision, barred bool) {
+	if !a.HasLevels {
+		return Decision{}, false
+	}
+	if a.Level == Nobody {
+		return Decision{Reason: NoLevel}, true
+	}
+	for _, assistant := range a.Assistants {
+		if assistant.Removed {
+			return Decision{Reason: AssistantOutOfReach}, true
+		}
+		if a.SpeakerLevel < assistant.Level {
+			return Decision{Reason: AssistantOutOfReach, assistant: assistant.Name, needed: assistant.Level, held: a.SpeakerLevel}, true
+		}
+	}
+	return Decision{}, false
+}
+
+// forbids gives the reason why an action that the user may run has no place in this turn, if there is one.
+func (t *Turn) forbids(policy *Policy) Reason {
+	switch {
+	case t.InRoutine && !slices.Contains(t.RoutineActions, policy.Action):
+		return NotInRoutine
+	case t.Closed:
+		return BriefOnlyReads
+	case t.OnPage && policy.RunsOnPage && !slices.Contains(t.PageActions, policy.Action):
+		return NotOnPage
+	case slices.Contains(t.Declined, policy.Action):
+		return DeclinedInTurn
+	default:
+		return ""
+	}
+}
+
+func (c *Call) tighten(decision Decision) Decision {
+	if c.MayHaveHappened {
+		decision = Decision{Outcome: Tap, Reason: MayHaveHappened}
+	}
+	// A card never asks for less than it did when the person first saw it.
+	if c.EarlierCard.Asks() && c.EarlierCard < decision.Outcome {
+		decision = Decision{Outcome: c.EarlierCard, Reason: AskedAgain}
+	}
+	if c.OpenCard.Asks() && c.OpenCard < decision.Outcome {
+		decision = Decision{Outcome: c.OpenCard, Reason: CardAskedForTap}
+	}
+	return decision
+}
+
+// stricter returns the decision that allows less, and a if they allow the same.
+func stricter(a, b Decision) Decision {
+	// Equal outcomes can still differ. A grant can lift a step-up's tap but no other, and a run that
+	// relies on a grant ends when the grant does.
+	bWinsTie := b.Outcome == a.Outcome && (a.Reason == StepUpRequired || b.Reason == Granted)
+	if b.Outcome < a.Outcome || bWinsTie {
 		return b
 	}
 	return a
-}
-
-// Explain gives the reason in a sentence, for people who run the app. It is not for the model.
-func (d Decision) Explain() string {
-	switch d.Reason {
-	case Disabled:
-		return "The action is disabled."
-	case MissingPermission:
-		return "The user lacks the permission " + d.Missing + "."
-	case LevelTooLow:
-		return "The action's level is above the user's."
-	case StepUpRequired:
-		return "The action's level is above the assistant's, so the user must step it up with a tap."
-	case Granted:
-		return "A grant of the user's covers the call."
-	case HighRisk:
-		return "High-risk actions always need a tap."
-	case TapRequired:
-		return "The action requires an on-screen tap."
-	case ConfirmationRequired:
-		return "The action requires confirmation."
-	case Permitted:
-		return "The user has every permission, and no confirmation is required."
-	default:
-		return "No such action is published."
-	}
 }

@@ -16,7 +16,7 @@ var (
 )
 
 func decide(policy *risk.Policy, held []string) risk.Decision {
-	return risk.Decide(policy, risk.Actor{Permissions: held})
+	return risk.Decide(risk.Request{Live: risk.View{Policy: policy, Actor: risk.Actor{Permissions: held}}})
 }
 
 // everyCase calls check with every combination of settings, required and held permissions.
@@ -125,6 +125,11 @@ func TestOutcomes(t *testing.T) {
 		risk.Confirm: {risk.Typed, risk.Spoken, risk.Tapped},
 		risk.Run:     methods,
 	}
+	policyFor := map[risk.Outcome]*risk.Policy{
+		risk.Tap:     {Settings: risk.Settings{Enabled: true, Risk: risk.High}},
+		risk.Confirm: {Settings: risk.Settings{Enabled: true, Risk: risk.Low, RequireConfirmation: true}},
+		risk.Run:     {Settings: risk.Settings{Enabled: true, Risk: risk.Low}},
+	}
 	for outcome, want := range accepted {
 		got := slices.DeleteFunc(slices.Clone(methods), func(m risk.Method) bool { return !outcome.Accepts(m) })
 		if !slices.Equal(got, want) {
@@ -135,7 +140,8 @@ func TestOutcomes(t *testing.T) {
 			t.Errorf("%v reads back as %v", outcome, read)
 		}
 		for other := range accepted {
-			if got := risk.Stricter(risk.Decision{Outcome: outcome}, risk.Decision{Outcome: other}); got.Outcome != min(outcome, other) {
+			request := risk.Request{Live: risk.View{Policy: policyFor[outcome]}, Pinned: &risk.View{Policy: policyFor[other]}}
+			if got := risk.Decide(request); got.Outcome != min(outcome, other) {
 				t.Errorf("the stricter of %v and %v is %v", outcome, other, got.Outcome)
 			}
 		}

@@ -68,8 +68,5 @@ type Levels struct {
 	Assistant Level `json:"assistant"`
 }
 
-// Nobody is below every level: a user to whom nothing gives one.
+// Nobody is below every level. It is the level of a user whom neither their token nor the manifest gives one.
 const Nobody Level = -1
-
-// MayStart reports whether the user may talk to the assistant at all. It is never weakened for them.
-func (l Levels) MayStart() bool { return l.User >= l.Assistant }

@@ -10,10 +10,12 @@ func TestEveryUserAssistantAndActionLevel(t *testing.T) {
 	t.Parallel()
 	for user := risk.Nobody; user <= risk.Self; user++ {
 		for assistant := range risk.Self + 1 {
-			levels := &risk.Levels{User: user, Assistant: assistant}
-			if levels.MayStart() == (user < assistant) {
-				t.Fatalf("%+v: may start is %v", levels, levels.MayStart())
+			actor := risk.Actor{HasLevels: true, Level: user, SpeakerLevel: user, Assistants: []risk.Assistant{{Level: assistant}}}
+			if _, barred := actor.Barred(); barred != (user < assistant) {
+				t.Fatalf("%+v: barred is %v", actor, barred)
 			}
+			// A user below the assistant can still answer the card of a speaker who is not.
+			actor.SpeakerLevel = risk.Self
 			for level := range risk.Self + 1 {
 				want, granted := risk.Run, risk.Run
 				if level > user {
@@ -22,10 +24,11 @@ func TestEveryUserAssistantAndActionLevel(t *testing.T) {
 					want = risk.Tap
 				}
 				policy := &risk.Policy{Settings: risk.Settings{Enabled: true, Risk: risk.Low, Level: level}}
-				got := risk.Decide(policy, risk.Actor{Levels: levels})
+				view := risk.View{Policy: policy, Actor: actor}
+				got := risk.Decide(risk.Request{Live: view})
 				if got.Outcome != want || (got.Reason == risk.StepUpRequired) != (want == risk.Tap) ||
-					risk.Decide(policy, risk.Actor{Levels: levels, SteppedUp: true}).Outcome != granted {
-					t.Fatalf("%+v with an action at %d: got %+v, want %v", levels, level, got, want)
+					risk.Decide(risk.Request{Live: view, Grants: risk.Grants{StepUp: true}}).Outcome != granted {
+					t.Fatalf("%+v with an action at %d: got %+v, want %v", actor, level, got, want)
 				}
 			}
 		}
@@ -38,16 +41,17 @@ func TestLevelsOnlyNarrowAndGrantsLiftOnlyTheirRows(t *testing.T) {
 		for flags := range 16 {
 			policy.Level, policy.Delegable, policy.ConfirmationOverridden = risk.Admin, flags&1 != 0, flags&2 != 0
 			plain := decide(&policy, held)
-			actor := risk.Actor{Permissions: held, Levels: &risk.Levels{User: risk.Owner, Assistant: risk.Writer}, SteppedUp: flags&4 != 0, Delegated: flags&8 != 0}
+			actor := risk.Actor{Permissions: held, HasLevels: true, Level: risk.Owner, SpeakerLevel: risk.Owner, Assistants: []risk.Assistant{{Level: risk.Writer}}}
+			grants := risk.Grants{StepUp: flags&4 != 0, Delegation: flags&8 != 0}
 			want := plain.Outcome
-			switch delegated := actor.Delegated && policy.Delegable; {
+			switch delegated := grants.Delegation && policy.Delegable; {
 			case plain.Outcome <= risk.Tap:
-			case !delegated && !actor.SteppedUp:
-				want = risk.Tap
-			case delegated && !policy.ConfirmationOverridden:
+			case delegated && (!policy.ConfirmationOverridden || !policy.RequireConfirmation):
 				want = risk.Run
+			case !grants.StepUp:
+				want = risk.Tap
 			}
-			if got := risk.Decide(&policy, actor); got.Outcome != want || (got.Reason == risk.Granted) != (want == risk.Run) {
+			if got := risk.Decide(risk.Request{Live: risk.View{Policy: &policy, Actor: actor}, Grants: grants}); got.Outcome != want || (got.Reason == risk.Granted) != (want == risk.Run) {
 				t.Fatalf("%+v for %+v: got %+v, want %v", policy, actor, got, want)
 			}
 		}

@@ -32,7 +32,8 @@ func (c Constraint) Check() error {
 	if c.Const == nil && len(c.Enum) == 0 && c.Pattern == "" && c.Minimum == nil && c.Maximum == nil && c.MaxLength == nil {
 		return errors.New("it needs one of const, enum, pattern, minimum, maximum and maxLength")
 	}
-	if c.Minimum != nil && Number(c.Minimum) == nil || c.Maximum != nil && Number(c.Maximum) == nil {
+	isNoNumber := func(bound jsontext.Value) bool { return bound != nil && Number(bound) == nil }
+	if isNoNumber(c.Minimum) || isNoNumber(c.Maximum) {
 		return errors.New("minimum and maximum must be numbers")
 	}
 	if c.Minimum != nil && c.Maximum != nil && !atMost(c.Minimum, c.Maximum) {
@@ -95,10 +96,11 @@ func (c Constraint) allows(value jsontext.Value) bool {
 
 func (c Constraint) allowsWhole(value jsontext.Value) bool {
 	equal := func(other jsontext.Value) bool { return sameValue(value, other) }
-	if c.Const != nil && !equal(c.Const) || c.Enum != nil && !slices.ContainsFunc(c.Enum, equal) {
-		return false
-	}
-	if c.Minimum != nil && !atMost(c.Minimum, value) || c.Maximum != nil && !atMost(value, c.Maximum) {
+	differs := c.Const != nil && !equal(c.Const)
+	unlisted := c.Enum != nil && !slices.ContainsFunc(c.Enum, equal)
+	tooLow := c.Minimum != nil && !atMost(c.Minimum, value)
+	tooHigh := c.Maximum != nil && !atMost(value, c.Maximum)
+	if differs || unlisted || tooLow || tooHigh {
 		return false
 	}
 	if c.Pattern == "" && c.MaxLength == nil {
@@ -106,7 +108,8 @@ func (c Constraint) allowsWhole(value jsontext.Value) bool {
 	}
 	text, isText := textOf(value)
 	matches, err := regexp.MatchString(c.Pattern, text)
-	return isText && err == nil && matches && (c.MaxLength == nil || utf8.RuneCountInString(text) <= *c.MaxLength)
+	tooLong := c.MaxLength != nil && utf8.RuneCountInString(text) > *c.MaxLength
+	return isText && err == nil && matches && !tooLong
 }
 
 // Number returns a JSON number exactly, or nil for any other value.

@@ -26,5 +26,16 @@ func ParseTier(text string) (tier Tier, recognised bool) {
 
 // Below reports whether t is a lower tier than other.
 func (t Tier) Below(other Tier) bool {
-	return t == Low && other != Low || t == Medium && other != Low && other != Medium
+	return t.rank() < other.rank()
+}
+
+func (t Tier) rank() int {
+	switch t {
+	case Low:
+		return 0
+	case Medium:
+		return 1
+	default:
+		return 2
+	}
 }

@@ -6,78 +6,102 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/fault"
-	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/locale"
+	"github.com/sayso-dev/sayso/session/internal/storage"
+	"github.com/sayso-dev/sayso/session/internal/thread"
 )
 
-var errBusy = fault.New(fault.Conflict, "thread_busy", "The assistant is still working on this thread. Send this again when it has finished, or stop it first.")
+var errTooManyRuns = fault.New(fault.Unavailable, "too_many_runs", "The assistant is very busy. Try again in a moment.")
 
-// Accept takes one input. If anything in it is new, it starts a run, which outlives ctx; if not, it
+// Accept takes one input. If anything in it is new, it starts a run, which outlives ctx. If not, it
 // follows the thread until ctx ends. Once Accept has returned a stream, the input is stored.
 func (s *Service) Accept(ctx context.Context, caller Caller, in Input) (*Stream, error) {
 	if err := in.check(); err != nil {
 		return nil, err
 	}
+	// Each attempt starts from a fresh reading of the thread, since the last one lost a race with another write.
 	for grantLost := false; ; {
-		r := &run{service: s, id: newStamp(), caller: caller, answersCard: len(in.Buttons) > 0, grantLost: grantLost}
+		r := &run{service: s, id: storage.NewStamp(), caller: caller, key: in.Thread, namesCard: len(in.Answers) > 0, grantLost: grantLost}
 		stream, err := r.accept(ctx, in)
-		if halt, ok := errors.AsType[*haltError](err); ok {
-			return nil, halt.in(in.Page.Locale)
+		if failure := failureOf(err); failure != nil {
+			return nil, failure.In(in.Page.Locale)
 		}
-		if errors.Is(err, errGrantGone) {
+		if errors.Is(err, grants.ErrGone) {
 			grantLost = true
-		} else if !errors.Is(err, errThreadMoved) {
+		} else if !errors.Is(err, storage.ErrThreadMoved) {
 			return stream, err
 		}
 	}
 }
 
-func (r *run) accept(ctx context.Context, in Input) (*Stream, error) {
-	s, caller := r.service, r.caller
-	assistant, nobody, outOfReach := caller.address(in)
-	in.Assistant = assistant
-	unfit := cmp.Or(nobody, outOfReach, r.admit())
-	var start []store.Step
-	if unfit == nil {
-		start = s.startTurnAtRest(ctx, r, in)
-	}
-	t, err := s.read(ctx, caller, reading{key: in.Thread, whole: in.AskAgain != "" || in.Undo != "", messageIDs: in.messageIDs()}, start...)
+// complete accepts an input and waits for its run to end.
+func (s *Service) complete(ctx context.Context, caller Caller, in Input) (*End, error) {
+	in.Wants = OutcomeOnly
+	stream, err := s.Accept(ctx, caller, in)
 	if err != nil {
 		return nil, err
 	}
-	r.thread, t.Locale = t, cmp.Or(locale(in.Page.Locale), t.Locale)
-	if t.run == r.id {
-		t.beginTurn(caller, in, t.length-1, s.config.Now())
-		if err := r.pin(ctx, t); err != nil {
+	return stream.Wait(ctx)
+}
+
+func (r *run) accept(ctx context.Context, in Input) (*Stream, error) {
+	s, noLevel := r.service, r.caller.checkLevel()
+	assistant, unreachable := r.caller.chooseAssistant(in)
+	in.Assistant = assistant
+	reading := storage.Reading{Whole: in.Proposal != nil && in.Proposal.looksBack(), MessageIDs: in.messageIDs()}
+	if cmp.Or(noLevel, unreachable, r.admit()) == nil {
+		reading.Start = r.quickStart(in)
+	}
+	t, err := s.threads.Read(ctx, r.address(), reading)
+	if err != nil {
+		return nil, err
+	}
+	r.thread, t.Locale = t, cmp.Or(locale.Normalize(in.Page.Locale), t.Locale)
+	if t.Run == r.id {
+		if err := r.beginTurn(ctx, in, t.Length-1); err != nil {
 			return nil, err
 		}
 		return r.start(ctx, in, step{act: r.askModel}, nil)
 	}
 
-	// A refusal counts only once the app is known to be current.
-	if err := cmp.Or(s.refresh(ctx, caller, t), nobody); err != nil {
+	// The user's level may have been judged by an old version of the app, so that is checked first.
+	if err := cmp.Or(s.refresh(ctx, r.address(), t), noLevel); err != nil {
 		return nil, err
 	}
-	switch isNew, err := r.take(ctx, t, in, outOfReach); {
+	meant, err := r.interpret(ctx, in, unreachable)
+	switch {
 	case err != nil:
 		return nil, err
-	case !isNew && in.Watch:
-		return s.watch(ctx, caller, in, t)
-	case !isNew:
-		return s.follow(ctx, caller, in, r.refusal)
+	case !meant.startsRun && in.Wants == Changes:
+		return s.watch(ctx, r.caller, in, t)
+	case !meant.startsRun:
+		return s.follow(ctx, r.caller, in, meant.refusal)
 	}
-	if err := cmp.Or(r.admit(), r.pin(ctx, t)); err != nil {
+	if err := cmp.Or(r.admit(), r.loadPinned(ctx)); err != nil {
 		return nil, err
 	}
-	r.readGrants(ctx, t)
-	first := r.plan(t, nil)
-	// An answer to a card is taken whatever the budget.
-	t.needsBudget = t.needsBudget && t.spendsTurn
-	shown, err := s.save(ctx, caller, t, true)
+	first := r.plan(ctx, t, meant.consent, nil)
+	// An answer to a card is taken even if the budget is spent.
+	t.NeedsBudget = t.NeedsBudget && t.SpendsTurn
+	shown, err := s.threads.Save(ctx, r.address(), t, storage.Saving{})
 	if err != nil {
 		return nil, err
 	}
 	return r.start(ctx, in, first, shown)
+}
+
+// quickStart serves the commonest input, one new message for a private thread, in the round trip that reads the thread.
+// It returns nil for any other. If the thread turns out not to be at rest, nothing is stored and interpret does the work.
+// TestBothWaysToStartATurnStoreTheSame holds the two ways equal.
+func (r *run) quickStart(in Input) *storage.Start {
+	if len(in.Messages) != 1 || in.Messages[0].blank() || len(in.Answers) > 0 || r.address().Shared() {
+		return nil
+	}
+	words := in.Messages[0]
+	return &storage.Start{Run: r.id, Message: in.message(thread.FromUser, words), Title: content.Headline(words.Text)}
 }
 
 // admit says whether the app may have another run on this node.
@@ -85,76 +109,52 @@ func (r *run) admit() error {
 	if paused := r.caller.paused(); paused != nil {
 		return paused
 	}
-	if !r.service.hasRoomForRun(r.caller.App.ID) {
+	if limit := r.service.config.RunsPerApp; limit > 0 && r.service.supervisor.Count(r.caller.App.ID) >= limit {
 		return errTooManyRuns
 	}
 	return nil
 }
 
-// start launches a run whose input is stored, even if the stream cannot be made.
-func (r *run) start(ctx context.Context, in Input, first step, shown []Entry) (stream *Stream, err error) {
-	stream = &Stream{feed: &r.feed, starter: true}
-	if !in.quiet {
-		stream.Snapshot, err = r.service.snapshotIfLacking(ctx, r.caller, r.thread, in, shown)
-	}
-	r.feed.add(shown)
-	r.service.launch(ctx, r, first)
-	return stream, err
+// start launches a run whose input is stored. It does so even if the client's snapshot cannot be read, since the run holds the lease.
+func (r *run) start(ctx context.Context, in Input, first step, shown []Entry) (*Stream, error) {
+	snapshot, err := r.snapshotIfLacking(ctx, in, shown)
+	r.feed.Add(shown)
+	r.launch(ctx, first)
+	return r.feed.Begin(snapshot), err
 }
 
-// startTurnAtRest serves the commonest input, one message for a thread at rest, in the round trip that
-// reads the thread. In any other case its steps do nothing, and take does the work.
-func (s *Service) startTurnAtRest(ctx context.Context, r *run, in Input) []store.Step {
-	if len(in.Messages) != 1 || in.Messages[0].blank() || len(in.Buttons) > 0 || r.caller.shares(in.Thread) {
-		return nil
+// snapshotIfLacking returns the thread's entries, less those about to be shown. It returns nil if the client has them all.
+func (r *run) snapshotIfLacking(ctx context.Context, in Input, shown []Entry) ([]Entry, error) {
+	if in.Wants == OutcomeOnly {
+		return nil, nil
 	}
-	caller, words, now := r.caller, in.Messages[0], s.config.Now()
-	id := caller.threadID(in.Thread)
-	start := store.Exec(ctx, (*store.Queries).ThreadStartTurn, store.ThreadStartTurnParams{
-		ID: id, AppID: caller.App.ID, AppVersion: caller.App.Version, Org: caller.User.Org, Sub: caller.User.Sub,
-		Key: in.Thread, TriedBy: caller.triedBy, Title: titleOf(words.Text), Run: r.id, LeaseUntil: now.Add(leaseLifetime), Now: now,
-		MessageID: words.ID, MessageBody: store.Document(&message{Role: fromUser, Text: words.Text, Spoken: in.Spoken, Routine: in.Routine != nil}),
-	})
-	return append([]store.Step{start}, slices.Concat(s.requireBudget(ctx, caller, id, r.id), s.spendTurn(ctx, caller, id, r.id))...)
-}
-
-// refresh makes a thread that was just read fit to act on.
-func (s *Service) refresh(ctx context.Context, caller Caller, t *thread) error {
-	if t.appVersion != caller.App.Version {
-		return ErrAppChanged
-	}
-	if !t.closeOverdue(s.config.Now()) {
-		return nil
-	}
-	_, err := s.save(ctx, caller, t, true)
-	return err
-}
-
-// snapshotIfLacking returns the thread, less what is about to be shown, unless the client has all of that.
-func (s *Service) snapshotIfLacking(ctx context.Context, caller Caller, t *thread, in Input, shown []Entry) ([]Entry, error) {
-	earlier := func(t *thread) []Entry {
-		return slices.DeleteFunc(t.entries(), func(entry Entry) bool {
+	earlier := func(t *thread.Thread) []Entry {
+		return slices.DeleteFunc(t.Entries(), func(entry Entry) bool {
 			return slices.ContainsFunc(shown, func(other Entry) bool { return other.ID == entry.ID })
 		})
 	}
-	entries := earlier(t)
+	entries := earlier(r.thread)
 	if !slices.ContainsFunc(entries, in.lacks) {
 		return nil, nil
 	}
-	if !t.partial {
+	if !r.thread.Partial {
 		return entries, nil
 	}
-	whole, err := s.read(ctx, caller, reading{key: t.key, whole: true})
+	whole, err := r.service.threads.Read(ctx, r.address(), storage.Reading{Whole: true})
 	if err != nil {
 		return nil, err
 	}
 	return earlier(whole), nil
 }
 
-func (in Input) lacks(entry Entry) bool {
-	if entry.Kind == ResultEntry {
-		_, held := in.Results[entry.Call]
-		return !held
+// AdmitUtterance says whether the caller may have speech transcribed now. That costs money whatever the speech turns out to hold.
+func (s *Service) AdmitUtterance(ctx context.Context, caller Caller, locale string) error {
+	if paused := caller.paused(); paused != nil {
+		return paused.In(locale)
 	}
-	return !in.Held[entry.ID]
+	err := s.threads.SpendUtterance(ctx, caller.address(""))
+	if failure := failureOf(err); failure != nil {
+		return failure.In(locale)
+	}
+	return err
 }

@@ -4,115 +4,144 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/sentence"
+	"github.com/sayso-dev/sayso/internal/turn"
 	"github.com/sayso-dev/sayso/internal/words"
 	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session/internal/thread"
 )
 
-// answered is how the caller has just agreed to a card, for the gate to weigh.
-type answered struct {
+// answer is an input, read as an answer to a card.
+type answer struct {
+	// call is the one whose open card the input is about, or nil.
+	call *thread.Call
+	card.Answer
+	words card.Words
+}
+
+// isGiven reports whether the input really answers an open card, as opposed to only naming it.
+func (a answer) isGiven() bool {
+	return a.call != nil && (a.words.Meaning != words.Other || a.Button.Pressed())
+}
+
+// consent is a person's approval of one card. The gate decides whether its method is enough.
+type consent struct {
+	call   string
 	method risk.Method
-	// grant is the reach of the step-up that came with a tap, if one did.
+	// grant is how far the step-up should reach that came with a tap, if one did.
 	grant string
 }
 
-func answerIn(messages []UserMessage) words.Answer {
-	if len(messages) == 0 {
-		return words.Other
+// readAnswer works out which card an input is about, and whether its new messages are a yes or a no.
+func readAnswer(t *thread.Thread, in Input, messages []UserMessage, sub string) answer {
+	a := answer{words: card.Words{Meaning: words.Other, Method: thread.MethodOf(in.Origin)}}
+	waiting := t.WaitingCalls()
+	namesOpenCard := slices.ContainsFunc(waiting, func(c *thread.Call) bool { return in.Answers[c.Card.ID].Button != 0 })
+	namesOnlyClosedCards := len(in.Answers) > 0 && !namesOpenCard
+	c := cardMeant(waiting, in, sub)
+
+	// A yes to a card that has closed is still an answer. It must not reach the model as a new request.
+	takesWords := namesOnlyClosedCards
+	if c != nil {
+		takesWords = c.Card.Kind.Rules().TakesWords
 	}
-	texts := make([]string, len(messages))
-	for i, m := range messages {
-		texts[i] = m.Text
+	if takesWords && len(messages) > 0 && in.Origin != turn.Routine {
+		texts := make([]string, len(messages))
+		for i, m := range messages {
+			texts[i] = m.Text
+		}
+		a.words.Meaning = words.ReadAnswer(texts...)
 	}
-	return words.ReadAnswer(texts...)
+	if c == nil || namesOnlyClosedCards {
+		return a
+	}
+	a.call, a.Answer = c, in.Answers[c.Card.ID]
+	if a.Button == card.Dismiss && a.words.Meaning == words.Other {
+		a.Button = meaningOfDismiss(t, c, in, sub)
+	}
+	return a
 }
 
-// cardMeant returns the open card that an input is about: the one whose button was pressed, or else the
-// caller's own, or else the only one that it names. Stock clients name every open card in every input.
-func (t *thread) cardMeant(in Input, sub string) *call {
-	var own *call
-	var named []*call
-	for _, c := range t.cards() {
-		switch button := in.Buttons[c.Card.ID]; {
-		case button.pressed():
+// cardMeant returns the call whose open card an input is about: the one whose button was pressed, or else the
+// caller's own, or else the only one that the input names. Stock clients name every open card in every input.
+func cardMeant(waiting []*thread.Call, in Input, sub string) *thread.Call {
+	var own *thread.Call
+	var named []*thread.Call
+	for _, c := range waiting {
+		switch button := in.Answers[c.Card.ID].Button; {
+		case button.Pressed():
 			return c
 		case c.Speaker == sub:
 			own = c
-		case button == Dismiss:
+		case button == card.Dismiss:
 			named = append(named, c)
 		}
 	}
-	if len(named) == 1 && (own == nil || in.Buttons[own.Card.ID] == 0) {
+	namesOwn := own != nil && in.Answers[own.Card.ID].Button != 0
+	if len(named) == 1 && !namesOwn {
 		return named[0]
 	}
 	return own
 }
 
-// button returns what was pressed on a card. A typed answer that is sent a second time still
-// carries its Dismiss, which must not then pass for a decline. Nor does one for someone else's card.
-func (t *thread) button(c *call, in Input, sub string, said words.Answer) Button {
-	button := in.Buttons[c.Card.ID]
-	if button != Dismiss || said != words.Other {
-		return button
-	}
-	repeated := len(in.Messages) > 0 && slices.ContainsFunc(t.messages, func(m message) bool {
-		return m.id == in.Messages[len(in.Messages)-1].ID && m.Role == answerToCard
+// meaningOfDismiss reads a Dismiss that comes with no new yes or no. It declines the caller's own card, unless
+// the input is a typed answer being sent a second time, whose words are stored already and so are not new.
+func meaningOfDismiss(t *thread.Thread, c *thread.Call, in Input, sub string) card.Button {
+	resent := len(in.Messages) > 0 && slices.ContainsFunc(t.Messages, func(m thread.Message) bool {
+		return m.ID == in.Messages[len(in.Messages)-1].ID && m.Role == thread.AnswerToCard
 	})
-	if repeated || c.Speaker != sub {
-		return Unclear
+	if resent || c.Speaker != sub {
+		return card.Unclear
 	}
-	return Decline
+	return card.Decline
 }
 
-// mayAnswer holds for a card's speaker. In a shared thread it also holds for an owner, if the card
-// is a question, and for anyone who may run its action themselves.
-func (r *run) mayAnswer(t *thread, c *call) bool {
-	if !r.borrowed(t) {
-		return true
+// applyAnswer has the card's kind resolve the answer, and applies the resolution if the caller may give it.
+func (r *run) applyAnswer(ctx context.Context, in Input, a answer, messages []UserMessage) (intent, error) {
+	t, c := r.thread, a.call
+	resolution := c.Card.Kind.Rules().Resolve(c.Card.Face, a.Answer, a.words)
+	if resolution.Effect == card.Ignored {
+		return intent{}, nil
 	}
-	if c.Action == askUserName {
-		return r.caller.isOwner()
+	t.Focus(c.Turn)
+	if err := r.loadPinned(ctx); err != nil {
+		return intent{}, err
 	}
-	_, decision := r.decideFor(r.authorityOf(t, r.caller.User), t, c.Action, c.reply)
-	return decision.Outcome != risk.Deny
-}
-
-func (r *run) takeAnswer(ctx context.Context, t *thread, c *call, in Input, messages []UserMessage, said words.Answer) (isNew bool, err error) {
-	button := t.button(c, in, r.caller.User.Sub, said)
-	question := c.Card.Choices != nil
-	if said == words.Other && (in.Spoken || !button.pressed()) || button == Choose && !question || button == Approve && question {
-		return false, nil
+	if !r.mayAnswer(c) {
+		return intent{refusal: sentence.CannotAnswer}, nil
 	}
-	if err := r.pin(ctx, t); err != nil {
-		return false, err
-	}
-	if !r.mayAnswer(t, c) {
-		r.refusal = sayCannotAnswer
-		return false, nil
-	}
-	for _, m := range messages {
-		t.add(r.wordsOf(t, answerToCard, m, in))
-		t.Turn.Spoken = in.Spoken
+	r.addWords(in, thread.AnswerToCard, messages)
+	if len(messages) > 0 {
+		t.Turn.Listening = in.Origin == turn.Spoken
 	}
 	t.Turn.Requests = 0
-	switch {
-	case in.Spoken && button != Dismiss:
-		// The person began to speak before the card was shown.
-	case said == words.No:
-		t.decline(c, in.wordsMethod())
-	case button == Decline:
-		t.decline(c, risk.Tapped)
-	case button == Choose:
-		return t.takeChoice(c, in.Choice), nil
-	case button == Approve:
-		t.answer = answered{risk.Tapped, in.Grant}
-	case button == Dismiss:
-		t.answer = answered{method: in.wordsMethod()}
+	meant := intent{startsRun: true}
+	switch resolution.Effect {
+	case card.Declined:
+		t.Decline(c, resolution.Method)
+	case card.Answered:
+		t.Answer(c, resolution.Choice, resolution.Method)
+	case card.Approved:
+		meant.consent = consent{call: c.ID, method: resolution.Method, grant: resolution.Grant}
+	case card.AskedAgain:
+		// The call meets the gate with no consent, so its card stays open and the person is told to answer it.
 	}
-	// A yes that names no card sets nothing, so the gate asks again.
-	return true, nil
+	return meant, nil
 }
 
-func (t *thread) decline(c *call, method risk.Method) {
-	t.settle(c, errorResult(declined, "declined", "The person declined, so the call did not run. Do not propose it again unless they ask."), audit.Detail{Method: method})
+// mayAnswer holds for a card's speaker, and in a shared thread for those whom the card's kind names.
+func (r *run) mayAnswer(c *thread.Call) bool {
+	if c.Speaker == r.caller.User.Sub {
+		return true
+	}
+	switch c.Card.Kind.Rules().Others {
+	case card.Owners:
+		return r.caller.isOwner()
+	case card.WhoMayRunIt:
+		_, decision := r.view(r.thread, c.Reply).ForAnswerer().Decide(c.Action)
+		return decision.Outcome != risk.Deny
+	default:
+		return false
+	}
 }

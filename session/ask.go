@@ -6,37 +6,41 @@ import (
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/content"
+	"github.com/sayso-dev/sayso/internal/id"
 	"github.com/sayso-dev/sayso/internal/model"
-	"github.com/sayso-dev/sayso/internal/usage"
+	"github.com/sayso-dev/sayso/internal/sentence"
 	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session/internal/access"
+	"github.com/sayso-dev/sayso/session/internal/prompt"
+	"github.com/sayso-dev/sayso/session/internal/supervisor"
+	"github.com/sayso-dev/sayso/session/internal/thread"
 )
 
-// overflowCut is how many times smaller a history is made for the one further try after a model finds it too long.
+// overflowCut is how many times smaller the history is made for the one further try after a model finds it too long.
 const overflowCut = 4
 
-// askModel streams one reply into the thread. Its calls are only proposed: the gate has them next.
+// askModel streams one reply into the thread. The reply's calls are only proposed: the gate has them next.
 func (r *run) askModel(ctx context.Context) {
-	t, id, offer := r.thread, newID("msg_"), r.offer(r.thread)
-	record := &ModelRequest{Revision: t.Session.Revision, Offered: t.newlyOffered(offer)}
-	if levels := r.speakersAuthority(t).live.actor.Levels; levels != nil && levels.User != risk.Nobody {
-		record.Levels = levels
-	}
-	request := model.Request{System: r.systemPrompt(t, offer.asksFirst), Messages: t.history(r.service.historyBudget(), r.recalled(ctx, t)), Tools: offer.tools}
+	t, replyID := r.thread, id.New("msg_")
+	view := r.view(t, t.Length)
+	request, record := r.writeRequest(ctx, view)
 	var modelName string
-	if assistant := r.speakersAuthority(t).pinned.assistant; assistant != nil {
+	if assistant := view.Assistant(); assistant != nil {
 		modelName = assistant.Model
 	}
-	// What an assistant writes in a task is for the one that asked, not for the person.
-	onText := func(string) {}
-	if len(t.Turn.Tasks) == 0 {
-		onText = func(delta string) { r.feed.write(id, delta) }
+	onText := func(delta string) { r.feed.Write(replyID, delta) }
+	if t.InTask() {
+		// What an assistant writes in a task is for the assistant that asked, and not for the person.
+		onText = func(string) {}
 	}
 	reply, err := r.requestReply(ctx, modelName, request, record, onText)
 	if overflow, ok := errors.AsType[*model.Error](err); ok && overflow.Code == model.CodeContextOverflow && reply.Text == "" {
-		request.Messages = t.history(sizeOf(request.Messages...)/overflowCut, "")
+		request.Messages = prompt.History(t, prompt.Size(request.Messages...)/overflowCut, nil)
 		reply, err = r.requestReply(ctx, modelName, request, record, onText)
 	}
-	if err == nil && reply.Text == "" && len(reply.Calls) == 0 && t.messages[len(t.messages)-1].Role == fromUser {
+	// After a result the model may have nothing to add, but a person's words must get an answer.
+	if silent := reply.Text == "" && len(reply.Calls) == 0; err == nil && silent && t.Messages[len(t.Messages)-1].Role == thread.FromUser {
 		err = &model.Error{Code: "model_silent", Detail: "The model answered with neither text nor a call."}
 	}
 	if ctx.Err() == nil {
@@ -46,19 +50,44 @@ func (r *run) askModel(ctx context.Context) {
 		record.FellBack = first.Code
 		r.service.config.Log.Warn("the fallback model answered", "app", r.caller.App.ID, "code", first.Code, "error", first)
 	}
-	t.countReply(record)
-
+	t.CountRequest(record)
 	t.Turn.Requests++
 	t.Turn.Over = len(reply.Calls) == 0
-	proposals := make([]call, len(reply.Calls))
-	for i, proposal := range reply.Calls {
-		proposals[i] = call{ModelID: proposal.ID, ModelName: proposal.Name, Arguments: proposal.Arguments, Cut: reply.Cut}
+
+	calls := make([]thread.Call, len(reply.Calls))
+	for i, proposed := range reply.Calls {
+		calls[i] = identify(view, thread.Call{ModelID: proposed.ID, Arguments: proposed.Arguments, Cut: reply.Cut}, proposed.Name)
 	}
-	r.propose(t, message{id: id, Role: fromModel, Text: reply.Text, Replay: reply.Replay, Request: record}, proposals...)
+	t.Propose(thread.Message{ID: replyID, Role: thread.FromModel, Text: reply.Text, Replay: reply.Replay, Request: record}, calls...)
 }
 
-// requestReply asks the app's model, or another of its provider's if one is named.
-func (r *run) requestReply(ctx context.Context, modelName string, request model.Request, record *ModelRequest, onText func(string)) (model.Reply, error) {
+// writeRequest returns the next request to the model, and the start of the record that the timeline keeps of it.
+func (r *run) writeRequest(ctx context.Context, view *access.View) (model.Request, *thread.ModelRequest) {
+	t, offer := r.thread, view.Offer()
+	record := &thread.ModelRequest{Revision: t.Session.Revision, Offered: t.NoteOffer(offer.Names)}
+	if levels := view.Levels(); levels != nil && levels.User != risk.Nobody {
+		record.Levels = levels
+	}
+	var recalled content.Parts
+	for _, own := range view.Builtins {
+		if own.Recall == nil {
+			continue
+		}
+		parts, err := own.Recall(ctx, view.Env())
+		if err != nil && ctx.Err() == nil {
+			r.logError("the model is asked without the data of "+own.Entry.Name, err)
+		}
+		recalled = append(recalled, parts...)
+	}
+	system := prompt.System(t, prompt.Setting{
+		Instructions: r.pinned.Instructions, Assistant: view.Assistant(), Guest: view.IsGuest(), Speaker: view.Speaker,
+		Builtins: offer.Instructions, AsksFirst: offer.AsksFirst,
+	})
+	return model.Request{System: system, Messages: prompt.History(t, r.service.historyBudget(), recalled), Tools: offer.Tools}, record
+}
+
+// requestReply asks the app's model, or another of the same provider's if one is named. It notes the time and tokens in the record.
+func (r *run) requestReply(ctx context.Context, modelName string, request model.Request, record *thread.ModelRequest, onText func(string)) (model.Reply, error) {
 	provider, err := r.caller.App.Model(modelName)
 	if err != nil {
 		return model.Reply{}, err
@@ -73,40 +102,32 @@ func (r *run) requestReply(ctx context.Context, modelName string, request model.
 		onText(delta)
 	})
 	record.Usage, record.Milliseconds = reply.Usage, time.Since(started).Milliseconds()
-	if reply.Usage == (model.Usage{}) && (err == nil || reply.Text != "") {
+	if didWork := err == nil || reply.Text != ""; didWork && reply.Usage == (model.Usage{}) {
 		// Some providers count nothing, and none does for a reply that was cut short. Budgets must still hold.
-		record.Usage = model.Usage{Input: (len(request.System) + sizeOf(request.Messages...)) / bytesPerToken, Output: 1 + len(reply.Text)/bytesPerToken}
+		record.Usage = model.Usage{
+			Input:  (len(request.System) + prompt.Size(request.Messages...)) / prompt.BytesPerToken,
+			Output: 1 + len(reply.Text)/prompt.BytesPerToken,
+		}
 	}
 	return reply, err
 }
 
 // reportModel halts the run if the model failed, and returns the failure's code.
-// The person gets a fixed sentence; the cause is for the operator.
+// The person gets a fixed sentence, and the cause goes to the operator.
 func (r *run) reportModel(ctx context.Context, cause error) (code string) {
 	config, app := r.service.config, r.caller.App.ID
 	if cause == nil {
 		config.Apps.Note(ctx, app, apps.ModelAnswered, "")
 		return ""
 	}
-	halt := &haltError{code: model.CodeFailed, says: sayNoModel}
+	failure := &supervisor.Failure{Code: model.CodeFailed, Says: sentence.NoModel}
 	if modelErr, ok := errors.AsType[*model.Error](cause); ok {
-		halt.code = modelErr.Code
+		failure.Code = modelErr.Code
 	} else if errors.Is(cause, apps.ErrNoModel) {
-		halt.code, halt.text = apps.ErrNoModel.Code, apps.ErrNoModel.Detail
+		failure.Code, failure.Text = apps.ErrNoModel.Code, apps.ErrNoModel.Detail
 	}
-	config.Log.Error("the model did not answer", "app", app, "code", halt.code, "error", cause)
+	config.Log.Error("the model did not answer", "app", app, "code", failure.Code, "error", cause)
 	config.Apps.Note(ctx, app, apps.ModelAnswered, cause.Error())
-	r.halt(halt)
-	return halt.code
-}
-
-func (t *thread) countReply(record *ModelRequest) {
-	t.tokens += int64(record.Usage.Input + record.Usage.Output)
-	t.samples = append(t.samples,
-		usage.Sample{Metric: usage.Reply, Status: record.Failure, Amount: record.Milliseconds},
-		usage.Sample{Metric: usage.InputTokens, Amount: int64(record.Usage.Input)},
-		usage.Sample{Metric: usage.OutputTokens, Amount: int64(record.Usage.Output)})
-	if record.FirstTextMilliseconds > 0 {
-		t.samples = append(t.samples, usage.Sample{Metric: usage.FirstText, Amount: record.FirstTextMilliseconds})
-	}
+	r.halt(failure)
+	return failure.Code
 }

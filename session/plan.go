@@ -4,88 +4,99 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
-	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/sentence"
+	"github.com/sayso-dev/sayso/internal/turn"
+	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session/internal/supervisor"
+	"github.com/sayso-dev/sayso/session/internal/thread"
 )
 
-// plan takes the thread, in memory, as far as it can go before something must happen outside.
-func (r *run) plan(t *thread, halted error) step {
-	t.run, t.Session.ActiveAt = r.id, r.service.config.Now()
-	if errors.Is(halted, errStopped) {
-		t.endTurn("stopped")
-		return t.release(End{Stopped: true})
-	}
-	halt, _ := errors.AsType[*haltError](halted)
-	if halt = cmp.Or(halt, r.caller.paused()); halt != nil {
-		t.endTurn(halt.code)
-		return r.fail(t, halt)
-	}
+// maxModelRequests bounds how often the model is asked before the person must act again.
+const maxModelRequests = 20
 
+// plan takes a thread as far as it can go in memory, and returns what must then happen outside.
+// Given is the consent that came with the run's input, and halted is why the run must end, if it must.
+func (r *run) plan(ctx context.Context, t *thread.Thread, given consent, halted error) step {
+	t.Run, t.Session.ActiveAt = r.id, r.now()
+	if errors.Is(halted, supervisor.ErrStopped) {
+		t.EndTurn("stopped")
+		return endRun(t, End{Stopped: true})
+	}
+	if failure := cmp.Or(failureOf(halted), r.caller.paused()); failure != nil {
+		t.EndTurn(failure.Code)
+		return r.fail(t, failure)
+	}
+	held := r.readGrants(ctx, t)
 	for {
-		if c := t.nextCall(); c != nil {
-			if next, stops := r.planCall(t, c); stops {
+		c := t.NextCall()
+		switch {
+		case c != nil:
+			if next, stops := r.planCall(ctx, t, c, given, held); stops {
 				return next
 			}
-		} else if t.Turn.Over && len(t.Turn.Tasks) > 0 {
-			t.finishTask()
-		} else {
+		case t.Turn.Over && t.InTask():
+			t.FinishTask()
+		default:
 			return r.planReply(t)
 		}
 	}
 }
 
 // planCall passes a call through the gate, and reports whether the plan stops there.
-func (r *run) planCall(t *thread, c *call) (next step, stops bool) {
-	switch fetch := r.gate(t, c); {
-	case fetch != nil:
-		return step{act: fetch}, true
-	case c.Status == waiting:
-		return t.release(End{Card: new(c.Card)}), true
-	case c.Status == running && c.Kind == registry.Client && !r.caller.trial():
-		return t.release(End{Released: new(c.callEntry(t.messages[len(t.messages)-1].id))}), true
-	case c.Status == running:
-		return step{act: func(ctx context.Context) { r.deliver(ctx, c) }}, true
+func (r *run) planCall(ctx context.Context, t *thread.Thread, c *thread.Call, given consent, held []grants.Grant) (next step, stops bool) {
+	if given.call != c.ID {
+		given = consent{method: risk.Unconfirmed}
+	}
+	switch first := r.gate(t, c, given, held); {
+	case first != nil:
+		return step{act: first}, true
+	case c.Status == thread.Waiting:
+		return endRun(t, End{Card: new(c.Card)}), true
+	case c.Status == thread.Running:
+		return r.planExecution(ctx, t, c)
 	default:
 		return step{}, false
 	}
 }
 
 // planReply asks the model, unless the turn is over.
-func (r *run) planReply(t *thread) step {
-	refused := t.refusedOwnCall()
+func (r *run) planReply(t *thread.Thread) step {
+	refused := t.RefusedOpeningCall()
 	switch {
 	case refused != nil && refused.Direct && refused.Repeats == "":
-		return r.fail(t, &haltError{code: refused.refusal().Code, text: refused.refusal().Detail})
+		why := refused.Failure()
+		return r.fail(t, &supervisor.Failure{Code: why.Code, Text: why.Message})
 	case t.Turn.Over, refused != nil:
-	case t.insistsOnDeclined():
-		t.endTurn("declined")
-		t.say(sayDeclined)
+	case t.InsistsOnDeclined():
+		t.EndTurn("declined")
+		t.Say(sentence.Declined)
 	case t.Turn.Requests >= maxModelRequests:
-		t.endTurn("too_many_steps")
-		t.say(sayTooManySteps)
+		t.EndTurn("too_many_steps")
+		t.Say(sentence.TooManySteps)
 	default:
-		t.needsBudget = true
+		t.NeedsBudget = true
 		return step{act: r.askModel}
 	}
-	return t.release(End{})
+	return endRun(t, End{})
 }
 
-func (r *run) fail(t *thread, halt *haltError) step {
-	failure := halt.in(t.Locale)
-	if !r.answersCard && t.Turn.Routine == nil {
-		return t.release(End{Failure: failure})
+// fail ends a run with an error. Where no client would show an error, the thread gets its words as a message instead.
+func (r *run) fail(t *thread.Thread, failure *supervisor.Failure) step {
+	told := failure.In(t.Locale)
+	if r.namesCard || t.Turn.Origin == turn.Routine {
+		t.Tell(told.Detail)
+		return endRun(t, End{})
 	}
-	t.show(message{Role: fixedSentence, Text: failure.Detail}, nil)
-	return t.release(End{})
+	return endRun(t, End{Failure: told})
 }
 
-// release gives up the lease with the plan's save.
-func (t *thread) release(end End) step {
-	t.run = 0
-	for _, c := range t.cards() {
-		if end.Card == nil || c.Card.ID != end.Card.ID {
-			end.parked = append(end.parked, new(c.Card))
-		}
-	}
+// endRun has the plan's save give up the thread's lease.
+func endRun(t *thread.Thread, end End) step {
+	t.Run = 0
+	end.OtherCards = slices.DeleteFunc(t.OpenCards(), func(open *card.Card) bool { return end.Card != nil && open.ID == end.Card.ID })
 	return step{end: &end}
 }

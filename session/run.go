@@ -6,117 +6,117 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/panics"
-	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/routines"
+	"github.com/sayso-dev/sayso/internal/sentence"
+	"github.com/sayso-dev/sayso/session/internal/access"
+	"github.com/sayso-dev/sayso/session/internal/feed"
+	"github.com/sayso-dev/sayso/session/internal/storage"
+	"github.com/sayso-dev/sayso/session/internal/supervisor"
+	"github.com/sayso-dev/sayso/session/internal/thread"
 )
 
-// run is the server's work on one input. Its goroutine alone touches caller and thread.
+// run is the server's work on one input. Only its own goroutine touches it, apart from its feed.
 type run struct {
 	service *Service
 	id      int64
 	caller  Caller
-	pinned  *apps.Revision
-	thread  *thread
-	feed    feed
-	// answersCard means that the input named a card. Stock clients cannot recover from an error then.
-	answersCard bool
-	// refusal is what the caller is told if their input turns out to do nothing.
-	refusal sentence
+	key     string
+	// thread is as it was last saved, with whatever the step since then has added.
+	thread *thread.Thread
+	// pinned is the revision of the thread's session.
+	pinned *apps.Revision
+	feed   feed.Feed
+	halt   context.CancelCauseFunc
 
-	// grants are the caller's, as last read. After one has gone from under a claim, the run uses none.
-	grants         []grants.Grant
-	grantLost      bool
-	knownAuthority struct {
-		app   *apps.App
-		scope int32
-		authority
-	}
-
-	// These are for the keeper.
-	threadID uuid.UUID
-	// pausable is the app whose pause halts the run.
-	pausable             string
-	startedAt, renewedAt time.Time
-	halt                 context.CancelCauseFunc
+	// namesCard means that the input named a card. Stock clients cannot recover from an error event then.
+	namesCard bool
+	// grantLost means that a grant ended just as a call was being claimed under it. The run then uses no more grants.
+	grantLost bool
 }
 
 // step is what a run does once its plan is saved: one thing outside, or end.
 type step struct {
-	act func(context.Context)
+	act act
 	end *End
 }
 
-// pin loads the revision of the thread's session.
-func (r *run) pin(ctx context.Context, t *thread) (err error) {
-	r.pinned, err = r.service.config.Apps.Revision(ctx, r.caller.App, t.Session.Revision)
+// act reaches outside: to the model, or to an executor. It notes what came of that in the run's thread, for the next save.
+type act func(context.Context)
+
+func (r *run) now() time.Time { return r.service.config.Now() }
+
+func (r *run) address() storage.Address { return r.caller.address(r.key) }
+
+// view is the speaker's access for the reply at a position.
+func (r *run) view(t *thread.Thread, reply int32) *access.View {
+	return access.New(access.Basis{App: r.caller.App, Pinned: r.pinned, User: r.caller.User, Builtins: r.service.config.Builtins, Now: r.now()}, t, reply)
+}
+
+func (r *run) loadPinned(ctx context.Context) (err error) {
+	r.pinned, err = r.service.config.Apps.Revision(ctx, r.caller.App, r.thread.Session.Revision)
 	return err
 }
 
-func (s *Service) launch(ctx context.Context, r *run, first step) {
-	ctx, halt := context.WithCancelCause(context.WithoutCancel(ctx))
-	share := s.shareOf(r.caller.App.ID)
-	now := s.config.Now()
-	r.threadID, r.startedAt, r.renewedAt, r.halt = r.thread.id, now, now, halt
-	if !r.caller.trial() {
-		r.pausable = r.caller.App.ID
-	}
-	s.mu.Lock()
-	s.runs[r.id] = r
-	share.runs++
-	s.mu.Unlock()
-	s.running.Go(func() {
+func (r *run) logError(message string, err error) {
+	r.service.config.Log.Error(message, "app", r.caller.App.ID, "error", err)
+}
+
+// launch starts the run's goroutine, which goes on if the client leaves.
+func (r *run) launch(ctx context.Context, first step) {
+	ctx, r.halt = context.WithCancelCause(context.WithoutCancel(ctx))
+	supervised := &supervisor.Run{ID: r.id, Thread: r.thread.ID, App: r.caller.App.ID, IgnoresPause: r.caller.isTrial(), Feed: &r.feed, Halt: r.halt}
+	remove := r.service.supervisor.Add(supervised)
+	r.service.running.Go(func() {
+		defer remove()
+		defer r.halt(nil)
 		var end *End
 		if err := panics.Catch(func() error { end = r.drive(ctx, first); return nil }); err != nil {
-			end = r.crash(ctx, err)
+			end = r.crash(ctx, supervised, err)
 		}
-		r.feed.finish(end)
-		halt(nil)
-		s.mu.Lock()
-		delete(s.runs, r.id)
-		share.runs--
-		s.mu.Unlock()
+		r.feed.Finish(end)
 	})
 }
 
+// drive is the loop of a run: act, then plan and save, until a plan ends the run.
 func (r *run) drive(ctx context.Context, next step) *End {
 	for next.end == nil {
 		next.act(ctx)
 		var err error
-		if next, err = r.advance(ctx); err != nil {
-			return r.lose(ctx, err)
+		if next, err = r.planAndSave(ctx); err != nil {
+			return r.giveUp(ctx, err)
 		}
 	}
 	return next.end
 }
 
-// advance plans the next step and saves the plan. If the app has changed or a stop has come, it plans again.
-func (r *run) advance(ctx context.Context) (step, error) {
+// planAndSave plans on a copy of the thread. If the save is refused because something has changed, it plans again with that in mind.
+func (r *run) planAndSave(ctx context.Context) (step, error) {
 	halted := context.Cause(ctx)
 	for {
-		t := r.thread.clone()
-		r.readGrants(ctx, t)
-		next := r.plan(t, halted)
-		shown, err := r.service.save(ctx, r.caller, t, halted != nil)
+		t := r.thread.Clone()
+		next := r.plan(ctx, t, consent{}, halted)
+		shown, err := r.service.threads.Save(ctx, r.address(), t, storage.Saving{YieldsToStop: halted == nil})
 		switch {
 		case err == nil:
 			r.thread = t
-			r.feed.add(shown)
+			r.feed.Add(shown)
 			return next, nil
 		case errors.Is(err, ErrAppChanged):
 			if err := r.reloadApp(ctx); err != nil {
 				return step{}, err
 			}
-		case errors.Is(err, errGrantGone):
+		case errors.Is(err, grants.ErrGone):
 			r.grantLost = true
-		case errors.Is(err, errOverBudget), errors.Is(err, errRoutineGone):
+		case failureOf(err) != nil:
 			halted = err
-		case errors.Is(err, errThreadMoved) && halted == nil:
-			halted = errStopped
+		case errors.Is(err, storage.ErrThreadMoved) && halted == nil:
+			// Either a stop was asked for, or the run has lost its thread. In the second case the next save fails too.
+			halted = supervisor.ErrStopped
 		default:
 			return step{}, err
 		}
@@ -124,7 +124,7 @@ func (r *run) advance(ctx context.Context) (step, error) {
 }
 
 func (r *run) reloadApp(ctx context.Context) error {
-	ctx, cancel := queryContext(ctx)
+	ctx, cancel := storage.QueryContext(ctx)
 	defer cancel()
 	app, err := r.service.config.Apps.Get(ctx, r.caller.App.ID)
 	if err == nil {
@@ -133,25 +133,35 @@ func (r *run) reloadApp(ctx context.Context) error {
 	return err
 }
 
-// crash ends a run that has panicked. Its state in memory cannot be trusted, so nothing is saved. The
-// lease is given up instead, and the next reader closes the run as it would that of a node that died.
-func (r *run) crash(ctx context.Context, cause error) *End {
-	ctx, cancel := queryContext(ctx)
-	defer cancel()
-	_, err := r.service.config.DB.ThreadRenewLeases(ctx, store.ThreadRenewLeasesParams{Ids: []uuid.UUID{r.threadID}, Runs: []int64{r.id}})
-	r.service.config.Log.Error("a run crashed", "app", r.caller.App.ID, "error", errors.Join(cause, err))
-	return &End{Failure: errRunLost.in(r.thread.Locale)}
+// failureOf returns what the person is told about an error that halts a run, or nil for any other error.
+func failureOf(err error) *supervisor.Failure {
+	switch {
+	case errors.Is(err, storage.ErrOverBudget):
+		return &supervisor.Failure{Code: "budget_spent", Says: sentence.OverBudget, Kind: fault.RateLimited}
+	case errors.Is(err, routines.ErrEnded):
+		return &supervisor.Failure{Code: routines.CodeEnded, Says: sentence.RoutineEnded}
+	default:
+		failure, _ := errors.AsType[*supervisor.Failure](err)
+		return failure
+	}
 }
 
-// lose ends a run that can no longer save its thread. What a backend answered is still audited.
-func (r *run) lose(ctx context.Context, cause error) *End {
-	s := r.service
-	ctx, cancel := queryContext(ctx)
-	defer cancel()
+// giveUp ends a run that can no longer save its thread. What a backend answered to a call is still audited.
+func (r *run) giveUp(ctx context.Context, cause error) *End {
 	// Any other event tells of a change that is lost with the save.
-	r.thread.events = slices.DeleteFunc(r.thread.events, func(event audit.Event) bool { return event.Delivery == nil || event.Method == "" })
-	if err := s.pipeline(ctx, r.caller.App.ID, s.auditSteps(ctx, r.caller, r.thread)); err != nil || !errors.Is(cause, errThreadMoved) {
-		s.config.Log.Error("a run could not be saved", "app", r.caller.App.ID, "error", errors.Join(cause, err))
+	answers := slices.DeleteFunc(r.thread.Events, func(event audit.Event) bool { return event.Delivery == nil || event.Method == "" })
+	err := r.service.threads.SaveAudit(ctx, r.address(), answers, r.thread.Samples)
+	if err != nil || !errors.Is(cause, storage.ErrThreadMoved) {
+		r.logError("a run could not be saved", errors.Join(cause, err))
 	}
-	return &End{Failure: errRunLost.in(r.thread.Locale)}
+	return &End{Failure: supervisor.ErrLost.In(r.thread.Locale)}
+}
+
+// crash ends a run that has panicked. Its state in memory cannot be trusted, so nothing is saved. The
+// thread's next reader closes the run, as it would that of a node that died.
+func (r *run) crash(ctx context.Context, supervised *supervisor.Run, cause error) *End {
+	ctx, cancel := storage.QueryContext(ctx)
+	defer cancel()
+	r.logError("a run crashed", errors.Join(cause, r.service.supervisor.GiveUpLease(ctx, supervised)))
+	return &End{Failure: supervisor.ErrLost.In(r.thread.Locale)}
 }

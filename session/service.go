@@ -1,50 +1,49 @@
-// Package session runs conversations: threads, runs, the gate and cards. It knows no wire format.
+// Package session runs conversations. It takes a person's input, asks the model, and passes every call through one gate.
 //
-// Every change to a thread is worked out in memory and then saved in one transaction, which holds
-// only if neither the thread nor the app has changed since they were read. Nothing reaches a model,
-// a backend or a client before the state that allows it is saved.
+// A run repeats three steps: it plans in memory as far as it can, saves the plan in one transaction, and only then
+// does one thing outside, such as asking the model or executing a call. So nothing reaches a model, a backend or a
+// client before the state that allows it is saved.
+//
+// To follow an input, read accept.go, interpret.go, run.go, plan.go and gate.go, in that order. The package knows
+// no wire format, and no executor or built-in by name: those are given to it in Config.
 package session
 
 import (
 	"context"
 	"log/slog"
-	"net/http"
 	"sync"
 	"time"
 
 	"go.opentelemetry.io/otel"
 
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/builtin"
+	"github.com/sayso-dev/sayso/internal/executor"
+	"github.com/sayso-dev/sayso/internal/panics"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/usage"
-)
-
-const (
-	cardLifetime = 10 * time.Minute
-	// routineCardLifetime gives a person who was not there time to come back.
-	routineCardLifetime = 3 * 24 * time.Hour
-	sessionIdleLimit    = 30 * time.Minute
-	runTimeLimit        = 5 * time.Minute
-	maxModelRequests    = 20
-	leaseLifetime       = 25 * time.Second
-	queryTimeLimit      = 15 * time.Second
+	"github.com/sayso-dev/sayso/session/internal/feed"
+	"github.com/sayso-dev/sayso/session/internal/prompt"
+	"github.com/sayso-dev/sayso/session/internal/storage"
+	"github.com/sayso-dev/sayso/session/internal/supervisor"
 )
 
 var tracer = otel.Tracer("github.com/sayso-dev/sayso/session")
 
-// Config is what a Service stands on.
+// Config is what a Service needs.
 type Config struct {
 	DB   *store.DB
 	Apps *apps.Service
-	// Client delivers calls to URLs set on apps, so it must be guarded.
-	Client *http.Client
+	// Executors carry out the calls of the app's actions, and Builtins are Sayso's own actions.
+	Executors executor.Table
+	Builtins  builtin.Table
 	// TurnsPerMinute limits each user, over all nodes. 0 is no limit.
 	TurnsPerMinute int32
 	// RunsPerApp limits each app's runs at once on this node. 0 is no limit.
 	RunsPerApp int
 	// HistoryTokens is roughly how much of a thread the model is sent.
 	HistoryTokens int
-	// Observe, if set, is told of what each save has counted.
+	// Observe, if set, is told what each save has counted.
 	Observe func(app string, samples []usage.Sample)
 	Now     func() time.Time
 	Log     *slog.Logger
@@ -52,34 +51,64 @@ type Config struct {
 
 // Service is one node's way in to every thread.
 type Service struct {
-	config Config
+	config     Config
+	threads    *storage.Store
+	supervisor *supervisor.Supervisor
+	watchers   feed.Watchers
 
-	mu     sync.Mutex
-	runs   map[int64]*run
-	shares map[string]*share
-
-	watchers watchers
 	// draining is closed when the node begins to stop.
-	draining chan struct{}
-	// Drain starts no more routines, and sends away the clients that only wait for other nodes, so that neither holds a shutdown up.
-	Drain func()
-
-	running     sync.WaitGroup
-	stopKeeping context.CancelFunc
+	draining  chan struct{}
+	drainOnce sync.Once
+	// running counts the runs, and whatever may start one in the background.
+	running    sync.WaitGroup
+	stopChores context.CancelFunc
 }
 
 // New starts a service. Close ends it.
 func New(config Config) *Service {
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &Service{config: config, runs: map[int64]*run{}, shares: map[string]*share{}, stopKeeping: cancel}
-	s.watchers.all, s.draining = map[*watcher]bool{}, make(chan struct{})
-	s.Drain = sync.OnceFunc(func() { close(s.draining) })
-	go s.every(ctx, keepInterval, s.keep, "leases could not be renewed")
-	go s.every(ctx, pollInterval, s.wakeWatchers, "threads could not be watched")
+	s := &Service{config: config, supervisor: supervisor.New(config.DB, config.Now), draining: make(chan struct{}), stopChores: cancel}
+	s.threads = &storage.Store{
+		DB: config.DB, TurnsPerMinute: config.TurnsPerMinute, MaxResultBytes: int32(prompt.PartBudget(s.historyBudget())),
+		IsPrivate: config.Builtins.IsPrivate, Observe: config.Observe, Now: config.Now,
+	}
+	go s.repeat(ctx, supervisor.Interval, s.supervisor.Check, "leases could not be renewed")
+	go s.repeat(ctx, feed.PollInterval, func(ctx context.Context) error { return s.watchers.Poll(ctx, config.DB) }, "threads could not be watched")
 	return s
 }
 
-func (s *Service) isDraining() bool {
+// repeat does a chore at each interval until ctx ends, and logs its failures.
+func (s *Service) repeat(ctx context.Context, interval time.Duration, chore func(context.Context) error, failure string) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			limited, cancel := context.WithTimeout(ctx, storage.QueryTimeLimit)
+			if err := panics.Catch(func() error { return chore(limited) }); err != nil && ctx.Err() == nil {
+				s.config.Log.Error(failure, "error", err)
+			}
+			cancel()
+		}
+	}
+}
+
+// historyBudget is HistoryTokens in bytes.
+func (s *Service) historyBudget() int { return s.config.HistoryTokens * prompt.BytesPerToken }
+
+// Runs counts this node's runs at this moment, by app.
+func (s *Service) Runs() map[string]int { return s.supervisor.Counts() }
+
+// Go starts background work that sends inputs of its own. It must return soon after Draining becomes true, since Close waits for it.
+func (s *Service) Go(work func(draining <-chan struct{})) { s.running.Go(func() { work(s.draining) }) }
+
+// Drain is the first step of a shutdown. It ends background work, and sends away the clients that only wait for other nodes.
+func (s *Service) Drain() { s.drainOnce.Do(func() { close(s.draining) }) }
+
+// Draining reports whether Drain has been called.
+func (s *Service) Draining() bool {
 	select {
 	case <-s.draining:
 		return true
@@ -88,15 +117,15 @@ func (s *Service) isDraining() bool {
 	}
 }
 
-// Close lets this node's runs finish until ctx ends, then halts the rest and waits for them to be
-// saved. A delivery under way is never cut short. No input may be accepted meanwhile.
+// Close lets this node's runs finish until ctx ends, and then halts the rest and waits for them to be saved.
+// A delivery under way is never cut short. No request may call Accept meanwhile.
 func (s *Service) Close(ctx context.Context) {
 	s.Drain()
-	defer s.stopKeeping()
+	defer s.stopChores()
 	defer context.AfterFunc(ctx, func() {
-		for _, r := range s.localRuns() {
-			s.config.Log.Warn("a run is cut short, since the node is stopping", "conversation", r.threadID)
-			r.halt(errShuttingDown)
+		for _, r := range s.supervisor.All() {
+			s.config.Log.Warn("a run is cut short, since the node is stopping", "conversation", r.Thread)
+			r.Halt(supervisor.ErrShuttingDown)
 		}
 	})()
 	s.running.Wait()

@@ -1,22 +1,24 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/executor/simulated"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/id"
 	"github.com/sayso-dev/sayso/internal/identity"
-	"github.com/sayso-dev/sayso/internal/jsondepth"
+	"github.com/sayso-dev/sayso/internal/turn"
 )
 
-var simulatedResult = jsontext.Value(`{"simulated":true,"note":"This is a trial. The action was not really run, so there is no data."}`)
+var errTrialInvalid = fault.New(fault.Invalid, "trial_invalid", "An imagined user needs a sub. It and the org hold %d bytes at most, with no control characters.", id.MaxBytes)
 
-var errTrialInvalid = fault.New(fault.Invalid, "trial_invalid", "An imagined user needs a sub. It and the org hold %d bytes at most, with no control characters.", maxIDBytes)
-
-// Trial is one input from an imagined user. It passes the same gate as any other, but every call is
-// simulated: nothing reaches the app's backend or a page, and no real user can open the thread.
+// Trial is one input from an imagined user. It passes the same gate as any other, but the app's calls are
+// simulated: nothing reaches its backend or a page, and no real user can open the thread.
 type Trial struct {
 	// By is who is trying. It must not be empty.
 	By     string
@@ -24,43 +26,32 @@ type Trial struct {
 	Thread string
 	// Text is a message, if there is one.
 	Text string
-	// Card is the open card that Text or Button answers, if there is one.
+	// Card is the id of the open card that Text or Answer answers, if there is one.
 	Card   string
-	Button Button
-	// Choice comes with the button Choose.
-	Choice string
+	Answer card.Answer
 	// Assistant is empty for the default one.
 	Assistant string
 	// Results are what calls return, by action. Any other returns a note that it was simulated.
 	Results map[string]jsontext.Value
 }
 
-func (c Caller) trial() bool { return c.triedBy != "" }
-
-func (c Caller) simulate(action string) jsontext.Value {
-	if result, ok := c.simulated[action]; ok {
-		return jsondepth.Flatten(result)
-	}
-	return simulatedResult
-}
-
 // Try runs a trial's input to its end, and returns the thread as it then stands. With no text and no card, it only reads.
 func (s *Service) Try(ctx context.Context, appID string, trial Trial) (Timeline, error) {
-	if !validID(trial.By) || !validID(trial.User.Sub) || trial.User.Org != "" && !validID(trial.User.Org) {
+	orgIsValid := trial.User.Org == "" || id.Valid(trial.User.Org)
+	if !id.Valid(trial.By) || !id.Valid(trial.User.Sub) || !orgIsValid {
 		return Timeline{}, errTrialInvalid
 	}
-	in := Input{Thread: trial.Thread, Assistant: trial.Assistant, Choice: trial.Choice, quiet: true, Messages: []UserMessage{{ID: newID("msg_"), Text: trial.Text}}}
+	in := Input{Thread: trial.Thread, Origin: turn.Trial, Assistant: trial.Assistant, Messages: []UserMessage{{ID: id.New("msg_"), Text: trial.Text}}}
 	if trial.Card != "" {
-		if in.Buttons = map[string]Button{trial.Card: trial.Button}; trial.Button == 0 {
-			in.Buttons[trial.Card] = Dismiss
-		}
+		trial.Answer.Button = cmp.Or(trial.Answer.Button, card.Dismiss)
+		in.Answers = map[string]card.Answer{trial.Card: trial.Answer}
 	}
 	for {
 		app, err := s.config.Apps.Get(ctx, appID)
 		if err != nil {
 			return Timeline{}, err
 		}
-		caller := Caller{App: app, User: &trial.User, triedBy: trial.By, simulated: trial.Results}
+		caller := Caller{App: app, User: &trial.User, triedBy: trial.By, simulator: simulated.Executor{Results: trial.Results}}
 		end, err := s.complete(ctx, caller, in)
 		if errors.Is(err, ErrAppChanged) {
 			continue
@@ -68,8 +59,8 @@ func (s *Service) Try(ctx context.Context, appID string, trial Trial) (Timeline,
 		if err != nil {
 			return Timeline{}, err
 		}
-		timeline, err := s.timeline(ctx, caller, trial.Thread)
-		timeline.Failure = end.Failure
-		return timeline, err
+		tried, err := s.timeline(ctx, caller.address(trial.Thread))
+		tried.Failure = end.Failure
+		return tried, err
 	}
 }

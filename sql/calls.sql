@@ -3,11 +3,13 @@ INSERT INTO calls (thread_id, reply, ordinal, body, result, delivering) VALUES (
 ON CONFLICT (thread_id, reply, ordinal) DO UPDATE SET body = excluded.body, result = excluded.result, delivering = excluded.delivering;
 
 -- name: CallListRecent :many
--- The calls of the messages that MessageListRecent gives, with the start of each result.
+-- The calls of the messages that MessageListRecent gives, with the start of each result, and each card.
 SELECT calls.reply, calls.ordinal, calls.body,
        substr(calls.result, 1, @result_length::integer)::text AS result,
-       octet_length(calls.result)::integer AS result_size
-FROM calls
+       octet_length(calls.result)::integer AS result_size,
+       coalesce(cards.id, '')::text AS card_id, coalesce(cards.kind, '')::text AS card_kind,
+       coalesce(cards.expires_at, 'epoch')::timestamptz AS card_expires_at, cards.face AS card_face
+FROM calls LEFT JOIN cards ON (cards.thread_id, cards.reply, cards.ordinal) = (calls.thread_id, calls.reply, calls.ordinal)
 WHERE calls.thread_id = @thread_id
   AND calls.reply >= (SELECT least(turn_start, length - @most::integer) FROM threads WHERE threads.id = @thread_id)
 ORDER BY calls.reply, calls.ordinal;

@@ -1,5 +1,5 @@
 -- name: ThreadStartTurn :exec
--- Stores a new message and takes the lease, if the thread is at rest. Otherwise it does nothing.
+-- Stores a new message and takes the lease, if the thread has no run and no open turn. Otherwise it does nothing.
 WITH started AS (
     INSERT INTO threads (id, app_id, org, sub, key, title, tried_by, stamp, run, lease_until, length, created_at, updated_at)
     SELECT @id, apps.id, @org, @sub, @key, @title, @tried_by, @run, @run, @lease_until, 1, @now, @now
@@ -42,7 +42,8 @@ SELECT coalesce((SELECT stamp FROM threads WHERE id = @id), 0)::bigint;
 WITH saved AS (
     UPDATE threads
     SET stamp = @next_stamp, run = @run, lease_until = @lease_until, stopping = false, unsettled = @unsettled,
-        length = @length, turn_start = @turn_start, state = @state, updated_at = @now
+        length = @length, turn_start = @turn_start, state = @state,
+        updated_at = CASE WHEN @counts_as_use::boolean THEN @now::timestamptz ELSE updated_at END
     WHERE id = @id AND stamp = @stamp AND (NOT stopping OR @heeds_stop::boolean)
     RETURNING id
 )
@@ -77,12 +78,6 @@ SELECT org, sub, key, tried_by FROM threads WHERE id = @id AND app_id = @app_id;
 
 -- name: ThreadListStamps :many
 SELECT id, stamp FROM threads WHERE id = ANY(@ids::uuid[]);
-
--- name: ThreadListUnsettled :many
-SELECT key FROM threads
-WHERE app_id = @app_id AND org = @org AND sub IN (@sub::text, '') AND tried_by = '' AND unsettled AND updated_at > @since
-  AND (sub = '') = coalesce(key = ANY(@shared::text[]), false)
-ORDER BY updated_at DESC LIMIT @most;
 
 -- name: ThreadListLapsedDeliveries :many
 SELECT id, app_id, org, sub, key FROM threads

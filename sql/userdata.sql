@@ -15,7 +15,12 @@ SELECT run, lease_until, unsettled, state FROM threads WHERE id = @id FOR UPDATE
 SELECT position, body FROM messages WHERE thread_id = @thread_id ORDER BY position;
 
 -- name: UserListCalls :many
-SELECT reply, ordinal, body, result FROM calls WHERE thread_id = @thread_id ORDER BY reply, ordinal;
+SELECT calls.reply, calls.ordinal, calls.body, calls.result, cards.face
+FROM calls LEFT JOIN cards USING (thread_id, reply, ordinal)
+WHERE calls.thread_id = @thread_id ORDER BY calls.reply, calls.ordinal;
+
+-- name: UserRewriteCard :exec
+UPDATE cards SET sub = @sub, face = @face WHERE thread_id = @thread_id AND reply = @reply AND ordinal = @ordinal;
 
 -- name: UserRewriteMessage :exec
 WITH rating AS (DELETE FROM feedback f WHERE f.thread_id = @thread_id AND f.position = @position)

@@ -3,9 +3,9 @@ package agui
 import (
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -44,19 +44,16 @@ type interrupt struct {
 	ResponseSchema jsontext.Value `json:"responseSchema"`
 	ExpiresAt      string         `json:"expiresAt"`
 	Metadata       struct {
-		Sayso session.CardFace `json:"sayso"`
+		Sayso card.Face `json:"sayso"`
 	} `json:"metadata"`
 }
-
-// approvalSchema is the shape for which assistant-ui shows buttons of its own.
-var approvalSchema = jsontext.Value(`{"type":"object","properties":{"approved":{"type":"boolean"}},"required":["approved"]}`)
 
 func outcomeOf(end *session.End) *outcome {
 	switch {
 	case end.Card != nil:
 		interrupts := []interrupt{interruptOf(end.Card)}
-		for _, card := range end.OtherCards {
-			interrupts = append(interrupts, interruptOf(card))
+		for _, other := range end.OtherCards {
+			interrupts = append(interrupts, interruptOf(other))
 		}
 		return &outcome{Type: "interrupt", Interrupts: interrupts}
 	case end.Released != nil:
@@ -68,16 +65,12 @@ func outcomeOf(end *session.End) *outcome {
 	}
 }
 
-func interruptOf(card *session.Card) interrupt {
+func interruptOf(open *card.Card) interrupt {
+	kind := open.Kind.Rules()
 	asked := interrupt{
-		ID: card.ID, Reason: "tool_call", Message: card.Summary, ToolCallID: card.ID,
-		ResponseSchema: approvalSchema, ExpiresAt: card.ExpiresAt.Format(time.RFC3339),
+		ID: open.ID, Reason: kind.Reason, Message: open.Summary, ToolCallID: open.ID,
+		ResponseSchema: kind.Schema(open.Face), ExpiresAt: open.ExpiresAt.Format(time.RFC3339),
 	}
-	if card.Choices != nil {
-		choices, _ := json.Marshal(card.Choices)
-		asked.Reason = "input_required"
-		asked.ResponseSchema = jsontext.Value(`{"type":"object","properties":{"choice":{"type":"string","enum":` + string(choices) + `}},"required":["choice"]}`)
-	}
-	asked.Metadata.Sayso = card.CardFace
+	asked.Metadata.Sayso = open.Face
 	return asked
 }

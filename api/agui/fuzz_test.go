@@ -10,7 +10,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/api/agui"
+	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/turn"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -41,13 +43,13 @@ func FuzzInput(f *testing.F) {
 			}
 			return
 		}
-		if in.Routine != nil || in.Spoken {
+		if in.Routine != nil || in.Origin != turn.Typed {
 			t.Fatal("a client set what only the server may")
 		}
 		for _, resume := range request.Resume {
 			var payload map[string]jsontext.Value
 			_ = json.Unmarshal(resume.Payload, &payload)
-			if in.Buttons[resume.InterruptID] == session.Approve && (resume.Status != "resolved" || string(payload["approved"]) != "true") {
+			if in.Answers[resume.InterruptID].Button == card.Approve && (resume.Status != "resolved" || string(payload["approved"]) != "true") {
 				t.Fatalf("%+v passed for a tap", resume)
 			}
 		}

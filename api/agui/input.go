@@ -9,8 +9,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/jsondepth"
+	"github.com/sayso-dev/sayso/internal/turn"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -62,11 +64,13 @@ func Parse(body []byte) (*RunAgentInput, error) {
 func (r *RunAgentInput) Input() (session.Input, error) {
 	props := r.props()
 	in := session.Input{
-		Thread: r.ThreadID, AskAgain: props.AskAgain, Assistant: props.Assistant, Call: props.Call, Undo: props.Undo, Watch: props.Watch, Brief: props.Brief,
+		Thread: r.ThreadID, Assistant: props.Assistant, Proposal: props.proposal(), Answers: r.answers(),
 		Page: session.Page{Context: r.Context, TimeZone: props.TimeZone, Locale: props.Locale},
 		Held: make(map[string]bool, len(r.Messages)), Results: map[string]session.ClientResult{},
 	}
-	r.readAnswers(&in)
+	if props.Watch {
+		in.Wants = session.Changes
+	}
 	for _, tool := range r.Tools {
 		in.Page.Actions = append(in.Page.Actions, tool.Name)
 	}
@@ -106,6 +110,22 @@ type props struct {
 	Speak     bool                `json:"speak"`
 }
 
+// proposal returns the call that the person proposes themselves, or nil.
+func (p props) proposal() session.Proposal {
+	switch {
+	case p.Call != nil:
+		return *p.Call
+	case p.Undo != "":
+		return session.Undo{Call: p.Undo}
+	case p.Brief:
+		return session.Opening{Origin: turn.Brief}
+	case p.AskAgain != "":
+		return session.AskAgain{Card: p.AskAgain}
+	default:
+		return nil
+	}
+}
+
 // Speak reports whether the client wants the run read aloud.
 func (r *RunAgentInput) Speak() bool { return r.props().Speak }
 
@@ -118,39 +138,38 @@ func (r *RunAgentInput) props() props {
 	return forwarded.Sayso
 }
 
-func (r *RunAgentInput) readAnswers(in *session.Input) {
-	in.Buttons = make(map[string]session.Button, len(r.Resume))
+// answers returns what was done to each card that the input names. Two different answers to one card are no answer.
+func (r *RunAgentInput) answers() map[string]card.Answer {
+	answers := make(map[string]card.Answer, len(r.Resume))
 	for _, resume := range r.Resume {
-		button, payload := resume.read()
-		if earlier, twice := in.Buttons[resume.InterruptID]; twice && earlier != button {
-			button = session.Unclear
+		answer := resume.read()
+		if earlier, twice := answers[resume.InterruptID]; twice && earlier != answer {
+			answer = card.Answer{Button: card.Unclear}
 		}
-		in.Buttons[resume.InterruptID] = button
-		in.Grant, in.Choice = cmp.Or(payload.Grant, in.Grant), cmp.Or(payload.Choice, in.Choice)
+		answers[resume.InterruptID] = answer
 	}
+	return answers
 }
 
-type payload struct {
-	Approved *bool  `json:"approved"`
-	Grant    string `json:"grant"`
-	Choice   string `json:"choice"`
-}
-
-// read takes only a true "approved" for a tap: some clients resume by themselves, with a handler's output as the payload.
-func (r Resume) read() (session.Button, payload) {
-	var p payload
+// read takes nothing but a true "approved" for a tap, since some clients resume by themselves, with a handler's output as the payload.
+func (r Resume) read() card.Answer {
+	var payload struct {
+		Approved *bool  `json:"approved"`
+		Grant    string `json:"grant"`
+		Choice   string `json:"choice"`
+	}
 	switch {
 	case r.Status == "cancelled":
-		return session.Dismiss, payload{}
-	case r.Status != "resolved" || json.Unmarshal(r.Payload, &p) != nil:
-	case p.Approved == nil && p.Choice != "":
-		return session.Choose, p
-	case p.Approved != nil && !*p.Approved:
-		return session.Decline, payload{}
-	case p.Approved != nil && slices.Contains([]string{"", session.GrantThread, session.GrantOrg}, p.Grant):
-		return session.Approve, p
+		return card.Answer{Button: card.Dismiss}
+	case r.Status != "resolved" || json.Unmarshal(r.Payload, &payload) != nil:
+	case payload.Approved == nil && payload.Choice != "":
+		return card.Answer{Button: card.Choose, Choice: payload.Choice}
+	case payload.Approved != nil && !*payload.Approved:
+		return card.Answer{Button: card.Decline}
+	case payload.Approved != nil && slices.Contains([]string{"", card.GrantThread, card.GrantOrg}, payload.Grant):
+		return card.Answer{Button: card.Approve, Grant: payload.Grant}
 	}
-	return session.Unclear, payload{}
+	return card.Answer{Button: card.Unclear}
 }
 
 func (m InputMessage) text() (string, error) {
@@ -182,8 +201,9 @@ var errNotText = fault.New(fault.Invalid, "content_not_text", "A message's conte
 
 // result reads a tool message, whose content is JSON in a string, or else plain text.
 func (m InputMessage) result() (value jsontext.Value, failure string) {
-	if text, err := m.text(); err == nil && (text == "" || jsontext.Value(text).IsValid()) {
-		return jsontext.Value(jsondepth.Flatten(cmp.Or(text, "null"))), m.Error
+	text, err := m.text()
+	if parsed := jsontext.Value(cmp.Or(text, "null")); err == nil && parsed.IsValid() {
+		return jsondepth.Flatten(parsed), m.Error
 	}
 	return jsondepth.Flatten(m.Content), m.Error
 }

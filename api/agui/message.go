@@ -1,6 +1,9 @@
 package agui
 
-import "github.com/sayso-dev/sayso/session"
+import (
+	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/session"
+)
 
 // confirmTool wraps a call that waits for the person. Some clients run any unanswered call whose name
 // they know, so the action's own name must not appear before the call may run.
@@ -23,10 +26,10 @@ type Metadata struct {
 
 // Labels name a person in a shared thread, a routine, an assistant, or the action of a call.
 type Labels struct {
-	From      *session.From `json:"from,omitzero"`
-	Routine   bool          `json:"routine,omitzero"`
-	Assistant string        `json:"assistant,omitempty"`
-	Title     string        `json:"title,omitempty"`
+	From      *card.Person `json:"from,omitzero"`
+	Routine   bool         `json:"routine,omitzero"`
+	Assistant string       `json:"assistant,omitempty"`
+	Title     string       `json:"title,omitempty"`
 }
 
 func metadataOf(entry session.Entry) *Metadata {

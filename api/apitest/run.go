@@ -12,7 +12,7 @@ import (
 
 	"github.com/sayso-dev/sayso/api/agui"
 	"github.com/sayso-dev/sayso/api/voice"
-	"github.com/sayso-dev/sayso/session"
+	"github.com/sayso-dev/sayso/internal/card"
 )
 
 // Run is what has been read so far of one event stream.
@@ -42,7 +42,7 @@ type Run struct {
 type Card struct {
 	ID       string `json:"id"`
 	Metadata struct {
-		session.CardFace `json:"sayso"`
+		card.Face `json:"sayso"`
 	} `json:"metadata"`
 }
 

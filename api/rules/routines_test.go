@@ -25,7 +25,7 @@ func (w *world) runRoutines() {
 	}
 	game.crowded = live > 1
 	runDue := func(node *apitest.Node) response {
-		if err := node.Sessions.RunDueRoutines(w.t.Context()); err != nil {
+		if err := node.Routines.RunDue(w.t.Context()); err != nil {
 			return response{body: err.Error()}
 		}
 		return response{status: 200}

@@ -87,7 +87,7 @@ func (run Run) conclude(n *narrator, end *session.End) {
 		n.say(end.Failure.Detail, "")
 	case end.Card != nil:
 		// Whoever has just answered this card knows it, and has been told why it stays.
-		if run.Input.Buttons[end.Card.ID] == 0 {
+		if run.Input.Answers[end.Card.ID].Button == 0 {
 			n.say(end.Card.Spoken(run.Input.Page.Locale), end.Card.ID)
 		}
 	case run.Transcript.Heard == words.Repeat && n.replyParts == 0:

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/text/language"
 
+	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/usage"
 	"github.com/sayso-dev/sayso/internal/words"
@@ -95,9 +96,9 @@ func (x *Exchange) isEcho(ctx context.Context, caller session.Caller, u *Utteran
 func (x *Exchange) saidOfCard(ctx context.Context, caller session.Caller, u *Utterance) (texts []string) {
 	thread, _ := x.Sessions.Thread(ctx, caller, u.input.Thread) // If this fails, so will the input.
 	for _, entry := range thread.Entries {
-		var card session.Card
+		var card card.Card
 		switch {
-		case entry.Kind == session.CardEntry && entry.Call == u.card && json.Unmarshal([]byte(entry.Text), &card.CardFace) == nil:
+		case entry.Kind == session.CardEntry && entry.Call == u.card && json.Unmarshal([]byte(entry.Text), &card.Face) == nil:
 			texts = append(texts, card.Spoken(u.Locale))
 		case entry.Kind == session.ResultEntry && entry.Call == u.card:
 			return nil
@@ -110,14 +111,14 @@ func (x *Exchange) saidOfCard(ctx context.Context, caller session.Caller, u *Utt
 
 // termsOf names the actions that the caller may run. A transcriber may recite its hint, so no other may be in it.
 func termsOf(caller session.Caller) (terms []string) {
-	size := 0
+	actor, size := caller.App.Live.ActorOf(caller.User), 0
 	for _, action := range caller.App.Live.Actions() {
 		term := cmp.Or(action.Title, nameAsWords.Replace(action.Name))
 		if size+len(term) > maxHintBytes {
 			break
 		}
 		// A hint that holds a yes would invite one from silence.
-		if action.Decide(session.ActorOf(caller.App.Live, caller.User, nil)).Outcome != risk.Deny && words.ReadAnswer(term) == words.Other {
+		if action.Decide(actor).Outcome != risk.Deny && words.ReadAnswer(term) == words.Other {
 			terms, size = append(terms, term), size+len(term)+len(", ")
 		}
 	}

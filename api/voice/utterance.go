@@ -15,8 +15,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sayso-dev/sayso/api/agui"
+	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/speech"
+	"github.com/sayso-dev/sayso/internal/turn"
 	"github.com/sayso-dev/sayso/internal/words"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -120,14 +122,14 @@ func (u *Utterance) takeSpeech(parts map[string][]byte) (err error) {
 
 // Input is what the utterance contributes to its thread. It never holds a tap, and all but words make it a sync.
 func (u *Utterance) Input(heard Transcript) session.Input {
-	in := session.Input{Thread: u.input.Thread, Page: u.input.Page, Held: u.input.Held, Spoken: true}
+	in := session.Input{Thread: u.input.Thread, Page: u.input.Page, Held: u.input.Held, Origin: turn.Spoken}
 	if heard.Heard != words.Speech {
 		return in
 	}
 	in.Messages, in.Results = []session.UserMessage{{ID: heard.MessageID, Text: heard.Text}}, u.input.Results
 	in.Held[heard.MessageID] = true
 	if u.card != "" {
-		in.Buttons = map[string]session.Button{u.card: session.Dismiss}
+		in.Answers = map[string]card.Answer{u.card: {Button: card.Dismiss}}
 	}
 	return in
 }

@@ -45,10 +45,10 @@ func ranksOf(live *apps.Revision) []rank {
 }
 
 // reachOf says who can talk to an assistant.
-func reachOf(assistant *registry.Assistant, ranks []rank) string {
+func reachOf(live *apps.Revision, assistant *registry.Assistant, ranks []rank) string {
 	var users, roles []string
 	for _, speakers := range ranks {
-		if !(risk.Levels{User: speakers.level, Assistant: assistant.Trust()}).MayStart() {
+		if !live.MayTalkTo(speakers.level, assistant.Name) {
 			continue
 		}
 		if speakers.Everyone {
@@ -63,7 +63,7 @@ func reachOf(assistant *registry.Assistant, ranks []rank) string {
 	if users != nil {
 		parts = append(parts, "Users: "+someOf(users)+".")
 	}
-	return strings.Join(append(parts, "Anyone whose token gives "+apps.LevelLabel(assistant.Trust())+" or more."), " ")
+	return strings.Join(append(parts, "Anyone whose token gives "+assistant.Trust().Label()+" or more."), " ")
 }
 
 func someOf(names []string) string {
@@ -83,14 +83,15 @@ type tally struct {
 
 // talliesOf has a line for the assistant's own level and for each of the speakers', highest first.
 func talliesOf(live *apps.Revision, assistant *registry.Assistant, ranks []rank) (tallies []tally) {
-	// Actions with the same settings have the same result, and a large registry has few kinds.
-	alike, lacking := map[risk.Settings]int{}, 0
+	// Actions that agree in these have the same result, and a large registry has few such groups.
+	type traits struct {
+		risk.Settings
+		listed bool
+	}
+	groups := map[traits][]*registry.Entry{}
 	for _, action := range live.Actions() {
-		if assistant.Has(action.Name) {
-			alike[action.Effective.Settings]++
-		} else {
-			lacking++
-		}
+		key := traits{action.Effective.Settings, assistant.Has(action.Name)}
+		groups[key] = append(groups[key], action)
 	}
 	levels := []risk.Level{assistant.Trust()}
 	for _, speakers := range ranks {
@@ -102,12 +103,12 @@ func talliesOf(live *apps.Revision, assistant *registry.Assistant, ranks []rank)
 		if user < everyone {
 			break
 		}
-		line, pair := tally{user: user}, risk.Levels{User: user, Assistant: assistant.Trust()}
-		if pair.MayStart() {
-			line.counts = map[result]int{hidden: lacking}
-			for settings, n := range alike {
-				decision := risk.Decide(&risk.Policy{Settings: settings}, risk.Actor{Levels: &pair})
-				line.counts[resultOf(decision.Outcome, decision.Reason)] += n
+		line := tally{user: user}
+		if live.MayTalkTo(user, assistant.Name) {
+			line.counts = map[result]int{}
+			for _, group := range groups {
+				decision := group[0].Decide(live.Actor(group[0].Permissions, user, assistant.Name))
+				line.counts[resultOf(decision.Outcome, decision.Reason)] += len(group)
 			}
 		}
 		tallies = append(tallies, line)

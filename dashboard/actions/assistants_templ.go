@@ -81,9 +81,9 @@ func assistantsPage(r *ui.Request, ranks []rank) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var4 string
-						templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(apps.LevelLabel(speakers.level))
+						templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(speakers.level.Label())
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `actions/assistants.templ`, Line: 24, Col: 70}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `actions/assistants.templ`, Line: 24, Col: 61}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 						if templ_7745c5c3_Err != nil {
@@ -199,7 +199,7 @@ func assistantPanel(r *ui.Request, a *registry.Assistant, isDefault bool, ranks 
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Badge(ui.Info, apps.LevelLabel(a.Trust())).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Badge(ui.Info, a.Trust().Label()).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -236,7 +236,7 @@ func assistantPanel(r *ui.Request, a *registry.Assistant, isDefault bool, ranks 
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = assistantFacts(a, ranks).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = assistantFacts(r, a, ranks).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -256,7 +256,7 @@ func assistantPanel(r *ui.Request, a *registry.Assistant, isDefault bool, ranks 
 	})
 }
 
-func assistantFacts(a *registry.Assistant, ranks []rank) templ.Component {
+func assistantFacts(r *ui.Request, a *registry.Assistant, ranks []rank) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -278,9 +278,9 @@ func assistantFacts(a *registry.Assistant, ranks []rank) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var12 string
-		templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(reachOf(a, ranks))
+		templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(reachOf(r.App.Live, a, ranks))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `actions/assistants.templ`, Line: 66, Col: 25}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `actions/assistants.templ`, Line: 66, Col: 37}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 		if templ_7745c5c3_Err != nil {
@@ -511,9 +511,9 @@ func tallies(r *ui.Request, a *registry.Assistant, lines []tally) templ.Componen
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var22 string
-				templ_7745c5c3_Var22, templ_7745c5c3_Err = templ.JoinStringErrs(apps.LevelLabel(line.user))
+				templ_7745c5c3_Var22, templ_7745c5c3_Err = templ.JoinStringErrs(line.user.Label())
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `actions/assistants.templ`, Line: 112, Col: 63}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `actions/assistants.templ`, Line: 112, Col: 54}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var22))
 				if templ_7745c5c3_Err != nil {
@@ -571,9 +571,9 @@ func tallies(r *ui.Request, a *registry.Assistant, lines []tally) templ.Componen
 								return templ_7745c5c3_Err
 							}
 							var templ_7745c5c3_Var25 string
-							templ_7745c5c3_Var25, templ_7745c5c3_Err = templruntime.NewAttributeExpression(fmt.Sprintf("%d: %s, through %s for %s", n, shown.label, a.Name, apps.LevelLabel(line.user))).Resolve(ctx)
+							templ_7745c5c3_Var25, templ_7745c5c3_Err = templruntime.NewAttributeExpression(fmt.Sprintf("%d: %s, through %s for %s", n, shown.label, a.Name, line.user.Label())).Resolve(ctx)
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `actions/assistants.templ`, Line: 121, Col: 156}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `actions/assistants.templ`, Line: 121, Col: 147}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var25)
 							if templ_7745c5c3_Err != nil {
@@ -586,7 +586,7 @@ func tallies(r *ui.Request, a *registry.Assistant, lines []tally) templ.Componen
 							var templ_7745c5c3_Var26 string
 							templ_7745c5c3_Var26, templ_7745c5c3_Err = templ.JoinStringErrs(n)
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `actions/assistants.templ`, Line: 121, Col: 162}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `actions/assistants.templ`, Line: 121, Col: 153}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var26))
 							if templ_7745c5c3_Err != nil {

@@ -48,7 +48,8 @@ func (c control) override() *registry.Override { return c.overrides.For(c.spec.N
 func (c control) forced() string {
 	policy := c.Effective
 	policy.Enabled = true
-	switch reason := risk.Decide(&policy, risk.Actor{Permissions: policy.Permissions}).Reason; {
+	view := risk.View{Policy: &policy, Actor: risk.Actor{Permissions: policy.Permissions}}
+	switch reason := risk.Decide(risk.Request{Live: view}).Reason; {
 	case c.spec.Name != registry.RequireConfirmation && c.spec.Name != registry.RequireUIConfirmation:
 		return ""
 	case reason == risk.HighRisk:

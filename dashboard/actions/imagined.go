@@ -12,7 +12,6 @@ import (
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/risk"
-	"github.com/sayso-dev/sayso/session"
 )
 
 // mostChoices is how many of the registry's permissions get a box. Any other can be typed.
@@ -36,7 +35,7 @@ func imaginedOf(form url.Values) imagined {
 // imaginedAs takes a token's level as the speakers raise it, since they may name its user, whom the imagined one is not.
 func imaginedAs(live *apps.Revision, holder *identity.User, assistant string) imagined {
 	user := imagined{ticked: holder.Permissions, roles: strings.Join(holder.Roles, ", "), assistant: assistant}
-	if level := session.LevelOf(live, holder); level != risk.Nobody {
+	if level := live.LevelOfUser(holder); level != risk.Nobody {
 		user.level = strconv.Itoa(int(level))
 	}
 	return user

@@ -6,10 +6,8 @@ import (
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/apps"
-	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
-	"github.com/sayso-dev/sayso/session"
 )
 
 // row is an action with its overrides.
@@ -35,7 +33,10 @@ func (w row) assistant() *registry.Assistant {
 
 // actor is a user who has the action's permissions and its level, and acts through that assistant.
 func (w row) actor() risk.Actor {
-	return session.ActorOf(w.live, &identity.User{Permissions: w.Permissions, Level: new(risk.Self)}, w.assistant())
+	if assistant := w.assistant(); assistant != nil {
+		return w.live.Actor(w.Permissions, risk.Self, assistant.Name)
+	}
+	return w.live.Actor(w.Permissions, risk.Self)
 }
 
 func (w row) result() result {
@@ -55,8 +56,7 @@ func (w row) provisos() (provisos []string) {
 	case w.result() == stepsUp || assistant != w.live.Assistant(""):
 		provisos = append(provisos, "through "+assistant.Name)
 	}
-	delegated := w.actor()
-	if delegated.Delegated = true; w.result() != runs && w.Decide(delegated).Outcome == risk.Run {
+	if decision := w.Decide(w.actor()); decision.Outcome.Asks() && decision.Delegable {
 		provisos = append(provisos, "unless delegated")
 	}
 	return provisos

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/risk"
 	"github.com/sayso-dev/sayso/session"
@@ -56,18 +57,19 @@ func showTry(r *ui.Request) error {
 func (v tryView) show(r *ui.Request, status int) error {
 	live, wanted := r.App.Live, filterOf(r.URL.Query())
 	user, levelErr := v.user.identity(live)
-	assistant, assistantErr := live.FindAssistant(v.user.assistant)
-	if problem, refusal, refused := ui.Refusal(cmp.Or(levelErr, assistantErr)); refused {
+	if problem, refusal, refused := ui.Refusal(cmp.Or(levelErr, live.CheckAssistant(v.user.assistant))); refused {
 		v.problem = problem
 		return r.Page(ui.Page{Title: "Try it", Assets: tryAssets, Status: refusal}, tryPage(r, v))
 	}
-	actor := session.ActorOf(live, user, assistant)
-	_, v.barred = apps.Barred(actor, assistant)
-	v.levels, v.totals = actor.Levels, map[result]int{}
-	for _, verdict := range live.Verdicts(actor, assistant) {
+	actor := live.ActorOf(user, v.user.assistant)
+	if denial, barred := actor.Barred(); barred {
+		v.barred = denial.Explain()
+	}
+	v.levels, v.totals = actor.Levels(), map[result]int{}
+	for _, verdict := range live.Verdicts(actor) {
 		shown := resultOf(verdict.Outcome, verdict.Reason)
 		v.totals[shown]++
-		if (wanted.outcome == "" || wanted.outcome == shown.key) && wanted.finds(live.Action(verdict.Action)) {
+		if outcomeMatches := wanted.outcome == "" || wanted.outcome == shown.key; outcomeMatches && wanted.finds(live.Action(verdict.Action)) {
 			v.verdicts = append(v.verdicts, verdict)
 		}
 	}
@@ -88,7 +90,7 @@ func tryToken(r *ui.Request) error {
 	return tryView{user: imaginedAs(r.App.Live, holder, r.PostForm.Get("assistant")), holder: holder}.show(r, http.StatusOK)
 }
 
-var buttons = map[string]session.Button{"approve": session.Approve, "decline": session.Decline}
+var buttons = map[string]card.Button{"approve": card.Approve, "decline": card.Decline}
 
 func tryChat(r *ui.Request) error {
 	form := r.PostForm
@@ -99,11 +101,11 @@ func tryChat(r *ui.Request) error {
 	user, err := view.user.identity(r.App.Live)
 	reading := session.Trial{By: r.Actor.Name, Thread: cmp.Or(form.Get("thread"), rand.Text()), User: *user, Assistant: view.user.assistant}
 	trial := reading
-	trial.Text, trial.Card, trial.Button = form.Get("text"), form.Get("card"), buttons[form.Get("answer")]
-	if trial.Choice = form.Get("choice"); trial.Choice != "" {
-		trial.Button = session.Choose
+	trial.Text, trial.Card, trial.Answer.Button = form.Get("text"), form.Get("card"), buttons[form.Get("answer")]
+	if choice := form.Get("choice"); choice != "" {
+		trial.Answer = card.Answer{Button: card.Choose, Choice: choice}
 	}
-	if strings.TrimSpace(trial.Text) == "" && trial.Button == 0 {
+	if strings.TrimSpace(trial.Text) == "" && trial.Answer.Button == 0 {
 		trial = reading // Naming a card with no words would decline it.
 	}
 	var timeline session.Timeline

@@ -115,7 +115,7 @@ func TestARoutinesRunAndAnUndoAreShown(t *testing.T) {
 
 	runDue := func(answer http.HandlerFunc) {
 		d.Backend.Script(answer)
-		if err := d.Sessions.RunDueRoutines(t.Context()); err != nil {
+		if err := d.Routines.RunDue(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/conversations"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -95,7 +96,7 @@ func (s stretch) offerIsNew(index int) bool {
 	return true
 }
 
-func cardOf(event audit.Event) (face session.CardFace, shown bool) {
+func cardOf(event audit.Event) (face card.Face, shown bool) {
 	err := json.Unmarshal(event.Card, &face)
 	return face, err == nil
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/registry"
@@ -19,7 +18,7 @@ func Reach(terms grants.Terms) string {
 	if terms.Thread != "" {
 		where = "in one thread"
 	}
-	return fmt.Sprintf("For %s, up to %s, %s.", terms.Assistant, apps.LevelLabel(terms.Level), where)
+	return fmt.Sprintf("For %s, up to %s, %s.", terms.Assistant, terms.Level.Label(), where)
 }
 
 var grantSteps = map[string]string{
@@ -33,7 +32,7 @@ func grantStep(event audit.Event) string {
 	switch {
 	case json.Unmarshal(event.Change, &g) != nil:
 		return grantSteps[event.Status]
-	case g.Kind == grants.StepUp:
+	case g.Kind == risk.StepUpGrant:
 		return fmt.Sprintf("Allowed the step-up for %.0f minutes. %s", risk.StepUpLifetime.Minutes(), Reach(g.Terms))
 	default:
 		return fmt.Sprintf("Delegated “%s” until %s: up to %d a day, and %d in all.", registry.Visible(g.Title), g.ExpiresAt.Format(time.DateOnly), g.PerDay, g.Limit)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -66,7 +65,7 @@ func requestFacts(request *session.ModelRequest) string {
 	}
 	facts := english.Sprintf("Revision %d · %d tokens in, %d out · %s", request.Revision, request.Usage.Input, request.Usage.Output, took)
 	if levels := request.Levels; levels != nil {
-		return "At " + apps.LevelLabel(levels.Assistant) + " for a user at " + apps.LevelLabel(levels.User) + " · " + facts
+		return "At " + levels.Assistant.Label() + " for a user at " + levels.User.Label() + " · " + facts
 	}
 	return facts
 }

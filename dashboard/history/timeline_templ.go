@@ -12,11 +12,11 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 	"fmt"
+	"github.com/sayso-dev/sayso/internal/card"
 	"strings"
 	"time"
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
-	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
@@ -360,8 +360,8 @@ func moment(r *ui.Request, s stretch, index int) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if m.From != nil && m.From.Tier != "" {
-			templ_7745c5c3_Err = ui.Badge(ui.Neutral, sentence(m.From.Tier)).Render(ctx, templ_7745c5c3_Buffer)
+		if m.From != nil && m.From.Level != "" {
+			templ_7745c5c3_Err = ui.Badge(ui.Neutral, sentence(m.From.Level)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -937,7 +937,7 @@ func callEvent(event audit.Event) templ.Component {
 			}
 		}
 		if face, shown := cardOf(event); shown {
-			templ_7745c5c3_Err = card(face).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = shownCard(face).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -950,7 +950,7 @@ func callEvent(event audit.Event) templ.Component {
 	})
 }
 
-func card(face session.CardFace) templ.Component {
+func shownCard(face card.Face) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1154,9 +1154,9 @@ func card(face session.CardFace) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var59 string
-			templ_7745c5c3_Var59, templ_7745c5c3_Err = templ.JoinStringErrs(apps.LevelLabel(*face.Level))
+			templ_7745c5c3_Var59, templ_7745c5c3_Err = templ.JoinStringErrs(face.Level.Label())
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `history/timeline.templ`, Line: 199, Col: 50}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `history/timeline.templ`, Line: 199, Col: 40}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var59))
 			if templ_7745c5c3_Err != nil {

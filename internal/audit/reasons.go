@@ -2,33 +2,14 @@ package audit
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
 
-// selfExplained are the reasons that risk.Decision words with nothing else known.
-var selfExplained = []risk.Reason{
-	risk.UnknownAction, risk.Disabled, risk.LevelTooLow, risk.HighRisk, risk.TapRequired, risk.StepUpRequired, risk.ConfirmationRequired, risk.Permitted,
-}
-
-// reasons are the rest.
-var reasons = map[string]string{
-	string(risk.MissingPermission): "The user lacks a permission.",
-
-	"assistant_out_of_reach": "The assistant is gone, or above the user's level.",
-	"not_this_assistants":    "The action is not among this assistant's.",
-	"not_in_routine":         "The routine does not name this action.",
-	"brief_only_reads":       "A brief only reads, so nothing else may run in its turn.",
-	"not_on_page":            "The user's page cannot run this action.",
-	"declined_in_turn":       "The user had just declined this action.",
-	"anothers_token":         "Someone other than the speaker carried the turn on, so nothing runs unasked.",
-	"may_have_happened":      "The same call may already have happened.",
-	"asked_again":            "The user asked for the card again.",
-	"card_asked_for_tap":     "The card asked for a tap.",
-
+// endings word the ways in which a call can end that are not the decision's doing. Package risk words the decision's own.
+var endings = map[string]string{
 	"invalid_arguments":            "The arguments do not fit the action.",
 	"earlier_call_did_not_succeed": "An earlier call of the same reply did not succeed.",
 	"new_message":                  "The user wrote something else.",
@@ -66,10 +47,8 @@ func reasonOf(event Event) string {
 		return "" // The explanation gives the status.
 	case reason == risk.Granted:
 		return SetOffBy(event.Provenance)
-	case slices.Contains(selfExplained, reason):
-		return risk.Decision{Reason: reason}.Explain()
 	default:
-		return cmp.Or(reasons[event.Reason], "Reason: "+registry.Visible(event.Reason)+".")
+		return cmp.Or(reason.Sentence(), endings[event.Reason], "Reason: "+registry.Visible(event.Reason)+".")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/risk"
 )
 
 // Activity is a call in its user's log.
@@ -20,7 +21,7 @@ type Activity struct {
 	At      time.Time `json:"at"`
 
 	Grant      string            `json:"grant,omitempty" doc:"The grant that allowed it."`
-	GrantKind  string            `json:"grantKind,omitempty"`
+	GrantKind  risk.GrantKind    `json:"grantKind,omitempty"`
 	GrantLive  bool              `json:"grantLive,omitzero" doc:"The grant can still be revoked."`
 	Provenance *audit.Provenance `json:"provenance,omitzero"`
 
@@ -46,7 +47,7 @@ func ActivityOf(ctx context.Context, db *store.DB, holder Holder, query Activity
 	for i, row := range rows {
 		log[i] = Activity{
 			Call: row.CallID, Thread: row.Thread, Action: row.Action, Summary: row.Summary, Status: row.Status, At: row.At.UTC(),
-			Grant: row.GrantID, GrantKind: row.GrantKind, GrantLive: row.GrantLive, Undone: row.Undone,
+			Grant: row.GrantID, GrantKind: risk.GrantKind(row.GrantKind), GrantLive: row.GrantLive, Undone: row.Undone,
 		}
 		if now.Before(row.UndoUntil) && !row.Undone {
 			log[i].UndoUntil = row.UndoUntil.UTC()

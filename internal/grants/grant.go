@@ -1,4 +1,4 @@
-// Package grants keeps people's standing yeses: step-ups and delegations. Only the gate makes or uses one.
+// Package grants stores what people have agreed to in advance: step-ups and delegations. Only a tap gives one, and only the gate uses one.
 package grants
 
 import (
@@ -18,20 +18,17 @@ import (
 	"github.com/sayso-dev/sayso/risk"
 )
 
-// The kinds of grant.
-const (
-	StepUp     = "stepUp"
-	Delegation = "delegation"
-)
+// ErrGone means that a grant was revoked or used up between reading it and claiming a call under it.
+var ErrGone = errors.New("the grant is gone")
 
 // Holder is the user whose grant it is.
 type Holder struct{ App, Org, Sub string }
 
-// Grant is a standing yes to one action.
+// Grant lets calls of one action run without a card, within its terms.
 type Grant struct {
-	ID     string `json:"id"`
-	Kind   string `json:"kind" enum:"stepUp,delegation"`
-	Action string `json:"action"`
+	ID     string         `json:"id"`
+	Kind   risk.GrantKind `json:"kind" enum:"stepUp,delegation"`
+	Action string         `json:"action"`
 	Terms
 	Uses      int32 `json:"uses"`
 	UsesToday int32 `json:"usesToday" doc:"In the last 24 hours."`
@@ -78,18 +75,20 @@ func (g *Grant) StepUp() risk.StepUp {
 	return risk.StepUp{Assistant: g.Assistant, Action: g.Action, Thread: g.Conversation, Level: g.Level, ExpiresAt: g.ExpiresAt}
 }
 
-// InEffect reports whether the grant can spare a card, with its action as it is now. That may be nil.
+// InEffect reports whether the grant can spare a card, with its action as it is now. The action may be nil.
 func (g *Grant) InEffect(action *registry.Entry) bool {
-	if action == nil || action.Decide(risk.Actor{Permissions: action.Permissions, Delegated: true}).Outcome < risk.Confirm {
+	if action == nil {
 		return false
 	}
-	if g.Kind == StepUp {
-		return action.Effective.Level <= g.Level
+	decision := action.Decide(risk.Actor{Permissions: action.Permissions})
+	if g.Kind == risk.StepUpGrant {
+		// With no assistant there is no step-up, so the decision is what would be left once the grant had lifted it.
+		return decision.Outcome >= risk.Confirm && g.StepUp().Reaches(action.Effective.Level)
 	}
-	return action.Shape == g.Shape && action.Effective.Delegable && !action.Effective.ConfirmationOverridden
+	return decision.Delegable && action.Shape == g.Shape
 }
 
-// HasRoomFor reports whether a delegation's limits, as they were read, allow one more call. Use has the last word.
+// HasRoomFor reports whether a delegation's limits, as they were read, allow one more call. Use checks them again as it spends.
 func (g *Grant) HasRoomFor(arguments map[string]jsontext.Value) bool {
 	if g.Uses >= g.Limit || g.UsesToday >= g.PerDay {
 		return false
@@ -102,27 +101,29 @@ func (g *Grant) HasRoomFor(arguments map[string]jsontext.Value) bool {
 	return amount != nil && amount.Sign() >= 0 && new(big.Rat).Add(amount, risk.Number(g.Spent)).Cmp(risk.Number(g.Total.Max)) <= 0
 }
 
-// Insert returns the step that stores a new grant.
-func Insert(ctx context.Context, holder Holder, g Grant) store.Step {
-	return store.Exec(ctx, (*store.Queries).GrantInsert, store.GrantInsertParams{
-		ID: g.ID, AppID: holder.App, Org: holder.Org, Sub: holder.Sub, Kind: g.Kind, Action: g.Action,
+// Give returns the write that stores a new grant, and the event that audits it. The call is the one whose tap gave it.
+func Give(holder Holder, g Grant, call string) (store.Write, audit.Event) {
+	write := store.NewWrite((*store.Queries).GrantInsert, store.GrantInsertParams{
+		ID: g.ID, AppID: holder.App, Org: holder.Org, Sub: holder.Sub, Kind: string(g.Kind), Action: g.Action,
 		Terms: store.Document(g.Terms), CreatedAt: g.CreatedAt, ExpiresAt: g.ExpiresAt,
 	})
+	detail := audit.Detail{Grant: g.ID, Method: risk.Tapped, Change: store.Document(g)}
+	return write, audit.Event{Type: audit.Grant, Call: call, Action: g.Action, Status: "granted", Detail: detail}
 }
 
-// End returns the step that ends a grant. Audit it in the same transaction.
-func End(ctx context.Context, id string, now time.Time) store.Step {
-	return store.Exec(ctx, (*store.Queries).GrantEnd, store.GrantEndParams{ID: id, Now: now})
+// End returns the write that ends a grant. Audit it in the same transaction.
+func End(id string, now time.Time) store.Write {
+	return store.NewWrite((*store.Queries).GrantEnd, store.GrantEndParams{ID: id, Now: now})
 }
 
-// Use returns the step that spends one use, in the transaction that claims the call.
-// It fails with "grant_gone" if the grant is revoked, expired or used up.
-func Use(ctx context.Context, g Grant, arguments map[string]jsontext.Value, now time.Time) store.Step {
+// Use returns the write that spends one use, in the transaction that claims the call.
+// It fails with ErrGone if the grant is revoked, expired or used up.
+func Use(g Grant, arguments map[string]jsontext.Value, now time.Time) store.Write {
 	params := store.GrantUseParams{ID: g.ID, Now: now, MaxUses: g.Limit, PerDay: g.PerDay, Amount: "0", MaxTotal: "0"}
 	if g.Total != nil {
 		params.Amount, params.MaxTotal = string(arguments[g.Total.Argument]), string(g.Total.Max)
 	}
-	return store.Exec(ctx, (*store.Queries).GrantUse, params)
+	return store.NewWrite((*store.Queries).GrantUse, params).OrElse(ErrGone)
 }
 
 // Live returns a user's grants that are neither revoked, expired nor used up, oldest first.
@@ -130,14 +131,14 @@ func Live(ctx context.Context, db *store.DB, holder Holder, now time.Time) ([]Gr
 	rows, err := db.GrantListLive(ctx, store.GrantListLiveParams{AppID: holder.App, Org: holder.Org, Sub: holder.Sub, Now: now})
 	var live []Grant
 	for _, row := range rows {
-		g := Grant{ID: row.ID, Kind: row.Kind, Action: row.Action, Uses: row.Uses, UsesToday: row.UsesToday, CreatedAt: row.CreatedAt.UTC(), ExpiresAt: row.ExpiresAt.UTC()}
+		g := Grant{ID: row.ID, Kind: risk.GrantKind(row.Kind), Action: row.Action, Uses: row.Uses, UsesToday: row.UsesToday, CreatedAt: row.CreatedAt.UTC(), ExpiresAt: row.ExpiresAt.UTC()}
 		if err := json.Unmarshal(row.Terms, &g.Terms); err != nil {
 			return nil, err
 		}
 		if g.Total != nil {
 			g.Spent = jsontext.Value(row.Total)
 		}
-		if g.Kind == StepUp || g.Uses < g.Limit {
+		if g.Kind == risk.StepUpGrant || g.Uses < g.Limit {
 			live = append(live, g)
 		}
 	}

@@ -17,7 +17,7 @@ func (n *Node) jobs() []jobs.Job {
 		usage.PruneJob(n.DB, n.Apps.Now),
 		webhooks.Job(n.Apps),
 		retention.Job(n.Apps),
-		n.Sessions.LapsedJob(),
+		n.Sessions.OverdueJob(),
 	}
 }
 
@@ -26,12 +26,12 @@ func (n *Node) scheduleJobs(ctx context.Context) (err error) {
 	if n.runner, err = jobs.Start(ctx, n.DB, n.log, n.jobs()...); err != nil {
 		return err
 	}
-	n.Sessions.KeepRoutines()
+	n.Routines.Start()
 	return nil
 }
 
 // RunJobs runs the routines that are due and then every periodic job once, and returns when they and
 // the jobs that they queued have finished. It is for an install whose nodes all have ManualJobs.
 func (n *Node) RunJobs(ctx context.Context) error {
-	return errors.Join(n.Sessions.RunDueRoutines(ctx), jobs.RunOnce(ctx, n.DB, n.log, n.jobs()...))
+	return errors.Join(n.Routines.RunDue(ctx), jobs.RunOnce(ctx, n.DB, n.log, n.jobs()...))
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/jobs"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/outbound"
+	"github.com/sayso-dev/sayso/internal/scheduler"
 	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/internal/speech"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -75,6 +76,7 @@ type Node struct {
 	DB        *store.DB
 	Apps      *apps.Service
 	Sessions  *session.Service
+	Routines  *scheduler.Scheduler
 	Accounts  *accounts.Service
 	Dashboard *ui.Router
 
@@ -99,9 +101,10 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 		DB: db, Keyring: keyring, Client: client, AllowPrivate: config.AllowPrivate, Model: config.Model, Speech: config.Speech, Now: now,
 	})
 	n.Sessions = session.New(session.Config{
-		DB: db, Apps: n.Apps, Client: client, Observe: config.Observe, Now: now, Log: log,
+		DB: db, Apps: n.Apps, Executors: executors(client, now), Builtins: builtins(db), Observe: config.Observe, Now: now, Log: log,
 		TurnsPerMinute: config.TurnsPerMinute, RunsPerApp: config.RunsPerApp, HistoryTokens: config.HistoryTokens,
 	})
+	n.Routines = &scheduler.Scheduler{DB: db, Apps: n.Apps, Sessions: n.Sessions, Client: client, Now: now, Log: log}
 	n.Dashboard = dashboard.New(ui.Config{
 		DB: db, Apps: n.Apps, Sessions: n.Sessions, Accounts: n.Accounts, PublicURL: config.PublicURL, Now: now, Log: log,
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/routines"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/risk"
 )
 
 // Grant is a user's live step-up or delegation.
@@ -22,7 +23,7 @@ type Grant struct {
 func (g Grant) cursor() audit.Cursor { return audit.Cursor{At: g.ExpiresAt, ID: g.ID} }
 
 func (g Grant) matches(q Query) bool {
-	hasUsesLeft := g.Kind == grants.StepUp || g.Uses < g.Limit
+	hasUsesLeft := g.Kind == risk.StepUpGrant || g.Uses < g.Limit
 	return filterMatches(q.Org, g.Org) && filterMatches(q.Action, g.Action) && hasUsesLeft
 }
 
@@ -35,7 +36,7 @@ func Grants(ctx context.Context, db *store.DB, q Query) (Page[Grant], error) {
 		list := make([]Grant, len(rows))
 		for i, row := range rows {
 			g := grants.Grant{
-				ID: row.ID, Kind: row.Kind, Action: row.Action, Uses: row.Uses, UsesToday: row.UsesToday,
+				ID: row.ID, Kind: risk.GrantKind(row.Kind), Action: row.Action, Uses: row.Uses, UsesToday: row.UsesToday,
 				CreatedAt: row.CreatedAt.UTC(), ExpiresAt: row.ExpiresAt.UTC(),
 			}
 			if err := json.Unmarshal(row.Terms, &g.Terms); err != nil {
@@ -106,7 +107,7 @@ func Activity(ctx context.Context, db *store.DB, q Query) (Page[Use], error) {
 		for i, row := range rows {
 			use := grants.Activity{
 				Call: row.CallID, Thread: row.Thread, Action: row.Action, Summary: row.Summary, Status: row.Status, At: row.At.UTC(),
-				Grant: row.GrantID, GrantKind: row.GrantKind, GrantLive: row.GrantLive, Undone: row.Undone,
+				Grant: row.GrantID, GrantKind: risk.GrantKind(row.GrantKind), GrantLive: row.GrantLive, Undone: row.Undone,
 			}
 			if err := json.Unmarshal(row.Provenance, &use.Provenance); err != nil {
 				return nil, err

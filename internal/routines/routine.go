@@ -3,6 +3,7 @@ package routines
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -84,17 +85,23 @@ func (r *Routine) dueAfter(moment time.Time) pgtype.Timestamptz {
 	return pgtype.Timestamptz{Time: next, Valid: err == nil && next.Before(r.ExpiresAt)}
 }
 
-// Insert returns the step that stores a new routine.
-func Insert(ctx context.Context, r Routine) store.Step {
-	return store.Exec(ctx, (*store.Queries).RoutineInsert, store.RoutineInsertParams{
+// Insert returns the write that stores a new routine.
+func Insert(r Routine) store.Write {
+	return store.NewWrite((*store.Queries).RoutineInsert, store.RoutineInsertParams{
 		ID: r.ID, AppID: r.Holder.App, Org: r.Holder.Org, Sub: r.Holder.Sub, Terms: store.Document(r.Terms),
 		NextAt: r.dueAfter(r.CreatedAt), CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
 	})
 }
 
-// RequireLive returns the step that fails with "routine_gone" if a routine is paused, deleted or expired.
-func RequireLive(ctx context.Context, id string, now time.Time) store.Step {
-	return store.Exec(ctx, (*store.Queries).RoutineRequireLive, store.RoutineRequireLiveParams{ID: id, Now: now})
+// CodeEnded is the code of a failure that ErrEnded caused.
+const CodeEnded = "routine_ended"
+
+// ErrEnded means that a routine was paused, deleted or expired while its turn was under way.
+var ErrEnded = errors.New("the routine has ended")
+
+// RequireLive returns a write that changes nothing, and fails with ErrEnded unless the routine is still live.
+func RequireLive(id string, now time.Time) store.Write {
+	return store.NewWrite((*store.Queries).RoutineRequireLive, store.RoutineRequireLiveParams{ID: id, Now: now}).OrElse(ErrEnded)
 }
 
 // Live returns a user's routines that have not expired, oldest first.

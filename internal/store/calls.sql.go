@@ -7,6 +7,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
@@ -14,8 +15,10 @@ import (
 const callListRecent = `-- name: CallListRecent :many
 SELECT calls.reply, calls.ordinal, calls.body,
        substr(calls.result, 1, $1::integer)::text AS result,
-       octet_length(calls.result)::integer AS result_size
-FROM calls
+       octet_length(calls.result)::integer AS result_size,
+       coalesce(cards.id, '')::text AS card_id, coalesce(cards.kind, '')::text AS card_kind,
+       coalesce(cards.expires_at, 'epoch')::timestamptz AS card_expires_at, cards.face AS card_face
+FROM calls LEFT JOIN cards ON (cards.thread_id, cards.reply, cards.ordinal) = (calls.thread_id, calls.reply, calls.ordinal)
 WHERE calls.thread_id = $2
   AND calls.reply >= (SELECT least(turn_start, length - $3::integer) FROM threads WHERE threads.id = $2)
 ORDER BY calls.reply, calls.ordinal
@@ -28,14 +31,18 @@ type CallListRecentParams struct {
 }
 
 type CallListRecentRow struct {
-	Reply      int32
-	Ordinal    int32
-	Body       []byte
-	Result     string
-	ResultSize int32
+	Reply         int32
+	Ordinal       int32
+	Body          []byte
+	Result        string
+	ResultSize    int32
+	CardID        string
+	CardKind      string
+	CardExpiresAt time.Time
+	CardFace      []byte
 }
 
-// The calls of the messages that MessageListRecent gives, with the start of each result.
+// The calls of the messages that MessageListRecent gives, with the start of each result, and each card.
 func (q *Queries) CallListRecent(ctx context.Context, arg CallListRecentParams) ([]CallListRecentRow, error) {
 	rows, err := q.db.Query(ctx, callListRecent, arg.ResultLength, arg.ThreadID, arg.Most)
 	if err != nil {
@@ -51,6 +58,10 @@ func (q *Queries) CallListRecent(ctx context.Context, arg CallListRecentParams) 
 			&i.Body,
 			&i.Result,
 			&i.ResultSize,
+			&i.CardID,
+			&i.CardKind,
+			&i.CardExpiresAt,
+			&i.CardFace,
 		); err != nil {
 			return nil, err
 		}

@@ -19,6 +19,31 @@ func Exec[P any](ctx context.Context, query func(*Queries, context.Context, P) e
 	return func(q *Queries) error { return query(q, ctx, params) }
 }
 
+// Write is a change that is planned now, and becomes a step when there is a transaction to run it in.
+type Write func(context.Context) Step
+
+// NewWrite plans a query that returns nothing.
+func NewWrite[P any](query func(*Queries, context.Context, P) error, params P) Write {
+	return func(ctx context.Context) Step { return Exec(ctx, query, params) }
+}
+
+// OrElse makes the write fail with refusal if its query's require() finds its condition false.
+func (write Write) OrElse(refusal error) Write {
+	return func(ctx context.Context) Step {
+		step := write(ctx)
+		return func(q *Queries) error {
+			err := step(q)
+			if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == requirementUnmet {
+				return refusal
+			}
+			return err
+		}
+	}
+}
+
+// requirementUnmet is the SQLSTATE that require() raises.
+const requirementUnmet = "SY001"
+
 // Pipeline runs the steps in order, in one transaction and one round trip.
 // sqlc cannot batch different queries, so each step is called once to queue its query and again to read the answer.
 func (db *DB) Pipeline(ctx context.Context, steps ...Step) error {
@@ -40,16 +65,8 @@ func (db *DB) Pipeline(ctx context.Context, steps ...Step) error {
 	return results.Close()
 }
 
-// Unmet returns the condition that a query's require() found false, or "" for any other error.
-func Unmet(err error) string {
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == "SY001" {
-		return pgErr.Message
-	}
-	return ""
-}
-
-// Passing reports whether an error is Postgres being away or overloaded, so that the same query may work soon.
-func Passing(err error) bool {
+// IsTransient reports whether an error is Postgres being away or overloaded, so that the same query may work soon.
+func IsTransient(err error) bool {
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// The classes are connection exceptions, transaction rollbacks, too few resources and shutdowns.
 		return slices.Contains([]string{"08", "40", "53", "57"}, pgErr.Code[:2])

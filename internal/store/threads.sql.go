@@ -281,49 +281,6 @@ func (q *Queries) ThreadListStopping(ctx context.Context) ([]int64, error) {
 	return items, nil
 }
 
-const threadListUnsettled = `-- name: ThreadListUnsettled :many
-SELECT key FROM threads
-WHERE app_id = $1 AND org = $2 AND sub IN ($3::text, '') AND tried_by = '' AND unsettled AND updated_at > $4
-  AND (sub = '') = coalesce(key = ANY($5::text[]), false)
-ORDER BY updated_at DESC LIMIT $6
-`
-
-type ThreadListUnsettledParams struct {
-	AppID  string
-	Org    string
-	Sub    string
-	Since  time.Time
-	Shared []string
-	Most   int32
-}
-
-func (q *Queries) ThreadListUnsettled(ctx context.Context, arg ThreadListUnsettledParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, threadListUnsettled,
-		arg.AppID,
-		arg.Org,
-		arg.Sub,
-		arg.Since,
-		arg.Shared,
-		arg.Most,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var key string
-		if err := rows.Scan(&key); err != nil {
-			return nil, err
-		}
-		items = append(items, key)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const threadOwner = `-- name: ThreadOwner :one
 SELECT org, sub, key, tried_by FROM threads WHERE id = $1 AND app_id = $2
 `
@@ -388,25 +345,27 @@ const threadSave = `-- name: ThreadSave :exec
 WITH saved AS (
     UPDATE threads
     SET stamp = $1, run = $2, lease_until = $3, stopping = false, unsettled = $4,
-        length = $5, turn_start = $6, state = $7, updated_at = $8
-    WHERE id = $9 AND stamp = $10 AND (NOT stopping OR $11::boolean)
+        length = $5, turn_start = $6, state = $7,
+        updated_at = CASE WHEN $8::boolean THEN $9::timestamptz ELSE updated_at END
+    WHERE id = $10 AND stamp = $11 AND (NOT stopping OR $12::boolean)
     RETURNING id
 )
 SELECT require(count(*) = 1, 'thread_moved') FROM saved
 `
 
 type ThreadSaveParams struct {
-	NextStamp  int64
-	Run        int64
-	LeaseUntil time.Time
-	Unsettled  bool
-	Length     int32
-	TurnStart  int32
-	State      []byte
-	Now        time.Time
-	ID         uuid.UUID
-	Stamp      int64
-	HeedsStop  bool
+	NextStamp   int64
+	Run         int64
+	LeaseUntil  time.Time
+	Unsettled   bool
+	Length      int32
+	TurnStart   int32
+	State       []byte
+	CountsAsUse bool
+	Now         time.Time
+	ID          uuid.UUID
+	Stamp       int64
+	HeedsStop   bool
 }
 
 // Fails if another write came first, or if a stop was asked for that this write does not heed.
@@ -419,6 +378,7 @@ func (q *Queries) ThreadSave(ctx context.Context, arg ThreadSaveParams) error {
 		arg.Length,
 		arg.TurnStart,
 		arg.State,
+		arg.CountsAsUse,
 		arg.Now,
 		arg.ID,
 		arg.Stamp,
@@ -470,7 +430,7 @@ type ThreadStartTurnParams struct {
 	AppVersion  int64
 }
 
-// Stores a new message and takes the lease, if the thread is at rest. Otherwise it does nothing.
+// Stores a new message and takes the lease, if the thread has no run and no open turn. Otherwise it does nothing.
 func (q *Queries) ThreadStartTurn(ctx context.Context, arg ThreadStartTurnParams) error {
 	_, err := q.db.Exec(ctx, threadStartTurn,
 		arg.MessageID,

@@ -183,7 +183,9 @@ func (q *Queries) UserListAuditAround(ctx context.Context, arg UserListAuditArou
 }
 
 const userListCalls = `-- name: UserListCalls :many
-SELECT reply, ordinal, body, result FROM calls WHERE thread_id = $1 ORDER BY reply, ordinal
+SELECT calls.reply, calls.ordinal, calls.body, calls.result, cards.face
+FROM calls LEFT JOIN cards USING (thread_id, reply, ordinal)
+WHERE calls.thread_id = $1 ORDER BY calls.reply, calls.ordinal
 `
 
 type UserListCallsRow struct {
@@ -191,6 +193,7 @@ type UserListCallsRow struct {
 	Ordinal int32
 	Body    []byte
 	Result  string
+	Face    []byte
 }
 
 func (q *Queries) UserListCalls(ctx context.Context, threadID uuid.UUID) ([]UserListCallsRow, error) {
@@ -207,6 +210,7 @@ func (q *Queries) UserListCalls(ctx context.Context, threadID uuid.UUID) ([]User
 			&i.Ordinal,
 			&i.Body,
 			&i.Result,
+			&i.Face,
 		); err != nil {
 			return nil, err
 		}
@@ -331,6 +335,29 @@ func (q *Queries) UserRewriteAudit(ctx context.Context, arg UserRewriteAuditPara
 		arg.AppID,
 		arg.ID,
 		arg.KeptTerm,
+	)
+	return err
+}
+
+const userRewriteCard = `-- name: UserRewriteCard :exec
+UPDATE cards SET sub = $1, face = $2 WHERE thread_id = $3 AND reply = $4 AND ordinal = $5
+`
+
+type UserRewriteCardParams struct {
+	Sub      string
+	Face     []byte
+	ThreadID uuid.UUID
+	Reply    int32
+	Ordinal  int32
+}
+
+func (q *Queries) UserRewriteCard(ctx context.Context, arg UserRewriteCardParams) error {
+	_, err := q.db.Exec(ctx, userRewriteCard,
+		arg.Sub,
+		arg.Face,
+		arg.ThreadID,
+		arg.Reply,
+		arg.Ordinal,
 	)
 	return err
 }

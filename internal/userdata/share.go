@@ -79,11 +79,11 @@ func (r Request) eraseCalls(ctx context.Context, q *store.Queries, thread uuid.U
 		proposed, approved := field[string](call, "speaker") == r.Sub, field[string](call, "by") == r.Sub
 		if proposed {
 			theirs[field[string](call, "id")] = true
-			card := documentOf(call["card"]).only("id", "expiresAt", "call", "action", "title", "risk", "needs")
 			call = call.only("id", "action", "turn", "assistant", "modelId", "modelName", "status", "method", "kind", "by", "direct")
 			call["speaker"], call["arguments"] = store.Document(audit.Erased), store.Document("{}")
-			if len(card) > 0 {
-				call["card"] = store.Document(card)
+			if row.Face != nil {
+				face := store.Document(documentOf(row.Face).only("call", "action", "title", "risk", "needs"))
+				err = errors.Join(err, q.UserRewriteCard(ctx, store.UserRewriteCardParams{ThreadID: thread, Reply: row.Reply, Ordinal: row.Ordinal, Sub: audit.Erased, Face: face}))
 			}
 			row.Result = string(store.Document(call.only("status")))
 		}

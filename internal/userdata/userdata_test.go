@@ -63,7 +63,8 @@ func TestEveryTableWithASubIsCovered(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	covered := append([]string{"threads"}, userdata.Tables...)
+	// Cards are exported and erased with their threads.
+	covered := append([]string{"threads", "cards"}, userdata.Tables...)
 	if diff := cmp.Diff(slices.Sorted(slices.Values(covered)), slices.Sorted(slices.Values(tables))); diff != "" {
 		t.Errorf("add each table that has a sub to userdata.Tables, and have apitest's Fill use it (-covered +stored):\n%s", diff)
 	}

@@ -51,7 +51,7 @@ type Call struct {
 // Require returns a Refusal unless the user has every one of the permissions.
 func (c *Call) Require(permissions ...string) error {
 	policy := risk.Policy{Settings: risk.Settings{Enabled: true}, Permissions: permissions}
-	if risk.Decide(&policy, risk.Actor{Permissions: c.User.Permissions}).Outcome == risk.Deny {
+	if risk.Decide(risk.Request{Live: risk.View{Policy: &policy, Actor: risk.Actor{Permissions: c.User.Permissions}}}).Outcome == risk.Deny {
 		return errForbidden
 	}
 	return nil

@@ -64,7 +64,10 @@ func (a *App) admit(call *Call) (run func(context.Context) (any, error), err err
 		return nil, refuse(http.StatusNotFound, "unknown_action", "The backend has no such action. Its registry may need publishing again.")
 	}
 	entry := a.revision.Action(call.Action)
-	outcome := entry.Decide(risk.Actor{Permissions: call.User.Permissions, Delegated: call.Confirmation.Method == risk.ByGrant}).Outcome
+	outcome := risk.Decide(risk.Request{
+		Live:   entry.View(risk.Actor{Permissions: call.User.Permissions}),
+		Grants: risk.Grants{Delegation: call.Confirmation.Method == risk.ByGrant},
+	}).Outcome
 	if outcome == risk.Deny {
 		return nil, errForbidden
 	}

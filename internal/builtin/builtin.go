@@ -1,0 +1,138 @@
+// Package builtin defines the actions that Sayso carries out itself. Each has a package below this one.
+//
+// Their calls pass the gate like any other. A built-in is an executor that also sees an Env: a few
+// facts of the turn, and a way to ask the decision about the app's actions.
+package builtin
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/content"
+	"github.com/sayso-dev/sayso/internal/delivery"
+	"github.com/sayso-dev/sayso/internal/executor"
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/internal/locale"
+	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/internal/offer"
+	"github.com/sayso-dev/sayso/internal/sentence"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/turn"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// Action is one built-in. Definition, Available, and one of Execute and Card are required.
+type Action struct {
+	// Definition is the action as a manifest would publish it. Its name starts with "sayso_".
+	Definition registry.Action
+	// Available reports whether the action exists in a turn. It is asked for every model request, so it must be cheap.
+	Available func(*Env) bool
+	// Execute runs a claimed call.
+	Execute func(context.Context, *Env, executor.Call) executor.Outcome
+	// Preview checks a call, and says what its card shows. It is asked if Definition.Preview is set.
+	Preview func(context.Context, *Env, executor.Call) executor.Outcome
+	// Card is for an action that does nothing but put a card to the person. Their answer is the call's result.
+	Card func(env *Env, arguments jsontext.Value) card.Card
+
+	// Instructions are added to the system prompt while the action is offered.
+	Instructions func(*Env) []string
+	// Recall gives the model data ahead of the turn's messages, whether or not the action is offered.
+	Recall func(context.Context, *Env) (content.Parts, error)
+	// Finds returns the app's actions that a call has found, by position. They are offered for the rest of its turn.
+	Finds func(env *Env, arguments jsontext.Value) []int
+	// Opening, if set, lets a page begin a turn with a call of this action.
+	Opening *Opening
+
+	// Private hides the action's calls from the other members of a shared thread.
+	Private bool
+	// Listed keeps the action from an assistant that is limited to a list of actions, unless the list names it.
+	Listed bool
+
+	// NewTable sets these.
+	Entry *registry.Entry
+	Tool  *model.Tool
+}
+
+// Opening describes a turn that begins with a built-in's call, and not with words.
+type Opening struct {
+	Origin turn.Origin
+	// Title is that of a thread which begins so.
+	Title sentence.Key
+	// Refusal is the answer when such a turn cannot begin now.
+	Refusal error
+	// Claim returns a write that fails with Refusal unless the turn is due.
+	Claim func(*Env) store.Write
+}
+
+// Env is all that a built-in may know about the turn in which it is called.
+type Env struct {
+	App *apps.App
+	// User is the speaker. A built-in never runs with anyone else's token.
+	User   *identity.User
+	Origin turn.Origin
+	// Shared means that other people read the thread.
+	Shared bool
+	// Assistants are the turn's assistant, and then each that has been handed a task.
+	Assistants []string
+	// Locale and TimeZone are as the person's page named them.
+	Locale, TimeZone string
+	Now              time.Time
+	// Catalog holds the actions of the session's revision that the user may run.
+	Catalog *offer.Catalog
+	// Decide gives the decision on one of the app's actions, named as the manifest or as the model knows it.
+	// It ignores what the person has declined in this turn. The entry is nil if there is no such action.
+	Decide func(action string) (*registry.Entry, risk.Decision)
+}
+
+// Holder is the user as the owner of grants, routines and memories.
+func (e *Env) Holder() grants.Holder {
+	return grants.Holder{App: e.App.ID, Org: e.User.Org, Sub: e.User.Sub}
+}
+
+// Zone is the person's time zone.
+func (e *Env) Zone() *time.Location { return locale.Zone(e.TimeZone) }
+
+// In returns the executor of the action's calls in one turn.
+func (a *Action) In(env *Env) executor.Executor { return bound{a, env} }
+
+type bound struct {
+	action *Action
+	env    *Env
+}
+
+func (b bound) Runs(action *registry.Entry) bool { return action == b.action.Entry }
+
+func (b bound) Preview(ctx context.Context, call executor.Call) executor.Outcome {
+	return b.action.Preview(ctx, b.env, call)
+}
+
+func (b bound) Execute(ctx context.Context, call executor.Call) executor.Outcome {
+	return b.action.Execute(ctx, b.env, call)
+}
+
+// Arguments decodes arguments that the gate has checked against the action's parameters.
+func Arguments[T any](frozen jsontext.Value) (arguments T) {
+	_ = json.Unmarshal(frozen, &arguments)
+	return arguments
+}
+
+// Previewed is the outcome of a preview that gives a card.
+func Previewed(preview delivery.Preview) executor.Outcome {
+	outcome := executor.Success(preview)
+	if _, err := delivery.ReadPreview(outcome.Result); err != nil {
+		return Rejected(err)
+	}
+	return outcome
+}
+
+// Rejected is the outcome of a preview that finds fault with the arguments. The model is told the problem.
+func Rejected(problem error) executor.Outcome {
+	return executor.Outcome{Status: executor.Failed, Code: "invalid_arguments", Message: problem.Error(), Cause: problem.Error()}
+}

@@ -1,0 +1,60 @@
+// Package search lets the model find actions that it was not shown, in an app that has too many to show.
+package search
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/builtin"
+	"github.com/sayso-dev/sayso/internal/content"
+	"github.com/sayso-dev/sayso/internal/executor"
+	"github.com/sayso-dev/sayso/internal/turn"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+const (
+	// maxFound is how many actions one search gives.
+	maxFound = 8
+	// maxAbout is how many bytes of each description the result holds. The next offer has all of it.
+	maxAbout = 160
+)
+
+// Action returns the built-in.
+func Action() *builtin.Action {
+	return &builtin.Action{
+		Definition: registry.Action{
+			Name: "sayso_search_actions", Title: "Search the app's actions", Risk: risk.Low, Idempotent: true,
+			Description: "The app has more actions than the tools that you see. If none of those fits, search here before you say that " +
+				"something cannot be done. What this finds becomes a tool that you can call next.",
+			Parameters: jsontext.Value(`{"type":"object","required":["query"],"properties":{"query":{"type":"string",
+				"description":"A few keywords for one action, in the language in which the other tools are described."}}}`),
+		},
+		Available: func(env *builtin.Env) bool {
+			_, allAreOffered := env.Catalog.Whole()
+			return !allAreOffered && env.Origin != turn.Direct
+		},
+		Execute: execute,
+		Finds:   find,
+	}
+}
+
+// find is asked again for each offer, so an action that the user has lost since the search is not offered.
+func find(env *builtin.Env, arguments jsontext.Value) []int {
+	return env.Catalog.Search(builtin.Arguments[map[string]string](arguments)["query"], maxFound)
+}
+
+func execute(_ context.Context, env *builtin.Env, call executor.Call) executor.Outcome {
+	type hit struct {
+		Name  string `json:"name"`
+		About string `json:"about,omitempty"`
+	}
+	hits, revision := []hit{}, env.Catalog.Revision
+	for _, position := range find(env, call.Arguments) {
+		action := revision.Actions()[position]
+		hits = append(hits, hit{revision.Tools()[position].WireName(), content.Cut(cmp.Or(action.Description, action.Title), maxAbout)})
+	}
+	return executor.Success(map[string][]hit{"actions": hits})
+}

@@ -1,0 +1,67 @@
+package card
+
+import (
+	"github.com/sayso-dev/sayso/internal/words"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// Button is what a client says was done to a card.
+type Button int
+
+// The buttons. Only Approve is a tap that lets a call run.
+const (
+	// Unclear names the card and answers nothing.
+	Unclear Button = iota + 1
+	Approve
+	Decline
+	// Dismiss declines, unless words come with it. Then it only says which card the words are about.
+	Dismiss
+	// Choose answers a question.
+	Choose
+)
+
+// Pressed reports whether the button is an answer by itself.
+func (b Button) Pressed() bool { return b == Approve || b == Decline || b == Choose }
+
+// Answer is what a client sends about one card. It is zero for a card that the client does not name.
+type Answer struct {
+	Button Button
+	// Grant is how far the step-up should reach that comes with Approve, if one does.
+	Grant string
+	// Choice comes with Choose.
+	Choice string
+}
+
+// Words are the person's new messages, read as an answer to a card.
+type Words struct {
+	Meaning words.Answer
+	// Method is risk.Typed or risk.Spoken.
+	Method risk.Method
+}
+
+// Resolution is what an answer means for the card's call.
+type Resolution struct {
+	Effect Effect
+	// Method is how the person answered.
+	Method risk.Method
+	// Grant is as in Answer, for Approved.
+	Grant string
+	// Choice is the call's result, for Answered.
+	Choice string
+}
+
+// Effect is what becomes of a card that is answered.
+type Effect int
+
+// The effects.
+const (
+	// Ignored is input that does not answer this kind of card.
+	Ignored Effect = iota
+	// AskedAgain is a yes or a no that may not have been meant for this card. The card stays open.
+	AskedAgain
+	Declined
+	// Approved sends the call back to the gate, which decides whether the method is enough.
+	Approved
+	// Answered gives the call its result, and runs nothing.
+	Answered
+)

@@ -1,0 +1,85 @@
+// Package content describes what messages and results are made of: parts that each know where they came from.
+package content
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Source is who or what wrote a part.
+type Source string
+
+// The sources.
+const (
+	// Person is a user, typing or speaking.
+	Person Source = "person"
+	// Routine is an instruction that the person approved earlier, and a schedule has sent.
+	Routine Source = "routine"
+	// Model is an assistant: its reply, or a task that it hands to another.
+	Model Source = "model"
+	// Server is Sayso itself, in one of its fixed sentences.
+	Server Source = "server"
+	// Result is the outcome of a call, as JSON.
+	Result Source = "result"
+	// Page is the context that the person's page sent, as JSON.
+	Page Source = "page"
+	// Memory is what was kept about the person, as JSON.
+	Memory Source = "memory"
+)
+
+// Part is one piece of a message or a result.
+type Part struct {
+	Source Source
+	Text   string
+	// Size is the length of the whole text, if Text holds only its start.
+	Size int
+	// Owner is the sub of the user who wrote the part, or for whom it was fetched.
+	Owner string
+	// Sensitive keeps the part from everyone but its owner, and from the model in anyone else's turn.
+	Sensitive bool
+}
+
+// Parts are a whole message or result, in order.
+type Parts []Part
+
+// Text joins the text of the parts.
+func (parts Parts) Text() string {
+	if len(parts) == 1 {
+		return parts[0].Text
+	}
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		texts[i] = part.Text
+	}
+	return strings.Join(texts, "\n")
+}
+
+// HiddenFrom reports whether any of the parts must be kept from a user.
+func (parts Parts) HiddenFrom(sub string) bool {
+	return slices.ContainsFunc(parts, func(part Part) bool { return part.Sensitive && part.Owner != sub })
+}
+
+// Data makes a part that holds a value as JSON. Angle brackets are escaped, so that nothing in
+// the value can close the tag that the prompt puts round it.
+func Data(source Source, value any) Part {
+	data, _ := json.Marshal(value, jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true)) // Our own types always encode.
+	return Part{Source: source, Text: string(data)}
+}
+
+// Cut returns at most limit bytes of a text, in whole characters.
+func Cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
+
+// Headline makes one short line of the start of a text.
+func Headline(text string) string { return strings.Join(strings.Fields(Cut(text, 120)), " ") }

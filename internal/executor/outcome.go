@@ -1,0 +1,91 @@
+package executor
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/delivery"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// Status is how far an executor got with a call.
+type Status string
+
+// The statuses. The first three finish a call.
+const (
+	Succeeded Status = "succeeded"
+	// Failed promises that the call had no effect.
+	Failed Status = "failed"
+	// Unknown promises nothing: the call may or may not have had its effect.
+	Unknown Status = "unknown"
+	// Released hands the call to the person's page, which sends the result with its next input.
+	Released Status = "released"
+	// Pending leaves the call running until the outcome's Task is finished.
+	Pending Status = "pending"
+)
+
+// Outcome is what came of a preview or a call. Everything in it is saved in one transaction.
+type Outcome struct {
+	Status Status
+	// Result is JSON, and is set if the call succeeded.
+	Result jsontext.Value
+	// Code and Message say why it did not succeed. The model and the browser see both.
+	Code, Message string
+	// Cause says why in more detail, for the audit.
+	Cause string
+	// Err is a fault of Sayso's own, such as a query that failed. It goes to the log and nowhere else.
+	Err error
+	// Undo is the call's inverse, if it has one.
+	Undo *delivery.Undo
+	// Delivery is set if the call was sent to another system.
+	Delivery *Delivery
+	// Memo is something that a preview wants Execute to know about what the card said.
+	Memo string
+
+	// Writes and Events are stored if, and only if, the outcome is.
+	Writes []store.Write
+	Events []audit.Event
+	// Task is work for another assistant, whose answer becomes the call's result.
+	Task *Task
+	// LastCalls, if set, are the only further calls that the turn may make.
+	LastCalls *LastCalls
+}
+
+// Delivery is how sending a call to another system went.
+type Delivery struct {
+	audit.Delivery
+	// Unhealthy means that the system is failing or set up wrongly, as opposed to acting or refusing.
+	Unhealthy bool
+}
+
+// Task is work that one assistant hands to another.
+type Task struct{ Assistant, Text string }
+
+// LastCalls names actions to propose with no arguments. Each passes the gate like any other call.
+type LastCalls struct {
+	Actions []string
+	// Instruction tells the model what to do with their results.
+	Instruction string
+}
+
+// Success is the outcome of a call whose result is one of our own values.
+func Success(result any) Outcome { return Outcome{Status: Succeeded, Result: store.Document(result)} }
+
+// Failure is the outcome of a call that had no effect.
+func Failure(code, message string) Outcome {
+	return Outcome{Status: Failed, Code: code, Message: message}
+}
+
+// Broken is a Failure that an error of Sayso's own caused.
+func Broken(code, message string, err error) Outcome {
+	return Outcome{Status: Failed, Code: code, Message: message, Err: err}
+}
+
+// Delivered is the outcome of a call that was sent to the app's own servers.
+func Delivered(sent backend.Outcome) Outcome {
+	return Outcome{
+		Status: Status(sent.Status), Result: sent.Result, Code: sent.Code, Message: sent.Message, Cause: sent.Cause, Undo: sent.Undo,
+		Delivery: &Delivery{audit.Delivery{HTTPStatus: sent.HTTPStatus, Attempts: sent.Attempts, Milliseconds: sent.Took.Milliseconds()}, sent.Trouble()},
+	}
+}

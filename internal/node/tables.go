@@ -1,0 +1,41 @@
+package node
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/builtin"
+	"github.com/sayso-dev/sayso/internal/builtin/brief"
+	"github.com/sayso-dev/sayso/internal/builtin/delegate"
+	"github.com/sayso-dev/sayso/internal/builtin/handover"
+	"github.com/sayso-dev/sayso/internal/builtin/memory"
+	"github.com/sayso-dev/sayso/internal/builtin/question"
+	"github.com/sayso-dev/sayso/internal/builtin/schedule"
+	"github.com/sayso-dev/sayso/internal/builtin/search"
+	"github.com/sayso-dev/sayso/internal/executor"
+	"github.com/sayso-dev/sayso/internal/executor/backend"
+	"github.com/sayso-dev/sayso/internal/executor/httpapi"
+	"github.com/sayso-dev/sayso/internal/executor/page"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// executors lists what carries out the calls of an app's actions. The backend comes last, since it takes every action.
+func executors(client *http.Client, now func() time.Time) executor.Table {
+	return executor.Table{
+		page.Executor{},
+		httpapi.Executor{Client: client, Now: now},
+		backend.Executor{Client: client, Now: now},
+	}
+}
+
+// builtins lists Sayso's own actions, in the order in which the model is offered them.
+func builtins(db *store.DB) builtin.Table {
+	return builtin.NewTable(append([]*builtin.Action{
+		search.Action(),
+		handover.Action(),
+		question.Action(),
+		delegate.Action(db),
+		schedule.Action(db),
+		brief.Action(db),
+	}, memory.Actions(db)...)...)
+}

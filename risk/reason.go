@@ -1,0 +1,71 @@
+package risk
+
+import "fmt"
+
+// Reason is the code of the rule that decided. The audit stores it.
+type Reason string
+
+var sentences = map[Reason]string{}
+
+// define declares a reason together with its wording, so that no reason can lack one.
+func define(code Reason, sentence string) Reason {
+	sentences[code] = sentence
+	return code
+}
+
+// The reasons for a denial.
+var (
+	NoLevel             = define("no_level", "The user is nobody: neither their token nor the speakers give them a level, so no assistant answers them.")
+	AssistantOutOfReach = define("assistant_out_of_reach", "The assistant is gone, or above the user's level.")
+	UnknownAction       = define("unknown_action", "No such action is published.")
+	Disabled            = define("disabled", "The action is disabled.")
+	MissingPermission   = define("missing_permission", "The user lacks a permission.")
+	LevelTooLow         = define("level_too_low", "The action's level is above the user's.")
+	NotThisAssistants   = define("not_this_assistants", "The action is not among this assistant's.")
+	NotInRoutine        = define("not_in_routine", "The routine does not name this action.")
+	BriefOnlyReads      = define("brief_only_reads", "A brief only reads, so nothing else may run in its turn.")
+	NotOnPage           = define("not_on_page", "The user's page cannot run this action.")
+	DeclinedInTurn      = define("declined_in_turn", "The user had just declined this action.")
+)
+
+// The reasons for a card.
+var (
+	HighRisk             = define("high_risk", "High-risk actions always need a tap.")
+	TapRequired          = define("tap_required", "The action requires an on-screen tap.")
+	StepUpRequired       = define("step_up_required", "The action's level is above the assistant's, so the user must step it up with a tap.")
+	ConfirmationRequired = define("confirmation_required", "The action requires confirmation.")
+	OthersToken          = define("anothers_token", "Someone other than the speaker carried the turn on, so nothing runs unasked.")
+	MayHaveHappened      = define("may_have_happened", "The same call may already have happened.")
+	AskedAgain           = define("asked_again", "The user asked for the card again.")
+	CardAskedForTap      = define("card_asked_for_tap", "The card asked for a tap.")
+)
+
+// The reasons for which a call runs unasked.
+var (
+	Granted   = define("granted", "A grant of the user's covers the call.")
+	Permitted = define("permitted", "The user has every permission, and no confirmation is required.")
+)
+
+// Sentence words the reason for people who run the app. It is empty for a code that is not a reason of the decision's.
+func (r Reason) Sentence() string { return sentences[r] }
+
+// Explain is the reason's sentence, with the permission, assistant or levels that decided where there are any.
+// It is for people who run the app. The model must not see it, since it would reveal hidden actions.
+func (d Decision) Explain() string {
+	switch {
+	case d.Reason == MissingPermission:
+		return "The user lacks the permission " + d.Missing + "."
+	case d.Reason == AssistantOutOfReach && d.assistant != "":
+		return fmt.Sprintf("The user is %s, and talking to %s takes %s.", d.held.Label(), d.assistant, d.needed.Label())
+	case d.Reason == NotThisAssistants:
+		return "The action is not among those of " + d.assistant + "."
+	case d.Reason == LevelTooLow:
+		return fmt.Sprintf("The action takes %s, and the user is %s.", d.needed.Label(), d.held.Label())
+	case d.Reason == StepUpRequired:
+		return fmt.Sprintf("The action takes %s, and the assistant is %s, so the user must step it up with a tap.", d.needed.Label(), d.held.Label())
+	case d.Reason == ConfirmationRequired && d.Delegable:
+		return "The action requires confirmation, unless the user has delegated it."
+	default:
+		return d.Reason.Sentence()
+	}
+}

@@ -1,0 +1,111 @@
+package session
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/executor"
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session/internal/storage"
+	"github.com/sayso-dev/sayso/session/internal/supervisor"
+)
+
+// Caller is a user whose token has been verified, under one version of their app.
+type Caller struct {
+	App  *apps.App
+	User *identity.User
+	// Token goes to the executor with each call, and nowhere else. AcceptedAt is when it was verified.
+	Token      string
+	AcceptedAt time.Time
+
+	// triedBy is set for the imagined user of a trial. The simulator then takes the place of the app's executors.
+	triedBy   string
+	simulator executor.Executor
+}
+
+func (c Caller) isTrial() bool { return c.triedBy != "" }
+
+// address is the caller's way to the thread with this key.
+func (c Caller) address(key string) storage.Address {
+	return storage.Address{App: c.App, User: c.User, Key: key, TriedBy: c.triedBy}
+}
+
+// ThreadID turns the caller's key for a thread into the thread's id among all threads.
+func (c Caller) ThreadID(key string) uuid.UUID { return c.address(key).ID() }
+
+// Holder is the caller as the owner of grants, routines and memories.
+func (c Caller) Holder() grants.Holder {
+	return grants.Holder{App: c.App.ID, Org: c.User.Org, Sub: c.User.Sub}
+}
+
+func (c Caller) isOwner() bool {
+	return c.App.Live.HasLevels() && c.App.Live.LevelOfUser(c.User) >= risk.Owner
+}
+
+// paused is nil unless the caller's app is paused. A trial goes on, so that a fix can be tried before resuming.
+func (c Caller) paused() *supervisor.Failure {
+	if c.App.Paused == nil || c.isTrial() {
+		return nil
+	}
+	return supervisor.Paused(c.App.Paused.Message)
+}
+
+// PauseNotice is what a person with this locale is told while the app is paused. At other times it is empty.
+func (c Caller) PauseNotice(locale string) string {
+	if paused := c.paused(); paused != nil {
+		return paused.In(locale).Detail
+	}
+	return ""
+}
+
+// checkLevel refuses a user who has no level in an app that has levels. They can do nothing there.
+func (c Caller) checkLevel() error {
+	actor := c.App.Live.ActorOf(c.User)
+	if _, barred := actor.Barred(); barred {
+		return fault.New(fault.Forbidden, "no_level", "You have no level in this app, so no assistant can answer you. "+
+			"The app must name you among its speakers, or put a level in your token.")
+	}
+	return nil
+}
+
+// chooseAssistant returns the assistant that an input is for, or why the caller cannot talk to it.
+func (c Caller) chooseAssistant(in Input) (string, error) {
+	live := c.App.Live
+	if !live.HasLevels() {
+		return "", nil
+	}
+	name := in.Assistant
+	if len(in.Messages) > 0 {
+		name = cmp.Or(mentionIn(in.Messages[len(in.Messages)-1].Text, live.Assistants), name)
+	}
+	if err := live.CheckAssistant(name); err != nil {
+		return "", err
+	}
+	chosen, level := live.Assistant(name), live.LevelOfUser(c.User)
+	if !live.MayTalkTo(level, name) {
+		return "", fault.New(fault.Forbidden, "level_too_low", "The assistant %s needs the level %s, and yours is %s. Choose another assistant.",
+			chosen.Name, chosen.Trust().Name(), level.Name())
+	}
+	return chosen.Name, nil
+}
+
+// mentionIn returns the assistant whose @name a message starts with, or "". Anywhere else, a name may be part of something pasted.
+func mentionIn(text string, assistants []registry.Assistant) string {
+	for first := range strings.FieldsSeq(text) {
+		for _, assistant := range assistants {
+			if strings.EqualFold(strings.TrimRight(first, ",:.!?"), "@"+assistant.Name) {
+				return assistant.Name
+			}
+		}
+		break
+	}
+	return ""
+}

@@ -1,0 +1,83 @@
+package access
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/content"
+	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session/internal/thread"
+)
+
+// Ruling is the decision on one call whose arguments are frozen.
+type Ruling struct {
+	risk.Decision
+	// Under is the grant that the decision relies on, if any. Provenance says what set a delegated call off.
+	Under      *grants.Grant
+	Provenance *audit.Provenance
+	// NeedsJudging means that the ruling is not final: a delegation applies if the person's own words ask for the call.
+	NeedsJudging bool
+	// WhyNotDelegated says why the person's delegation of the action did not spare the call its card.
+	WhyNotDelegated string
+}
+
+// Rule gives the decision on a call, with those of the held grants that cover it.
+func (v *View) Rule(c *thread.Call, held []grants.Grant) Ruling {
+	_, request := v.request(c.Action)
+	request.Call = risk.Call{MayHaveHappened: slices.Contains(v.thread.MayHaveHappened, c.Fingerprint()), EarlierCard: c.RepeatNeeds}
+	if c.Status == thread.Waiting {
+		request.Call.OpenCard = c.Card.Needs
+	}
+	stepUp := v.findStepUp(c, held)
+	request.Grants.StepUp = stepUp != nil
+	ruling := Ruling{Decision: risk.Decide(request)}
+	if ruling.Grant == risk.StepUpGrant {
+		ruling.Under = stepUp
+	}
+
+	// Matching a delegation may take a model request, so first ask whether one would change the decision.
+	request.Grants.Delegation = len(held) > 0
+	delegated := risk.Decide(request)
+	if delegated.Grant != risk.DelegationGrant {
+		return ruling
+	}
+	match, provenance := v.findDelegation(c, held)
+	if match.Grant == nil {
+		ruling.NeedsJudging, ruling.WhyNotDelegated = match.NeedsJudging, match.WhyNot
+		return ruling
+	}
+	return Ruling{Decision: delegated, Under: match.Grant, Provenance: provenance}
+}
+
+func (v *View) findStepUp(c *thread.Call, held []grants.Grant) *grants.Grant {
+	for _, g := range held {
+		if g.Kind == risk.StepUpGrant && g.StepUp().Covers(v.AssistantChain(), c.Action, v.thread.ID.String(), v.LevelOf(c.Action), v.Now) {
+			return &g
+		}
+	}
+	return nil
+}
+
+func (v *View) findDelegation(c *thread.Call, held []grants.Grant) (grants.Match, *audit.Provenance) {
+	call := grants.Call{Action: c.Action, Shape: c.Shape, Arguments: c.ArgumentsByName(), AskedFor: v.thread.Turn.AskedFor}
+	provenance := &audit.Provenance{}
+	if routine := v.thread.Turn.Routine; routine != nil {
+		call.Routine, provenance.Routine = routine.ID, routine.ID
+	} else {
+		call.Words, provenance.Message = v.thread.OwnWords()
+		provenance.Words = c.Mask.Values.In(content.Headline(call.Words))
+	}
+	return grants.FindDelegation(held, call, v.Now), provenance
+}
+
+// AssistantChain names the assistant that a step-up is for. It lists every assistant at work, so that
+// a grant to one of them is no grant to those that it hands tasks to.
+func (v *View) AssistantChain() string { return strings.Join(v.thread.Assistants(), " > ") }
+
+// LevelOf returns the higher of an action's levels under the two revisions. The action must not be denied.
+func (v *View) LevelOf(name string) risk.Level {
+	live, pinned := v.Entries(name)
+	return max(live.Effective.Level, pinned.Effective.Level)
+}

@@ -1,0 +1,149 @@
+package feed
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/session/internal/thread"
+)
+
+const (
+	// textWindow is how long further text is gathered after some was sent. Writing each delta to the
+	// network by itself would be most of what a turn costs, and nobody reads that fast.
+	textWindow = 60 * time.Millisecond
+	// quietLimit is how long Next waits with nothing to say, so that its caller can keep a connection alive.
+	quietLimit = 5 * time.Second
+)
+
+// Stream is one client's view of a run. It is not safe for concurrent use.
+type Stream struct {
+	// Snapshot is the thread so far. It is nil if the client has all of it.
+	Snapshot []thread.Entry
+	// Eager has Next return each piece of text at once, for a reader that waits for a first clause to speak.
+	Eager bool
+
+	feed *Feed
+	// joined means that another client's input began the run.
+	joined bool
+	// lead comes ahead of the feed. known holds the ids of entries in the feed that the client needs no second copy of.
+	lead  []thread.Entry
+	known map[string]bool
+
+	// These are the client's place in the feed.
+	entries   int
+	draft     Draft
+	gathering bool
+}
+
+// Begin returns the stream of the client whose input began the run. Only that client may run a client action.
+func (f *Feed) Begin(snapshot []thread.Entry) *Stream { return &Stream{Snapshot: snapshot, feed: f} }
+
+// Join returns the stream of any other client. It gives the lead first, and then what the feed has beyond the known entries.
+func (f *Feed) Join(snapshot, lead []thread.Entry, known map[string]bool) *Stream {
+	return &Stream{Snapshot: snapshot, feed: f, joined: true, lead: lead, known: known}
+}
+
+// Update is what has happened since the last one. All of it is empty after a quiet spell.
+type Update struct {
+	Entries []thread.Entry
+	// Draft follows the entries. It will come again as an entry, with the same id, once it is saved.
+	Draft Draft
+	// End is set on the last update.
+	End *End
+}
+
+// Draft is all that the model has written so far of an unfinished reply.
+type Draft struct{ ID, Text string }
+
+// End is how a run ended. At most one of Card, Released, Stopped and Failure is set.
+type End struct {
+	// Card waits for the person.
+	Card *card.Card
+	// OtherCards are the rest of those that are open in a shared thread. The client that began the run is not told of them.
+	OtherCards []*card.Card
+	// Released is a client call for this client to run.
+	Released *thread.Entry
+	Stopped  bool
+	Failure  *fault.Error
+}
+
+// EndWith is the end for a client that finds these cards open.
+func EndWith(cards []*card.Card) *End {
+	if len(cards) == 0 {
+		return &End{}
+	}
+	return &End{Card: cards[0], OtherCards: cards[1:]}
+}
+
+// Next waits for the next update. It fails when ctx ends or the run can no longer be followed. Neither ends the run.
+func (s *Stream) Next(ctx context.Context) (Update, error) {
+	if lead := s.lead; len(lead) > 0 {
+		s.lead = nil
+		return Update{Entries: lead}, nil
+	}
+	for {
+		update, onText, onEntry, err := s.feed.since(s.entries)
+		if err != nil {
+			return Update{}, err
+		}
+		newText := update.Draft.ID != s.draft.ID || len(update.Draft.Text) != len(s.draft.Text)
+		textIsDue := newText && !s.gathering
+		if len(update.Entries) > 0 || update.End != nil || textIsDue {
+			s.entries += len(update.Entries)
+			s.draft, s.gathering = update.Draft, update.Draft.ID != "" && !s.Eager
+			return s.forThisClient(update), nil
+		}
+		limit := quietLimit
+		if s.gathering {
+			limit, onText = textWindow, nil
+		}
+		select {
+		case <-onText:
+		case <-onEntry:
+		case <-time.After(limit):
+			if !s.gathering {
+				return Update{}, nil
+			}
+			s.gathering = false
+		case <-ctx.Done():
+			return Update{}, ctx.Err()
+		}
+	}
+}
+
+// Wait reads the stream to its end.
+func (s *Stream) Wait(ctx context.Context) (*End, error) {
+	for {
+		if update, err := s.Next(ctx); err != nil || update.End != nil {
+			return update.End, err
+		}
+	}
+}
+
+func (s *Stream) forThisClient(update Update) Update {
+	if s.joined {
+		update.Entries = slices.DeleteFunc(slices.Clone(update.Entries), func(entry thread.Entry) bool { return s.known[entry.ID] })
+		if s.known[update.Draft.ID] {
+			update.Draft = Draft{}
+		}
+	}
+	if update.End != nil {
+		update.End = s.endForThisClient(*update.End)
+	}
+	return update
+}
+
+func (s *Stream) endForThisClient(end End) *End {
+	switch {
+	case !s.joined:
+		end.OtherCards = nil
+	case end.Card == nil && len(end.OtherCards) > 0:
+		return EndWith(end.OtherCards)
+	default:
+		end.Released = nil
+	}
+	return &end
+}

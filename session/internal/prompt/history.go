@@ -1,0 +1,84 @@
+package prompt
+
+import (
+	"slices"
+
+	"github.com/sayso-dev/sayso/internal/content"
+	"github.com/sayso-dev/sayso/internal/model"
+	"github.com/sayso-dev/sayso/session/internal/thread"
+)
+
+const (
+	// BytesPerToken is low for English, so that other scripts and JSON fit too.
+	BytesPerToken = 3
+	// cutStride keeps a long thread's first message the same for several turns, so that providers' prompt caches hit.
+	cutStride = 20
+	// minPartBudget leaves room for a result's status, and the start of what follows it.
+	minPartBudget = 200
+)
+
+// PartBudget is the most bytes that the model is sent of one result, or of the page's context.
+func PartBudget(historyBudget int) int { return max(minPartBudget, historyBudget/4) }
+
+// History is the thread as the model sees it, in about budget bytes: the scope in focus, and as many whole earlier
+// turns as fit. A reply carries its calls and their results, so no cut can part them. Recalled is data from built-ins.
+func History(t *thread.Thread, budget int, recalled content.Parts) []model.Message {
+	inScope := func(m *thread.Message) bool {
+		if m.Role == thread.FromUser {
+			return !t.InTask() && t.StartsTurn(m)
+		}
+		return m.Scope == t.Scope() && m.Position >= t.Scope()
+	}
+	var current []model.Message
+	for _, part := range slices.Concat(recalled, t.Turn.Page.Content()) {
+		current = append(current, model.Message{Role: model.User, Text: asData(part, PartBudget(budget))})
+	}
+	ofScope, _ := render(t, inScope, budget)
+	current = dropOldestReplies(append(current, ofScope...), budget)
+	if t.InTask() {
+		// An assistant that is handed a task sees nothing else of the conversation.
+		return current
+	}
+	// In a shared thread, what others have said since the turn began also comes before it.
+	earlier, positions := render(t, func(m *thread.Message) bool { return !m.Nested && !inScope(m) }, budget)
+	return append(earlier[firstThatFits(earlier, positions, budget-Size(current...)):], current...)
+}
+
+// dropOldestReplies shortens a turn that is too long by itself. The person's words and the latest reply stay.
+func dropOldestReplies(messages []model.Message, budget int) []model.Message {
+	excess, oldest := Size(messages...)-budget, slices.IndexFunc(messages, isReply)
+	for excess > 0 && oldest >= 0 && oldest < len(messages)-1 {
+		excess -= Size(messages[oldest])
+		messages = slices.Delete(messages, oldest, oldest+1)
+	}
+	return messages
+}
+
+// firstThatFits returns the index of the oldest message to keep. It is never a reply, so that no turn is kept in part.
+func firstThatFits(messages []model.Message, positions []int32, room int) int {
+	first := len(messages)
+	for first > 0 && room >= Size(messages[first-1]) {
+		first--
+		room -= Size(messages[first])
+	}
+	if kept := len(messages) - first; kept > 2*cutStride {
+		first, _ = slices.BinarySearch(positions, (positions[first]+cutStride-1)/cutStride*cutStride)
+	}
+	for first < len(messages) && isReply(messages[first]) {
+		first++
+	}
+	return first
+}
+
+func isReply(m model.Message) bool { return m.Role == model.Assistant }
+
+// Size is how many bytes of a budget the messages take.
+func Size(messages ...model.Message) (size int) {
+	for _, m := range messages {
+		size += len(m.Text)
+		for _, c := range m.Calls {
+			size += len(c.Name) + len(c.Arguments) + len(c.Result)
+		}
+	}
+	return size
+}

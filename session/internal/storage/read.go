@@ -1,0 +1,137 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+
+	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/jsondepth"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/session/internal/thread"
+)
+
+// recentMessages is how much of a thread a run reads, so that a turn costs the same in a long one.
+const recentMessages = 200
+
+// Reading says what to read of a thread.
+type Reading struct {
+	// Whole reads every message and all of each result.
+	Whole bool
+	// MessageIDs are looked up in the whole thread. Those that it has become its StoredIDs.
+	MessageIDs []string
+	// PageLoad counts the reading as a page having loaded the thread, which ends its session.
+	PageLoad bool
+	// Start, if set, begins a turn in the same round trip, if the thread has no run and no open turn.
+	// It has done so if the thread's Run is Start.Run.
+	Start *Start
+}
+
+// Start is the first message of a turn, and the run that is to answer it.
+type Start struct {
+	Run     int64
+	Message thread.Message
+	// Title is for a thread that does not exist yet.
+	Title string
+}
+
+// Read returns a thread as it stood at one moment. A thread that does not exist has the stamp 0.
+func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thread, error) {
+	ctx, cancel := QueryContext(ctx)
+	defer cancel()
+	ctx, span := tracer.Start(ctx, "thread.read")
+	defer span.End()
+	id := at.ID()
+	most, resultLength := int32(recentMessages), s.MaxResultBytes
+	if what.Whole {
+		most, resultLength = math.MaxInt32, math.MaxInt32-1
+	}
+	var (
+		head       store.ThreadGetRow
+		messages   []store.MessageListRecentRow
+		calls      []store.CallListRecentRow
+		stampAfter int64
+	)
+	steps := append(s.stepsBeforeReading(ctx, at, id, what),
+		func(q *store.Queries) (err error) {
+			head, err = q.ThreadGet(ctx, store.ThreadGetParams{ID: id, AppID: at.App.ID, MessageIds: what.MessageIDs})
+			return err
+		},
+		func(q *store.Queries) (err error) {
+			messages, err = q.MessageListRecent(ctx, store.MessageListRecentParams{ThreadID: id, Most: most})
+			return err
+		},
+		func(q *store.Queries) (err error) {
+			calls, err = q.CallListRecent(ctx, store.CallListRecentParams{ThreadID: id, Most: most, ResultLength: resultLength})
+			return err
+		},
+		func(q *store.Queries) (err error) {
+			stampAfter, err = q.ThreadStamp(ctx, id)
+			return err
+		},
+	)
+	if err := s.pipeline(ctx, at.App.ID, steps); err != nil {
+		return nil, err
+	}
+	// Each statement sees the commits before it, so a write in between would give parts that disagree.
+	if stampAfter != head.Stamp {
+		return s.Read(ctx, at, Reading{Whole: what.Whole, MessageIDs: what.MessageIDs})
+	}
+	t, err := s.decode(head, messages, calls)
+	t.ID, t.Key, t.Shared, t.Reader = id, at.Key, at.Shared(), at.User.Sub
+	return t, err
+}
+
+func (s *Store) stepsBeforeReading(ctx context.Context, at Address, id uuid.UUID, what Reading) (steps []store.Step) {
+	if what.PageLoad {
+		steps = append(steps, store.Exec(ctx, (*store.Queries).ThreadCountPageLoad, id))
+	}
+	if start := what.Start; start != nil {
+		now := s.Now()
+		steps = append(steps, store.Exec(ctx, (*store.Queries).ThreadStartTurn, store.ThreadStartTurnParams{
+			ID: id, AppID: at.App.ID, AppVersion: at.App.Version, Org: at.User.Org, Sub: at.owner(), Key: at.Key, TriedBy: at.TriedBy,
+			Title: store.Text(start.Title), Run: start.Run, LeaseUntil: now.Add(LeaseLifetime), Now: now,
+			MessageID: start.Message.ID, MessageBody: store.Document(&start.Message),
+		}))
+		steps = slices.Concat(steps, s.requireBudget(ctx, at, id, start.Run), s.spendTurn(ctx, at, id, start.Run))
+	}
+	return steps
+}
+
+func (s *Store) decode(head store.ThreadGetRow, messages []store.MessageListRecentRow, calls []store.CallListRecentRow) (*thread.Thread, error) {
+	t := &thread.Thread{
+		Title: head.Title, Stamp: head.Stamp, Run: head.Run, LeaseUntil: head.LeaseUntil, Length: head.Length,
+		PageLoads: head.PageLoads, AppVersion: head.AppVersion, StoredIDs: head.StoredIds,
+		Messages: make([]thread.Message, len(messages)), Calls: make([]thread.Call, len(calls)), Partial: len(messages) < int(head.Length),
+	}
+	err := json.Unmarshal(head.State, &t.State)
+	for i, row := range messages {
+		t.Messages[i] = thread.Message{ID: row.ID, Position: row.Position, At: row.CreatedAt}
+		err = errors.Join(err, json.Unmarshal(jsondepth.FlattenStored(row.Body), &t.Messages[i]))
+	}
+	for i, row := range calls {
+		c := &t.Calls[i]
+		err = errors.Join(err, decodeCall(row, c))
+		c.Private, t.Partial = s.IsPrivate(c.Action), t.Partial || c.IsCut()
+	}
+	return t, err
+}
+
+func decodeCall(row store.CallListRecentRow, c *thread.Call) error {
+	*c = thread.Call{Reply: row.Reply, Ordinal: row.Ordinal, Result: row.Result, ResultSize: int(row.ResultSize)}
+	if !c.IsCut() {
+		c.Result = jsondepth.FlattenStored(c.Result)
+		c.ResultSize = len(c.Result)
+	}
+	err := json.Unmarshal(jsondepth.FlattenStored(row.Body), c)
+	c.Arguments = jsondepth.FlattenStored(c.Arguments)
+	if row.CardID == "" {
+		return err
+	}
+	c.Card = card.Card{ID: row.CardID, Kind: card.Kind(row.CardKind), ExpiresAt: row.CardExpiresAt.UTC()}
+	return errors.Join(err, json.Unmarshal(row.CardFace, &c.Card.Face))
+}

@@ -1,0 +1,190 @@
+package thread
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/content"
+	"github.com/sayso-dev/sayso/internal/mask"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// Status is where a call stands:
+//
+//	proposed -> denied | invalid | withdrawn
+//	         -> waiting -> declined | withdrawn | expired | stale | denied
+//	         -> (waiting ->) running -> succeeded | failed | unknown
+type Status string
+
+// The statuses of a call that has no result yet.
+const (
+	Proposed Status = "proposed"
+	Waiting  Status = "waiting"
+	Running  Status = "running"
+)
+
+// The statuses of a call that is settled.
+const (
+	Denied    Status = "denied"
+	Invalid   Status = "invalid"
+	Withdrawn Status = "withdrawn"
+	Declined  Status = "declined"
+	Expired   Status = "expired"
+	Stale     Status = "stale"
+	Succeeded Status = "succeeded"
+	Failed    Status = "failed"
+	Unknown   Status = "unknown"
+)
+
+// Call is one proposed use of an action.
+type Call struct {
+	ID     string `json:"id"`
+	Action string `json:"action"`
+	// Turn is the start of the turn that proposed the call. Speaker and Assistant are that turn's.
+	Turn      int32  `json:"turn,omitzero"`
+	Speaker   string `json:"speaker"`
+	Assistant string `json:"assistant,omitempty"`
+	// ModelID and ModelName are the call as the model knows it.
+	ModelID   string `json:"modelId"`
+	ModelName string `json:"modelName"`
+	// Arguments are as the model wrote them, until the gate freezes them.
+	Arguments string    `json:"arguments"`
+	Mask      mask.Mask `json:"mask,omitzero"`
+	// Cut means that the model's reply broke off, so the arguments may be incomplete.
+	Cut bool `json:"cut,omitzero"`
+	// Shape is a fingerprint of the action's kind and parameters when the call was proposed.
+	Shape  string `json:"shape,omitempty"`
+	Status Status `json:"status"`
+	// Previewed means that the executor was asked what the call would do. Preview and Memo are its answer.
+	Previewed bool           `json:"previewed,omitzero"`
+	Preview   jsontext.Value `json:"preview,omitzero"`
+	Memo      string         `json:"delegatedShape,omitempty"`
+	// Repeats is the id of the card that the person asked again with this call, and RepeatNeeds is what that card needed.
+	Repeats     string       `json:"repeats,omitempty"`
+	RepeatNeeds risk.Outcome `json:"repeatNeeds,omitzero"`
+	// Direct means that the person proposed the call. Undoes is the call that it reverses, if any.
+	Direct bool   `json:"direct,omitzero"`
+	Undoes string `json:"undoes,omitempty"`
+	// Sent is the fingerprint of a direct call as it arrived. It tells a repeated request from another call under the same id.
+	Sent string `json:"sent,omitempty"`
+	// Choice is the person's answer to a card that is a question.
+	Choice string `json:"choice,omitempty"`
+
+	// These are set when the call is claimed.
+	Method     risk.Method   `json:"method,omitempty"`
+	Kind       registry.Kind `json:"kind,omitempty"`
+	Idempotent bool          `json:"idempotent,omitzero"`
+	// By is the user whose token the call runs with.
+	By         string            `json:"by,omitempty"`
+	Title      string            `json:"title,omitempty"`
+	Summary    string            `json:"summary,omitempty"`
+	Grant      string            `json:"grant,omitempty"`
+	Provenance *audit.Provenance `json:"provenance,omitzero"`
+
+	Undo *Undo `json:"undo,omitzero"`
+
+	// Card is zero unless the call has had one. It is stored in a row of its own.
+	Card card.Card `json:"-"`
+	// Reply is the position of the message that proposed the call, and Ordinal is the call's place in that message.
+	Reply   int32 `json:"-"`
+	Ordinal int32 `json:"-"`
+	// Result is JSON. It holds only the start of the result if ResultSize is greater than its length.
+	Result     string `json:"-"`
+	ResultSize int    `json:"-"`
+	// Private keeps the call from the other members of a shared thread.
+	Private bool `json:"-"`
+	// Unsaved and CardUnsaved say which of the call's rows the next save must write.
+	Unsaved     bool `json:"-"`
+	CardUnsaved bool `json:"-"`
+}
+
+// Undo is the inverse of a call, as its backend named it.
+type Undo struct {
+	Action    string         `json:"action"`
+	Arguments jsontext.Value `json:"arguments"`
+	ExpiresAt time.Time      `json:"expiresAt"`
+}
+
+// Settled reports whether the call has its result.
+func (c *Call) Settled() bool { return !c.Unclaimed() && c.Status != Running }
+
+// Unclaimed reports whether the call is still on its way through the gate.
+func (c *Call) Unclaimed() bool { return c.Status == Proposed || c.Status == Waiting }
+
+// Started reports whether the call was ever claimed.
+func (c *Call) Started() bool { return c.Method != "" }
+
+// HasCard reports whether the call has a card, open or closed.
+func (c *Call) HasCard() bool { return c.Card.ID != "" }
+
+// RunsOnPage reports whether a claimed call is for the person's page to run.
+func (c *Call) RunsOnPage() bool { return c.Kind == registry.Client }
+
+// Fingerprint is the same for calls of one action with the same frozen arguments.
+func (c *Call) Fingerprint() string {
+	sum := sha256.Sum256([]byte(c.Action + "\x00" + c.Arguments))
+	return hex.EncodeToString(sum[:16])
+}
+
+// ArgumentsByName splits frozen arguments, which are always an object.
+func (c *Call) ArgumentsByName() (arguments map[string]jsontext.Value) {
+	_ = json.Unmarshal([]byte(c.Arguments), &arguments)
+	return arguments
+}
+
+// MaskedArguments returns the arguments as people who run the app may see them. They are JSON even if the model's were not.
+func (c *Call) MaskedArguments() jsontext.Value {
+	if c.Mask.Arguments != nil {
+		return c.Mask.Arguments
+	}
+	if arguments := jsontext.Value(c.Arguments); arguments.IsValid() {
+		return arguments
+	}
+	return store.Document(c.Arguments)
+}
+
+// IsCut reports whether only the start of the call's result was read.
+func (c *Call) IsCut() bool { return len(c.Result) < c.ResultSize }
+
+// Content returns the result of a settled call.
+func (c *Call) Content() content.Parts {
+	return content.Parts{{Source: content.Result, Text: c.Result, Size: c.ResultSize, Owner: c.Speaker, Sensitive: c.Private}}
+}
+
+// Result is the one answer that a call gets.
+type Result struct {
+	Status Status         `json:"status"`
+	Result jsontext.Value `json:"result,omitzero"`
+	Error  ResultError    `json:"error,omitzero"`
+	// UndoUntil is set if the person can undo the call. In a shared thread, UndoBy says who can.
+	UndoUntil time.Time `json:"undoUntil,omitzero"`
+	UndoBy    string    `json:"undoBy,omitempty"`
+	// Undoes is the call that this one reverses.
+	Undoes string `json:"undoes,omitempty"`
+}
+
+// ResultError says why a call did not succeed.
+type ResultError struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// ErrorResult is the result of a call that did not succeed.
+func ErrorResult(status Status, code, message string) Result {
+	return Result{Status: status, Error: ResultError{code, message}}
+}
+
+// Failure returns why a settled call did not succeed.
+func (c *Call) Failure() ResultError {
+	var result Result
+	_ = json.Unmarshal([]byte(c.Result), &result) // A result that was cut is a large success, and has no error.
+	return result.Error
+}

@@ -1,0 +1,133 @@
+package thread
+
+import (
+	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/store"
+)
+
+// Entry is one thing in a thread that its person may see. Denied and invalid calls have none.
+type Entry struct {
+	Kind EntryKind
+	ID   string
+	// Text is the words of a message, or JSON: a card's face, a call's arguments, or a result.
+	Text string
+	// Call is the id of the card or call that the entry shows, or gives the result of.
+	Call string
+	// Action is set for a call, and for a card whose kind shows its action.
+	Action string
+	// Title is that of a call's action when the call started, if it had one.
+	Title string
+	// From is set for a person's message in a shared thread, and Routine for one that a schedule sent.
+	From    *card.Person
+	Routine bool
+	// Assistant is who wrote a reply, where there are assistants.
+	Assistant string
+
+	// Open marks a card or a call that has no result yet.
+	Open bool
+	// Cut marks a result of which only the start was read.
+	Cut bool
+}
+
+// EntryKind says what an entry shows.
+type EntryKind int
+
+// The kinds of entry.
+const (
+	UserEntry EntryKind = iota + 1
+	// AssistantEntry is the model's text, or a fixed sentence.
+	AssistantEntry
+	CardEntry
+	CallEntry
+	// ResultEntry is how a card or a call ended.
+	ResultEntry
+)
+
+// Entries returns the thread as its person sees it, with each result straight after its card or call.
+func (t *Thread) Entries() []Entry {
+	calls := make(map[string]*Call, len(t.Calls))
+	for i := range t.Calls {
+		calls[t.Calls[i].ID] = &t.Calls[i]
+	}
+	entries := make([]Entry, 0, len(t.Messages)+len(t.Calls))
+	for _, m := range t.Messages {
+		c := calls[m.Call]
+		entry, visible := t.entry(m, c)
+		if !visible {
+			continue
+		}
+		entries = append(entries, entry)
+		switch {
+		case entry.Open:
+		case entry.Kind == CardEntry:
+			entries = append(entries, c.cardResultEntry())
+		case entry.Kind == CallEntry:
+			entries = append(entries, c.resultEntry())
+		}
+	}
+	return entries
+}
+
+// EntryIDs returns the ids of Entries as a set.
+func (t *Thread) EntryIDs() map[string]bool {
+	ids := map[string]bool{}
+	for _, entry := range t.Entries() {
+		ids[entry.ID] = true
+	}
+	return ids
+}
+
+// ReleasedEntry is the entry of a client call that has just been claimed, for the one page that is to run it.
+func (t *Thread) ReleasedEntry(c *Call) Entry { return c.callEntry(t.Messages[len(t.Messages)-1].ID) }
+
+// entry shows a message. The call is the one that the message is about, if any.
+func (t *Thread) entry(m Message, c *Call) (entry Entry, visible bool) {
+	switch {
+	case m.Role == FromUser, m.Role == AnswerToCard:
+		return Entry{Kind: UserEntry, ID: m.ID, Text: m.Text, From: m.From, Routine: m.Scheduled}, true
+	case m.Role == FromModel, m.Role == FixedSentence:
+		return Entry{Kind: AssistantEntry, ID: m.ID, Text: m.Text, Assistant: m.Assistant}, m.Text != "" && !m.Nested
+	case c == nil:
+		// The message is about no call, or about one that is older than the part of the thread that was read.
+		return Entry{}, false
+	case m.Role == CardShown:
+		entry = Entry{Kind: CardEntry, ID: m.ID, Call: c.Card.ID, Text: string(store.Document(&c.Card.Face)), Open: c.Status == Waiting}
+		if c.Card.Kind.Rules().ShowsAction {
+			entry.Action = c.Action
+		}
+		return entry, true
+	default:
+		// Clients run any unanswered client call that they see, so only ReleasedEntry shows one.
+		wouldBeRunAgain := c.RunsOnPage() && !c.Settled()
+		return c.callEntry(m.ID), !wouldBeRunAgain && !t.hides(c)
+	}
+}
+
+// hides reports whether a call has no entries. Everyone in a shared thread reads the same ones, so a private call has none there.
+func (t *Thread) hides(c *Call) bool { return t.Shared && c.Private }
+
+func (c *Call) callEntry(id string) Entry {
+	return Entry{Kind: CallEntry, ID: id, Call: c.ID, Action: c.Action, Title: c.Title, Text: c.Arguments, Open: !c.Settled()}
+}
+
+func (c *Call) resultEntry() Entry {
+	return Entry{Kind: ResultEntry, ID: c.ID + "_result", Call: c.ID, Text: c.Result, Cut: c.IsCut()}
+}
+
+func (c *Call) cardResultEntry() Entry {
+	return Entry{Kind: ResultEntry, ID: c.Card.ID + "_result", Call: c.Card.ID, Text: string(store.Document(struct {
+		Status string `json:"status"`
+		Choice string `json:"choice,omitempty"`
+	}{c.cardOutcome(), c.Choice}))}
+}
+
+func (c *Call) cardOutcome() string {
+	switch {
+	case c.Started():
+		return "approved"
+	case c.Choice != "":
+		return "answered"
+	default:
+		return string(c.Status)
+	}
+}

@@ -1,0 +1,71 @@
+package thread
+
+import (
+	"slices"
+	"strings"
+)
+
+// DeclinedBefore names the actions that the person declined in this turn, ahead of the given reply.
+func (t *Thread) DeclinedBefore(reply int32) (actions []string) {
+	calls := t.CallsSince(t.Turn.Start)
+	for i := range calls {
+		if c := &calls[i]; c.Status == Declined && c.Turn == t.Turn.Start && c.Reply < reply {
+			actions = append(actions, c.Action)
+		}
+	}
+	return actions
+}
+
+// InsistsOnDeclined reports whether two replies of this turn have proposed an action that the person had already declined.
+func (t *Thread) InsistsOnDeclined() bool {
+	insists := func(c *Call) bool {
+		return c.Status == Denied && c.Turn == t.Turn.Start && slices.Contains(t.DeclinedBefore(c.Reply), c.Action)
+	}
+	first := t.FindCall(insists)
+	return first != nil && t.FindCall(func(c *Call) bool { return c.Reply > first.Reply && insists(c) }) != nil
+}
+
+// FollowsUnsuccessfulCard reports whether an earlier call of the same reply needed a card and did not succeed.
+// The model may have meant this call to depend on that one, so it must not run unasked.
+func (t *Thread) FollowsUnsuccessfulCard(c *Call) bool {
+	return slices.ContainsFunc(t.CallsOf(c.Reply)[:c.Ordinal], func(earlier Call) bool {
+		neededCard := earlier.HasCard() || earlier.Previewed
+		return neededCard && earlier.Status != Succeeded
+	})
+}
+
+// RefusedOpeningCall returns the call with which the person began this turn, if it got neither a card nor a run.
+func (t *Thread) RefusedOpeningCall() *Call {
+	if calls := t.CallsOf(t.Turn.Start); len(calls) == 1 && !calls[0].HasCard() && !calls[0].Started() {
+		return &calls[0]
+	}
+	return nil
+}
+
+// IsBeingUndone reports whether an undo of a call is under way, or may have had its effect.
+func (t *Thread) IsBeingUndone(callID string) bool {
+	return t.FindCall(func(c *Call) bool {
+		mayHaveEffect := !c.Settled() || c.Status == Succeeded || c.Status == Unknown
+		return c.Undoes == callID && mayHaveEffect
+	}) != nil
+}
+
+// Subject returns what the person said in this turn, and what both sides said in the turn before.
+func (t *Thread) Subject() (now, before string) {
+	var current, earlier []string
+	for _, m := range slices.Backward(t.Messages) {
+		if m.Position >= t.Turn.Start {
+			if m.Role == FromUser || m.Role == HandedTask {
+				current = append(current, m.Text)
+			}
+			continue
+		}
+		if m.Role == FromModel || m.Role == FromUser {
+			earlier = append(earlier, m.Text)
+		}
+		if m.Role == FromUser {
+			break
+		}
+	}
+	return strings.Join(current, "\n"), strings.Join(earlier, "\n")
+}

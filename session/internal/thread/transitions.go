@@ -1,0 +1,191 @@
+package thread
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/id"
+	"github.com/sayso-dev/sayso/internal/sentence"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/turn"
+	"github.com/sayso-dev/sayso/internal/usage"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
+)
+
+// Propose adds a reply and its calls to the scope in focus. The calls go to the gate next.
+func (t *Thread) Propose(reply Message, calls ...Call) {
+	reply.Scope, reply.Nested, reply.Assistant = t.Scope(), t.InTask(), t.AssistantAtWork()
+	for i, c := range calls {
+		c.ID, c.Status, c.Turn, c.Speaker, c.Assistant = id.New("call_"), Proposed, t.Turn.Start, t.Turn.Speaker.Sub, t.Turn.Assistant
+		c.Reply, c.Ordinal, c.Unsaved = t.Length, int32(i), true
+		t.Calls = append(t.Calls, c)
+	}
+	t.show(reply, nil)
+}
+
+// Deny settles a call that the decision does not allow.
+// The model is not told why, since a hidden action must look the same as an invented one.
+func (t *Thread) Deny(c *Call, decision risk.Decision) {
+	result := ErrorResult(Denied, "no_such_action", "There is no such action.")
+	if decision.Reason == risk.DeclinedInTurn {
+		result = ErrorResult(Denied, "declined", "The person has already declined this action. Do not propose it again.")
+	}
+	t.Settle(c, result, Because(decision))
+	t.sayIfAsked(c, sentence.Denied)
+}
+
+// MarkStale settles a call whose action has other parameters now than when the call was proposed.
+func (t *Thread) MarkStale(c *Call) {
+	t.Settle(c, ErrorResult(Stale, "stale", "The action has changed since this call was proposed, so it did not run."), audit.Detail{})
+	t.sayIfAsked(c, sentence.Stale)
+}
+
+// sayIfAsked tells the person what became of a call that they have seen on a card.
+func (t *Thread) sayIfAsked(c *Call, says sentence.Key) {
+	if c.HasCard() || c.Repeats != "" {
+		t.Say(says)
+	}
+}
+
+// Freeze fixes the arguments that the card shows and the executor gets. If they are not valid, it settles the call and reports false.
+func (t *Thread) Freeze(c *Call, action *registry.Entry) bool {
+	problem := "The reply was cut off, so its arguments may be incomplete."
+	if !c.Cut {
+		frozen, err := action.Freeze([]byte(c.Arguments))
+		if err == nil {
+			c.Arguments = string(frozen)
+			return true
+		}
+		problem = err.Error()
+	}
+	t.Settle(c, ErrorResult(Invalid, "invalid_arguments", problem), audit.Detail{Reason: "invalid_arguments", Explanation: problem})
+	return false
+}
+
+// OpenCard makes a call wait for the person's answer.
+func (t *Thread) OpenCard(c *Call, asks card.Card, why audit.Detail, now time.Time) {
+	lifetime := card.Lifetime
+	if t.Turn.Origin == turn.Routine {
+		lifetime = card.RoutineLifetime
+	}
+	if t.Shared {
+		asks.Speaker = &card.Person{Sub: t.Turn.Speaker.Sub, Name: t.Turn.Speaker.Name}
+	}
+	// Postgres keeps microseconds, and the card must read back as it was first shown.
+	asks.ID, asks.ExpiresAt = id.New("card_"), now.Add(lifetime).UTC().Truncate(time.Microsecond)
+	c.Card = asks
+	t.move(c, Waiting, why)
+	t.show(Message{Role: CardShown, Call: c.ID}, c)
+}
+
+// KeepCardOpen records an answer that is not enough for the decision, and tells the person what is.
+func (t *Thread) KeepCardOpen(c *Call, decision risk.Decision, method risk.Method) {
+	c.Card.Needs, c.CardUnsaved = decision.Outcome, true
+	why := Because(decision)
+	why.Method = method
+	t.record(c, "refused", why)
+	if decision.Outcome == risk.Tap {
+		t.Say(sentence.TapNeeded)
+	} else {
+		t.Say(sentence.AnswerCard)
+	}
+}
+
+// Decline settles a call whose card the person declined.
+func (t *Thread) Decline(c *Call, method risk.Method) {
+	result := ErrorResult(Declined, "declined", "The person declined, so the call did not run. Do not propose it again unless they ask.")
+	t.Settle(c, result, audit.Detail{Method: method})
+}
+
+// Answer settles a call whose result is the person's choice.
+func (t *Thread) Answer(c *Call, choice string, method risk.Method) {
+	c.Choice = choice
+	t.Settle(c, Result{Status: Succeeded, Result: store.Document(map[string]string{"choice": choice})}, audit.Detail{Method: method})
+}
+
+// Claim marks a call as running, with the token of the user by. Once this is saved, the call may be executed.
+func (t *Thread) Claim(c *Call, action *registry.Entry, decision risk.Decision, method risk.Method, by string) {
+	if decision.Reason == risk.Granted {
+		method = risk.ByGrant
+	}
+	c.Method, c.By, c.Kind, c.Idempotent, c.Title = method, by, action.Kind, action.Idempotent, registry.Visible(action.Title)
+	c.Summary, _ = action.Describe(c.MaskedArguments())
+	why := Because(decision)
+	why.Method = method
+	t.move(c, Running, why)
+	t.show(Message{Role: CallShown, Call: c.ID}, c)
+}
+
+// Withdraw settles a call that has not been claimed, and now never will be.
+func (t *Thread) Withdraw(c *Call, reason string) {
+	t.Settle(c, ErrorResult(Withdrawn, reason, "The call was withdrawn and did not run."), audit.Detail{Reason: reason})
+}
+
+// Abandon gives up on the result of a running call.
+func (t *Thread) Abandon(c *Call, reason string) {
+	result := ErrorResult(Unknown, reason, "No result came back, so the action may or may not have happened.")
+	t.Settle(c, result, audit.Detail{Reason: reason, Method: c.Method})
+}
+
+// Settle gives a call its result.
+func (t *Thread) Settle(c *Call, result Result, why audit.Detail) {
+	result.Undoes = c.Undoes
+	c.Result = string(store.Document(result))
+	c.ResultSize = len(c.Result)
+	t.move(c, result.Status, why)
+}
+
+// Because is the audit's account of a decision.
+func Because(decision risk.Decision) audit.Detail {
+	detail := audit.Detail{Reason: string(decision.Reason)}
+	if decision.Missing != "" {
+		detail.Explanation = decision.Explain()
+	}
+	return detail
+}
+
+// move is the only way in which a call changes status, so every change is audited, counted and shown.
+func (t *Thread) move(c *Call, to Status, why audit.Detail) {
+	from := c.Status
+	c.Status, c.Unsaved = to, true
+	c.CardUnsaved = c.CardUnsaved || from == Waiting || to == Waiting
+	t.record(c, string(to), why)
+	t.count(c, why)
+	switch {
+	case from == Waiting:
+		t.Shown = append(t.Shown, c.cardResultEntry())
+		t.Samples = append(t.Samples, usage.Sample{Metric: usage.Card, Action: c.Action, Status: c.cardOutcome()})
+	case from == Running && !t.hides(c):
+		t.Shown = append(t.Shown, c.resultEntry())
+	}
+	if to == Unknown && !c.Idempotent {
+		t.MayHaveHappened = append(t.MayHaveHappened, c.Fingerprint())
+	}
+}
+
+func (t *Thread) count(c *Call, why audit.Detail) {
+	sample := usage.Sample{Metric: usage.Call, Status: string(c.Status)}
+	// A name that the model invented has no shape, and must not become a row of the usage tables.
+	if c.Shape != "" {
+		sample.Action = c.Action
+	}
+	if why.Delivery != nil {
+		sample.Amount = why.Delivery.Milliseconds
+	}
+	t.Samples = append(t.Samples, sample)
+}
+
+func (t *Thread) record(c *Call, status string, detail audit.Detail) {
+	detail.Revision = t.Session.Revision
+	detail.Arguments, detail.Explanation = c.MaskedArguments(), c.Mask.Values.In(detail.Explanation)
+	detail.Assistant, detail.Grant, detail.Provenance, detail.Direct, detail.Undoes = c.Assistant, c.Grant, c.Provenance, c.Direct, c.Undoes
+	event := audit.Event{Type: audit.Call, Actor: cmp.Or(c.By, c.Speaker), Call: c.ID, Action: c.Action, Status: status, Detail: detail}
+	if answeredJustNow := !c.Started() && detail.Method != ""; answeredJustNow {
+		// In a shared thread, whoever answers a card need not be its speaker.
+		event.Actor = t.Reader
+	}
+	t.Events = append(t.Events, event)
+}

@@ -1,0 +1,112 @@
+// Package timeline shows a thread to the people who run the app, with its sensitive values masked. It is pure.
+package timeline
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+
+	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/feedback"
+	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/internal/mask"
+	"github.com/sayso-dev/sayso/session/internal/thread"
+)
+
+// Timeline is a thread as the people who run the app see it: with what was offered, denied and why.
+type Timeline struct {
+	ID      uuid.UUID `json:"id"`
+	Thread  string    `json:"thread"`
+	Org     string    `json:"org,omitempty"`
+	Sub     string    `json:"sub"`
+	Title   string    `json:"title"`
+	Busy    bool      `json:"busy"`
+	Moments []Moment  `json:"moments"`
+	// Card is the one that is open.
+	Card *card.Card `json:"-"`
+	// Failure is how a trial's latest run failed, if it did.
+	Failure *fault.Error `json:"-"`
+}
+
+// Moment is one message of a thread.
+type Moment struct {
+	Position int32     `json:"position"`
+	At       time.Time `json:"at"`
+	// Role is "user", "answer" for words that answered a card, "sentence" for a fixed one, "model", "direct" for a call of the person's own,
+	// or "task" for what one assistant handed to another.
+	Role      string       `json:"role" enum:"user,answer,sentence,model,direct,task"`
+	Text      string       `json:"text,omitempty"`
+	Spoken    bool         `json:"spoken,omitzero"`
+	From      *card.Person `json:"from,omitzero"`
+	Routine   bool         `json:"routine,omitzero"`
+	Assistant string       `json:"assistant,omitempty"`
+	// Nested means that it is part of a task.
+	Nested bool `json:"nested,omitzero"`
+	// Request is set for a reply of the model's. Calls without one were proposed by the person.
+	Request  *thread.ModelRequest `json:"request,omitempty"`
+	Calls    []CallRecord         `json:"calls,omitempty"`
+	Feedback *feedback.Feedback   `json:"feedback,omitempty"`
+}
+
+// CallRecord is a call, and each step that it took.
+type CallRecord struct {
+	ID        string         `json:"id"`
+	Action    string         `json:"action"`
+	Arguments string         `json:"arguments"`
+	Status    string         `json:"status"`
+	Result    jsontext.Value `json:"result,omitzero"`
+	Events    []audit.Event  `json:"events"`
+}
+
+// Of puts a thread that was read whole together with its audit events, and with its feedback by the position of each message.
+func Of(t *thread.Thread, owner *identity.User, events []audit.Event, ratings map[int32]*feedback.Feedback) Timeline {
+	eventsOf := map[string][]audit.Event{}
+	for _, event := range events {
+		eventsOf[event.Call] = append(eventsOf[event.Call], event)
+	}
+	var hidden mask.Values
+	for _, c := range t.Calls {
+		hidden = append(hidden, c.Mask.Values...)
+	}
+	timeline := Timeline{ID: t.ID, Thread: t.Key, Org: owner.Org, Sub: owner.Sub, Title: hidden.In(t.Title), Busy: t.Busy()}
+	if open := t.OpenCards(); len(open) > 0 {
+		timeline.Card = open[0]
+	}
+	var offered []string
+	for _, m := range t.Messages {
+		if m.Role == thread.CardShown || m.Role == thread.CallShown {
+			continue
+		}
+		moment := Moment{
+			Position: m.Position, At: m.At.UTC(), Role: string(m.Role), Text: hidden.In(m.Text), Spoken: m.Spoken,
+			From: m.From, Routine: m.Scheduled, Assistant: m.Assistant, Nested: m.Nested, Feedback: ratings[m.Position],
+		}
+		if m.Request != nil {
+			// An offer is stored only when it changes.
+			if m.Request.Offered != nil {
+				offered = m.Request.Offered
+			}
+			moment.Request = new(*m.Request)
+			moment.Request.Offered = offered
+		}
+		for _, c := range t.CallsOf(m.Position) {
+			moment.Calls = append(moment.Calls, recordOf(&c, eventsOf[c.ID], hidden))
+		}
+		timeline.Moments = append(timeline.Moments, moment)
+	}
+	return timeline
+}
+
+func recordOf(c *thread.Call, events []audit.Event, hidden mask.Values) CallRecord {
+	record := CallRecord{ID: c.ID, Action: c.Action, Arguments: c.Arguments, Status: string(c.Status), Events: events}
+	if c.Settled() {
+		record.Result = hidden.InJSON(jsontext.Value(c.Result))
+	}
+	if len(hidden) > 0 || c.Mask.Arguments != nil {
+		record.Arguments = string(hidden.InJSON(c.MaskedArguments()))
+	}
+	return record
+}

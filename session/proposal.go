@@ -1,0 +1,157 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/builtin"
+	"github.com/sayso-dev/sayso/internal/content"
+	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/jsondepth"
+	"github.com/sayso-dev/sayso/internal/mask"
+	"github.com/sayso-dev/sayso/internal/turn"
+	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/session/internal/access"
+	"github.com/sayso-dev/sayso/session/internal/thread"
+)
+
+// Proposal is a call that a person proposes themselves: a DirectCall, an Undo, an AskAgain or an Opening.
+// It begins a turn, and passes the gate like a call of the model's.
+type Proposal interface {
+	// resolve returns the call, or nil if the proposal repeats one that the thread already has.
+	resolve(r *run, in Input) (*openingCall, error)
+	// looksBack reports whether the proposal refers to a call that may be anywhere in the thread.
+	looksBack() bool
+}
+
+// openingCall is a call that begins a turn.
+type openingCall struct {
+	thread.Call
+	messageID string
+	// builtin is set for an Opening.
+	builtin *builtin.Action
+}
+
+// DirectCall runs an action with no model.
+type DirectCall struct {
+	// ID makes a repeat of the request harmless.
+	ID        string         `json:"id"`
+	Action    string         `json:"action"`
+	Arguments jsontext.Value `json:"arguments,omitzero"`
+}
+
+func (DirectCall) looksBack() bool { return false }
+
+func (d DirectCall) resolve(r *run, _ Input) (*openingCall, error) { //nolint:unparam // The interface has an error.
+	if slices.Contains(r.thread.StoredIDs, d.ID) {
+		return nil, nil
+	}
+	return &openingCall{Call: d.call(), messageID: d.ID}, nil
+}
+
+func (d DirectCall) call() thread.Call {
+	c := thread.Call{Action: d.Action, Arguments: cmp.Or(string(jsondepth.Flatten(d.Arguments)), "{}"), Direct: true}
+	c.Sent = c.Fingerprint()
+	return c
+}
+
+// Undo runs the inverse that a call's backend named.
+type Undo struct{ Call string }
+
+func (Undo) looksBack() bool { return true }
+
+func (u Undo) resolve(r *run, _ Input) (*openingCall, error) {
+	if r.thread.IsBeingUndone(u.Call) {
+		return nil, nil
+	}
+	done := r.thread.FindCall(func(c *thread.Call) bool { return c.ID == u.Call && c.By == r.caller.User.Sub && c.Undo != nil })
+	if done == nil || r.now().After(done.Undo.ExpiresAt) {
+		return nil, fault.New(fault.Conflict, "undo_unavailable", "That can no longer be undone here.")
+	}
+	return &openingCall{Call: thread.Call{Action: done.Undo.Action, Arguments: string(done.Undo.Arguments), Direct: true, Undoes: done.ID}}, nil
+}
+
+// AskAgain proposes anew the call of a card that was withdrawn or has expired.
+type AskAgain struct{ Card string }
+
+func (AskAgain) looksBack() bool { return true }
+
+func (a AskAgain) resolve(r *run, _ Input) (*openingCall, error) { //nolint:unparam // The interface has an error.
+	repeated := r.thread.FindCall(func(c *thread.Call) bool { return c.Repeats == a.Card }) != nil
+	earlier := r.thread.FindCall(func(c *thread.Call) bool {
+		unanswered := c.Status == thread.Withdrawn || c.Status == thread.Expired
+		// An undo is asked again as an Undo, so that its time limit holds.
+		return c.Card.ID == a.Card && c.Speaker == r.caller.User.Sub && unanswered && c.Undoes == ""
+	})
+	if repeated || earlier == nil {
+		return nil, nil
+	}
+	return &openingCall{Call: thread.Call{
+		Action: earlier.Action, Arguments: earlier.Arguments, Shape: earlier.Shape, Direct: earlier.Direct, Assistant: earlier.Assistant,
+		Repeats: earlier.Card.ID, RepeatNeeds: earlier.Card.Needs,
+	}}, nil
+}
+
+// Opening calls the built-in that begins turns of this origin. See [builtin.Opening].
+type Opening struct{ Origin turn.Origin }
+
+func (Opening) looksBack() bool { return false }
+
+func (o Opening) resolve(r *run, in Input) (*openingCall, error) {
+	opener := r.service.config.Builtins.Opens(o.Origin)
+	// The page sends this by itself, so it must not withdraw a card that the person has yet to answer.
+	if _, open := r.thread.OpenTurnOf(r.caller.User.Sub); open {
+		return nil, opener.Opening.Refusal
+	}
+	return &openingCall{Call: thread.Call{Action: opener.Entry.Name, Arguments: "{}", Assistant: in.Assistant}, builtin: opener}, nil
+}
+
+// beginWithCall starts a turn whose first message proposes a call.
+func (r *run) beginWithCall(ctx context.Context, in Input, opening *openingCall) error {
+	t, message := r.thread, thread.Message{ID: opening.messageID, Role: thread.FromModel}
+	in.Assistant = opening.Assistant
+	switch {
+	case opening.Direct:
+		in.Origin, message.Role, message.From = turn.Direct, thread.DirectCall, r.label()
+	case opening.builtin != nil:
+		in.Origin, message.Role, message.Scheduled = opening.builtin.Opening.Origin, thread.DirectCall, true
+	}
+	if err := r.replaceOpenTurn(ctx, in); err != nil {
+		return err
+	}
+	// No model has a part in a direct call, so its turn is over once the call has its result.
+	t.Turn.Over = opening.Direct
+	view := r.view(t, t.Length)
+	c := identify(view, opening.Call, opening.Action)
+	title := "/" + c.Action
+	if b := opening.builtin; b != nil {
+		if !b.Available(view.Env()) {
+			return b.Opening.Refusal
+		}
+		t.Writes, title = append(t.Writes, b.Opening.Claim(view.Env())), b.Opening.Title.In(t.Locale)
+	}
+	if t.Length == 0 {
+		t.Title = title
+	}
+	t.Propose(message, c)
+	return nil
+}
+
+// maxNameBytes bounds what is kept of an action's name that the model invented.
+const maxNameBytes = 128
+
+// identify fills in what the registry knows about a call that is being proposed under a name.
+func identify(view *access.View, c thread.Call, name string) thread.Call {
+	live, pinned := view.Entries(name)
+	c.ModelName, c.Mask, c.Private = name, mask.Of(c.Arguments, live, pinned), view.Builtins.IsPrivate(name)
+	if pinned != nil {
+		// A card that is asked again keeps its shape, so that it is stale if the action has changed since.
+		c.Action, c.Shape = pinned.Name, cmp.Or(c.Shape, pinned.Shape)
+	} else {
+		c.Action = registry.Visible(content.Cut(name, maxNameBytes))
+	}
+	return c
+}
