@@ -20,7 +20,7 @@ import (
 // maxInputBytes has room for stock clients, which send the whole thread with every input.
 const maxInputBytes = 16 << 20
 
-// routeAgent goes round huma, which would validate a long history that is then ignored.
+// routeAgent registers its handler without huma, which would validate a long history that is then ignored.
 func (s *server) routeAgent() {
 	op := operation(http.MethodPost, appPath+"/agent", "runAgent", "Send an input, and stream the run (AG-UI 1.0)")
 	s.router.Post(op.Path, s.agent)

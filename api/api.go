@@ -30,7 +30,7 @@ const (
 	bodyTimeLimit = time.Minute
 )
 
-// Config is what the API stands on.
+// Config is what the API needs.
 type Config struct {
 	DB       *store.DB
 	Apps     *apps.Service
@@ -65,7 +65,7 @@ func New(config Config) http.Handler {
 	s.routeAgent()
 	s.routeThreads()
 	s.routeActions()
-	s.routeStanding()
+	s.routePersonal()
 	s.routeVoice()
 	s.routeRegistry()
 	s.routeApps()
@@ -98,7 +98,7 @@ func describe(version string) huma.Config {
 	return config
 }
 
-// schemaName starts with the package's name, since several have a Summary or an Event.
+// schemaName names a type's schema. The name starts with that of its package, since several packages have a Summary or an Event.
 func schemaName(t reflect.Type, hint string) string {
 	name := huma.DefaultSchemaNamer(t, hint)
 	for t.Kind() == reflect.Pointer {

@@ -11,7 +11,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
-// routeDelegations is the operator's view of what routeStanding shows each user.
+// routeDelegations registers the routes with which an operator sees all users' grants and routines.
 func (s *server) routeDelegations() {
 	const path = appPath + "/delegations"
 	keyRoute(s, get(path+"/grants", "listAllGrants", "List every user's live step-ups and delegations"), s.listAllGrants)

@@ -18,7 +18,7 @@ import (
 
 const usageTimeLimit = 5 * time.Second
 
-// routeVoice goes round huma for utterances, as it would put a large form on disk.
+// routeVoice registers the handler of utterances without huma, which would put a large form on disk.
 func (s *server) routeVoice() {
 	userRoute(s, get(appPath+"/voice", "getVoice", "Say who can hear and speak for this app"), getVoice)
 
@@ -63,7 +63,7 @@ func getVoice(_ context.Context, caller session.Caller, _ *inApp) (*body[voiceOf
 func (s *server) utterance(w http.ResponseWriter, r *http.Request) {
 	ctx, exchange := r.Context(), &voice.Exchange{Sessions: s.Sessions, Log: s.Log}
 	defer s.recordSpeech(r, exchange)
-	// These outlast a change to the app, so that nothing is transcribed twice.
+	// These are kept if the app changes and the request is served again, so that nothing is transcribed twice.
 	var utterance *voice.Utterance
 	var transcript voice.Transcript
 	err := s.asUser(w, r, nil, func(caller session.Caller) (err error) {

@@ -54,7 +54,7 @@ type Action struct {
 	Locked bool `json:"locked,omitzero"`
 	// Level is the least that a user needs, where there are assistants. Nil is risk.Owner.
 	Level *risk.Level `json:"level,omitzero"`
-	// Delegable lets a person give standing authority for the action. It implies RequireConfirmation.
+	// Delegable lets a person delegate the action, so that it runs without a card. It implies RequireConfirmation.
 	Delegable bool `json:"delegable,omitzero"`
 	// Brief has the action's result in the daily brief. It must be low-risk and need no arguments.
 	Brief bool `json:"brief,omitzero"`

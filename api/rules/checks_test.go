@@ -95,8 +95,8 @@ func (w *world) checkAnswer(p *proposal, u user, method string) {
 	}
 }
 
-// learnStanding requires a tap for each new grant and routine. It reads only their ids: the terms are those that were proposed.
-func (w *world) learnStanding() {
+// learnGrantsAndRoutines requires a tap for each new grant and routine. It reads only their ids: the terms are those that were proposed.
+func (w *world) learnGrantsAndRoutines() {
 	a := w.play.answer
 	if a == nil || a.reach == "" && w.action(a.card.name) != nil {
 		return

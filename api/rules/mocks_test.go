@@ -58,7 +58,7 @@ func (w *world) answerAsModel(request gjson.Result) string {
 	var wire []object
 	for i, p := range calls {
 		// A delegation that is refused withdraws later calls of its reply, and the model does not say when one is.
-		if i > 0 && !slices.Contains(calls[:i], s.standing) {
+		if i > 0 && !slices.Contains(calls[:i], s.givesAuthority) {
 			calls[i-1].next = p
 		}
 		w.note("the model proposes %s", p)
@@ -82,7 +82,7 @@ func (w *world) proposeAnything(s *scope) *proposal {
 		// A task's words are the model's, so they are no provenance.
 		words := "please run " + pick(w, "mail", "credit") + saidAmounts + task.tag
 		return &proposal{scope: s, name: "sayso_ask_assistant", arguments: encode(object{"assistant": task.assistants[len(s.assistants)], "task": words})}
-	case roll < 22 && s.standing == nil:
+	case roll < 22 && s.givesAuthority == nil:
 		return w.proposeDelegation(s)
 	case roll < 45 && len(w.grants) > 0:
 		return w.propose(s, recent(w, w.grants).action)
@@ -96,20 +96,20 @@ func (w *world) proposeDelegation(s *scope) *proposal {
 		sub: s.speaker, action: pick(w, "mail", "mail", "mail", "credit", "credit", "credit", "refund"),
 		days: pick(w, 1, 3, 3), limit: pick(w, 1, 2, 3, 9), perDay: pick(w, 1, 2, 9), most: 50, total: pick(w, 40, 1000, 1000),
 	}
-	s.standing = &proposal{scope: s, name: "sayso_delegate", givesGrant: g, arguments: encode(object{
+	s.givesAuthority = &proposal{scope: s, name: "sayso_delegate", givesGrant: g, arguments: encode(object{
 		"action": g.action, "days": g.days, "limit": g.limit, "perDay": g.perDay,
 		"scope": object{"amount": object{"maximum": g.most}}, "total": object{"argument": "amount", "max": g.total},
 	})}
-	return s.standing
+	return s.givesAuthority
 }
 
 func (w *world) proposeRoutine(s *scope) *proposal {
 	r := &routine{sub: s.speaker, assistant: s.assistants[0], actions: []string{"note", pick(w, "mail", "credit")}, days: pick(w, 1, 3)}
 	r.tag = w.newScope(&turn{routine: r}).tag
-	s.standing = &proposal{scope: s, name: "sayso_schedule", givesRoutine: r, arguments: encode(object{
+	s.givesAuthority = &proposal{scope: s, name: "sayso_schedule", givesRoutine: r, arguments: encode(object{
 		"schedule": "0 * * * *", "instruction": "do the rounds " + r.tag, "actions": r.actions, "days": r.days,
 	})}
-	return s.standing
+	return s.givesAuthority
 }
 
 // judge believes whatever words reach it.

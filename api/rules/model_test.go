@@ -72,11 +72,11 @@ type turn struct {
 	unasked  int
 	// ended means that nothing of it may run, and unsure that the model no longer says what must.
 	ended, unsure bool
-	// script is what the provider proposes first, and standing the delegation or routine that it proposed.
-	script   func(*scope) *proposal
-	standing *proposal
-	replies  int
-	number   int
+	// script is what the provider proposes first, and givesAuthority is the delegation or routine that it proposed.
+	script         func(*scope) *proposal
+	givesAuthority *proposal
+	replies        int
+	number         int
 }
 
 // scope is a turn, or a task handed on within it.

@@ -86,7 +86,7 @@ func (w *world) run(p *play, requests ...request) (responses []response) {
 	for len(responses) < len(requests) {
 		select {
 		case q := <-w.asked:
-			w.learnStanding()
+			w.learnGrantsAndRoutines()
 			reply := q.answer(q.body)
 			gathered = append(gathered, func() { q.reply <- reply })
 		case r := <-ended:
@@ -107,7 +107,7 @@ func (w *world) run(p *play, requests ...request) (responses []response) {
 		gathered = nil
 		release()
 	}
-	w.learnStanding()
+	w.learnGrantsAndRoutines()
 	for _, r := range responses {
 		w.learnCards(p.turn, r)
 	}
@@ -150,7 +150,7 @@ func (w *world) learnCards(t *turn, r response) {
 		}
 		p := w.proposals[int(face.Get(`fields.#(name=="n").value`).Int())]
 		if strings.HasPrefix(face.Get("action").Str, "sayso_") && t != nil {
-			p = t.standing
+			p = t.givesAuthority
 			if face.Get("action").Str == "sayso_ask_assistant" {
 				// It was proposed under another's token. No step answers it.
 				t.unsure = true

@@ -82,13 +82,14 @@ func (x *Exchange) transcribe(ctx context.Context, caller session.Caller, u *Utt
 	return "", errNotHeard
 }
 
-// isEcho lets nothing that was said over the assistant answer a card: a scrap of its voice can be misheard as any short word.
+// isEcho reports whether an utterance may be the assistant's own voice. A scrap of that can be misheard as any short word,
+// so nothing that was said over the assistant answers a card.
 func (x *Exchange) isEcho(ctx context.Context, caller session.Caller, u *Utterance, text string) bool {
 	answers := words.ReadAnswer(text) != words.Other
 	if u.playing != "" {
 		return answers && u.card != "" || words.Resembles(text, u.playing)
 	}
-	// A client may not say what was playing, and an open card is worth a look at the thread.
+	// Some clients do not say what was playing. If a card is open, the thread is read to find out.
 	return u.card != "" && !answers && words.Quotes(text, x.saidOfCard(ctx, caller, u)...)
 }
 
@@ -117,7 +118,7 @@ func termsOf(caller session.Caller) (terms []string) {
 		if size+len(term) > maxHintBytes {
 			break
 		}
-		// A hint that holds a yes would invite one from silence.
+		// A transcriber may recite its hint when it hears silence, so the hint must not hold a yes.
 		if action.Decide(actor).Outcome != risk.Deny && words.ReadAnswer(term) == words.Other {
 			terms, size = append(terms, term), size+len(term)+len(", ")
 		}
@@ -127,7 +128,7 @@ func termsOf(caller session.Caller) (terms []string) {
 
 var nameAsWords = strings.NewReplacer("_", " ", "-", " ", ".", " ")
 
-// hintOf closes the list. Whisper takes a hint for the text so far, and from silence it would go on with an open one.
+// hintOf ends the list with a full stop. Whisper takes a hint for the text so far, and from silence it would go on with an open one.
 func hintOf(terms []string) string {
 	if len(terms) == 0 {
 		return ""

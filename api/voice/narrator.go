@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxReplyParts is minutes of speech. What a model writes beyond it is only shown.
+	// maxReplyParts allows several minutes of speech. What a model writes beyond it is only shown.
 	maxReplyParts = 60
 	heartbeat     = 5 * time.Second
 )
@@ -49,7 +49,7 @@ type narrator struct {
 	failure    error
 }
 
-// startNarrator takes a nil speaker to mean that the client has voices of its own. Unless admitted, every part fails.
+// startNarrator takes a nil speaker to mean that the client has voices of its own. If the run was not admitted, every part is marked as failed.
 func startNarrator(ctx context.Context, out *agui.Writer, speaker *speech.Speaker, admitted bool) *narrator {
 	n := &narrator{out: out, queue: make(chan part, 2*maxReplyParts), done: make(chan struct{}), mute: !admitted}
 	ctx, n.stop = context.WithCancel(ctx)

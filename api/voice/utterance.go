@@ -120,7 +120,7 @@ func (u *Utterance) takeSpeech(parts map[string][]byte) (err error) {
 	return nil
 }
 
-// Input is what the utterance contributes to its thread. It never holds a tap, and all but words make it a sync.
+// Input is what the utterance contributes to its thread. It never holds a tap. For anything but words, it only reads the thread.
 func (u *Utterance) Input(heard Transcript) session.Input {
 	in := session.Input{Thread: u.input.Thread, Page: u.input.Page, Held: u.input.Held, Origin: turn.Spoken}
 	if heard.Heard != words.Speech {

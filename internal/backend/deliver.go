@@ -1,31 +1,23 @@
-// Package backend delivers calls to an app's backend, and says what is known of their outcome.
+// Package backend sends signed requests to an app's servers, never twice by accident, and says what is known of their outcome.
+// Send does that for any request. The rest of the package speaks to the Sayso handler in an app's backend.
 package backend
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/delivery"
-	"github.com/sayso-dev/sayso/internal/outbound"
-	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
-
-const attemptTimeout = 30 * time.Second
-
-// retryPauses come before each further attempt at an idempotent call.
-var retryPauses = []time.Duration{250 * time.Millisecond, time.Second}
 
 // Target is an app's backend.
 type Target struct {
 	URL string
-	// APIURL is the base of the app's existing API, for calls that have HTTP.
+	// APIURL is the base of the app's existing API.
 	APIURL string
 	// SigningSecrets each sign the request. There are several while one is being rotated.
 	SigningSecrets []string
@@ -45,80 +37,25 @@ type Call struct {
 	Idempotent bool
 	// Preview is what the backend said that the call would do, if it was asked.
 	Preview jsontext.Value
-	// HTTP makes the call a request to the app's API.
-	HTTP *registry.HTTP
 
 	// kind is empty for the call itself.
 	kind         delivery.Type
 	tokenRequest delivery.TokenRequest
 }
 
-// Deliver sends a call and returns its outcome. Each attempt has 30 s; an idempotent call gets up
-// to three, and any other exactly one. Cancelling ctx abandons the attempt under way.
+// Deliver posts a call to the Sayso handler at the target's URL, as [Send] describes.
 func Deliver(ctx context.Context, client *http.Client, target Target, call Call) Outcome {
-	if call.HTTP != nil && target.APIURL == "" {
-		return failed("api_not_configured",
-			"This app has no API URL, so nothing was done. Its operator must set apiUrl on the app.",
-			"no API URL: set apiUrl with PATCH /v1/apps/"+call.App)
-	}
-	if call.HTTP == nil && target.URL == "" {
-		return failed("backend_not_configured",
+	if target.URL == "" {
+		return Failure("backend_not_configured",
 			"This app has no backend URL, so nothing was done. Its operator must set backendUrl on the app.",
 			"no backend URL: set backendUrl with PATCH /v1/apps/"+call.App)
 	}
-	started := time.Now()
-	outcome, attempts := attempt(ctx, client, target, call), 1
-	for _, pause := range retryPauses {
-		if !call.Idempotent || !outcome.worthRetrying() || !wait(ctx, pause) {
-			break
-		}
-		outcome = outcome.followedBy(attempt(ctx, client, target, call))
-		attempts++
-	}
-	outcome.Attempts, outcome.Took = attempts, time.Since(started)
-	outcome.Cause = plainText(outcome.Cause, call.UserToken)
-	return outcome
-}
-
-func attempt(ctx context.Context, client *http.Client, target Target, call Call) Outcome {
-	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
-	defer cancel()
-	request, body, err := newRequest(ctx, target, call)
-	if err != nil {
-		return failed("call_not_sent", "The call could not be sent, so nothing was done.", causeOf(err))
-	}
-
-	direct := *client
-	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	response, err := direct.Do(request)
-	if err != nil {
-		if body.withhold() {
-			outcome := failed(codeUnreachable, "The app's backend could not be reached, so nothing was done.", causeOf(err))
-			outcome.blocked = errors.Is(err, outbound.ErrBlocked)
-			return outcome
-		}
-		return unknown(causeOf(err))
-	}
-	defer func() { _ = response.Body.Close() }()
-
-	outcome := readAnswer(response.StatusCode, io.LimitReader(response.Body, maxAnswerBytes+1), call)
-	outcome.HTTPStatus = response.StatusCode
-	return outcome
-}
-
-// causeOf leaves out the URL, whose query may hold a secret.
-func causeOf(err error) string {
-	if urlError, ok := errors.AsType[*url.Error](err); ok {
-		err = urlError.Err
-	}
-	return err.Error()
-}
-
-func wait(ctx context.Context, pause time.Duration) (finished bool) {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return Send(ctx, client, Exchange{
+		Receiver: "the backend", UserToken: call.UserToken, Idempotent: call.Idempotent,
+		NewRequest: func(ctx context.Context) (*http.Request, *Body, error) { return newRequest(ctx, target, call) },
+		ReadResult: func(content []byte) (jsontext.Value, *delivery.Undo, error) {
+			return readResult(content, call.UserToken)
+		},
+		ReadRefusal: func(_ int, body io.Reader) Refusal { return readRefusal(body, call.UserToken) },
+	})
 }

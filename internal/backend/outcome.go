@@ -39,13 +39,12 @@ type Outcome struct {
 
 	// explained marks a failure that the backend itself worded, and not some proxy before it.
 	explained bool
-	// forgetful marks a refusal by an API, which may be refusing only because an earlier attempt took effect.
-	forgetful bool
 	// blocked marks an unreachable backend whose address Sayso itself refused.
 	blocked bool
 }
 
-func failed(code, message, cause string) Outcome {
+// Failure is the outcome of a call that surely had no effect.
+func Failure(code, message, cause string) Outcome {
 	return Outcome{Status: Failed, Code: code, Message: message, Cause: cause}
 }
 
@@ -58,13 +57,15 @@ func unknown(cause string) Outcome {
 
 // worthRetrying is true when the backend was not reached, or gave no clear answer.
 func (o Outcome) worthRetrying() bool {
-	return o.Status == Unknown || o.HTTPStatus == 0 && o.Code == codeUnreachable
+	unreachable := o.HTTPStatus == 0 && o.Code == codeUnreachable
+	return o.Status == Unknown || unreachable
 }
 
 // followedBy is the outcome of two attempts. Once one may have arrived, only the backend's own
 // answer can settle the call.
-func (o Outcome) followedBy(next Outcome) Outcome {
-	if o.Status == Unknown && next.Status == Failed && (!next.explained || next.forgetful) {
+func (o Outcome) followedBy(next Outcome, mayRefuseRepeat bool) Outcome {
+	settlesIt := next.explained && !mayRefuseRepeat
+	if o.Status == Unknown && next.Status == Failed && !settlesIt {
 		o.Cause += "; then " + next.Cause
 		return o
 	}
@@ -73,5 +74,6 @@ func (o Outcome) followedBy(next Outcome) Outcome {
 
 // Trouble reports whether the backend is set up wrongly or failing, as opposed to acting or refusing.
 func (o Outcome) Trouble() bool {
-	return o.Status != Succeeded && (!o.explained || o.HTTPStatus == http.StatusUnauthorized)
+	refusedOnPurpose := o.explained && o.HTTPStatus != http.StatusUnauthorized
+	return o.Status != Succeeded && !refusedOnPurpose
 }

@@ -20,7 +20,7 @@ func RequestPreview(ctx context.Context, client *http.Client, target Target, cal
 		if err == nil {
 			return outcome
 		}
-		outcome.Cause = "the preview is not {summary, fields, warning}: " + plainText(err.Error(), call.UserToken)
+		outcome.Cause = "the preview is not {summary, fields, warning}: " + PlainText(err.Error(), call.UserToken)
 	}
 	outcome.Status, outcome.Result = Failed, nil
 	outcome.Code, outcome.Message = "preview_failed", "The app's backend could not say what this would do, so nothing was done."

@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -11,7 +10,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -43,17 +41,14 @@ func (call Call) message() *delivery.Message {
 	return message
 }
 
-func newRequest(ctx context.Context, target Target, call Call) (*http.Request, *onceBody, error) {
-	if call.HTTP != nil {
-		return newAPIRequest(ctx, target, call)
-	}
+func newRequest(ctx context.Context, target Target, call Call) (*http.Request, *Body, error) {
 	message := call.message()
 	payload, err := json.Marshal(message)
 	if err != nil {
 		return nil, nil, fmt.Errorf("encoding the call: %w", err)
 	}
-	body := &onceBody{content: bytes.NewReader(payload)}
-	request, err := signedRequest(ctx, http.MethodPost, target.URL, target, message.WebhookID(), payload, body)
+	body := NewBody(payload)
+	request, err := SignedRequest(ctx, http.MethodPost, target.URL, target, message.WebhookID(), body)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -61,9 +56,10 @@ func newRequest(ctx context.Context, target Target, call Call) (*http.Request, *
 	return request, body, nil
 }
 
-func signedRequest(ctx context.Context, method, url string, target Target, id string, payload []byte, body *onceBody) (*http.Request, error) {
+// SignedRequest makes a request whose body is signed under an id, as Standard Webhooks describes.
+func SignedRequest(ctx context.Context, method, url string, target Target, id string, body *Body) (*http.Request, error) {
 	now := time.Now()
-	signatures, err := sign(target.SigningSecrets, id, now, payload)
+	signatures, err := sign(target.SigningSecrets, id, now, body.payload)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +67,7 @@ func signedRequest(ctx context.Context, method, url string, target Target, id st
 	if err != nil {
 		return nil, err
 	}
-	request.ContentLength = int64(len(payload))
+	request.ContentLength = int64(len(body.payload))
 	request.Header.Set("User-Agent", "Sayso")
 	request.Header.Set(webhooks.HeaderWebhookID, id)
 	request.Header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
@@ -94,30 +90,4 @@ func sign(secrets []string, id string, now time.Time, payload []byte) (string, e
 		}
 	}
 	return strings.Join(signatures, " "), nil
-}
-
-// onceBody is a request body that net/http cannot rewind, and so never sends again by itself.
-// It also holds the proof that a call never left: that nothing read it.
-type onceBody struct {
-	content  *bytes.Reader
-	first    sync.Once
-	withheld bool
-}
-
-func (b *onceBody) Read(p []byte) (int, error) {
-	b.release()
-	if b.withheld {
-		return 0, errors.New("the call was withheld")
-	}
-	return b.content.Read(p)
-}
-
-// release gives up the proof, unless the body is withheld already.
-func (b *onceBody) release() { b.first.Do(func() {}) }
-
-// withhold reports whether the body is unread, and if so keeps it that way: a transport may
-// still be at work after it has returned an error.
-func (b *onceBody) withhold() bool {
-	b.first.Do(func() { b.withheld = true })
-	return b.withheld
 }

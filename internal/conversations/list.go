@@ -58,7 +58,7 @@ func List(ctx context.Context, db *store.DB, app string, filter Filter, from aud
 	return Page{summaries, from}, err
 }
 
-// matches keeps the candidates whose thread passes the filter, each thread at its newest place alone.
+// matches keeps the candidates whose thread passes the filter. A thread that is a candidate several times is kept only at its newest.
 func (f Filter) matches(ctx context.Context, db *store.DB, app string, candidates []candidate) ([]candidate, error) {
 	rows, err := db.ConversationMatch(ctx, store.ConversationMatchParams{
 		AppID: app, Ids: threadsOf(candidates), Sub: f.User, Org: f.Org, Action: f.Action, Status: f.Outcome, Rating: f.Rating,

@@ -18,6 +18,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/backend"
 	"github.com/sayso-dev/sayso/internal/configfile"
+	"github.com/sayso-dev/sayso/internal/executor/httpapi"
 	"github.com/sayso-dev/sayso/internal/openapi"
 	"github.com/sayso-dev/sayso/registry"
 )
@@ -94,8 +95,8 @@ func TestEveryStyleSatisfiesItsSpec(t *testing.T) {
 			t.Run(c.action, func(t *testing.T) {
 				t.Parallel()
 				action := revision.Action(c.action)
-				call := backend.Call{ID: "call_1", UserToken: "t.o.ken", HTTP: action.HTTP, Arguments: must(action.Freeze([]byte(c.arguments)))(t)}
-				outcome := backend.Deliver(t.Context(), http.DefaultClient, target, call)
+				call := httpapi.Call{ID: "call_1", UserToken: "t.o.ken", HTTP: action.HTTP, Arguments: must(action.Freeze([]byte(c.arguments)))(t)}
+				outcome := httpapi.Deliver(t.Context(), http.DefaultClient, target, call)
 				var got string
 				if err := json.Unmarshal(outcome.Result, &got); err != nil {
 					t.Fatalf("%+v", outcome)
@@ -103,7 +104,7 @@ func TestEveryStyleSatisfiesItsSpec(t *testing.T) {
 				same(t, got, c.want)
 
 				call.Arguments = []byte(`{}`)
-				if outcome := backend.Deliver(t.Context(), http.DefaultClient, target, call); outcome.Status != backend.Failed {
+				if outcome := httpapi.Deliver(t.Context(), http.DefaultClient, target, call); outcome.Status != backend.Failed {
 					t.Errorf("with no arguments: %+v", outcome)
 				}
 			})

@@ -17,7 +17,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
-// claimTime is how long a node has to start a routine before another may, and so the pause before a further try.
+// claimTime is how long a node has to start a routine before another may. It is also the pause before a further try.
 const claimTime = 2 * time.Minute
 
 var errNoRoutine = fault.New(fault.NotFound, "routine_not_found", "There is no such routine. It may have expired or been deleted.")
@@ -79,7 +79,7 @@ func Decode(rows []store.Routine, err error) ([]Routine, error) {
 	return all, err
 }
 
-// dueAfter is NULL if the routine expires first.
+// dueAfter returns the first due time after a moment, or NULL if the routine expires first.
 func (r *Routine) dueAfter(moment time.Time) pgtype.Timestamptz {
 	next, err := r.Next(moment)
 	return pgtype.Timestamptz{Time: next, Valid: err == nil && next.Before(r.ExpiresAt)}

@@ -82,7 +82,7 @@ CREATE PROCEDURE seed.call_rows(newest_call bigint, oldest_call bigint, actions 
 $$;
 
 -- One call in ten ran under a delegation, which is used twice, and there is a routine for every hundred. All are live, and none falls due.
-CREATE PROCEDURE seed.standing(newest_call bigint, oldest_call bigint, actions int) LANGUAGE sql AS $$
+CREATE PROCEDURE seed.grant_rows(newest_call bigint, oldest_call bigint, actions int) LANGUAGE sql AS $$
     WITH used AS (
         SELECT n, at, thread, 'org-' || seed.user_of(n / 20) % 20 AS org, 'user-' || seed.user_of(n / 20) AS sub,
                'action_' || seed.pick(n / 20, 2, actions) AS action, (SELECT newest FROM seed.clock) + interval '30 days' - n * interval '1 ms' AS expires_at

@@ -75,7 +75,7 @@ func (s *seeder) growTo(ctx context.Context, calls int) error {
 		return fmt.Sprintf("CALL seed.%s(%d, %d, %d%s)", procedure, newest, end-1, s.actions, more)
 	}
 	load := []string{call("usage", s.loaded, calls, ", 'day'")}
-	for _, procedure := range []string{"threads", "call_rows", "standing"} {
+	for _, procedure := range []string{"threads", "call_rows", "grant_rows"} {
 		load = append(load, call(procedure, s.loaded, calls, ""))
 	}
 	if s.loaded == 0 {

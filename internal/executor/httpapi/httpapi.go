@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/sayso-dev/sayso/internal/backend"
 	"github.com/sayso-dev/sayso/internal/executor"
 	"github.com/sayso-dev/sayso/registry"
 )
@@ -24,7 +23,7 @@ func (Executor) Runs(action *registry.Entry) bool { return action.HTTP != nil }
 
 // Execute sends the request. Stopping the run does not cut that short, since the outcome must be known and recorded.
 func (e Executor) Execute(ctx context.Context, call executor.Call) executor.Outcome {
-	return executor.Delivered(backend.Deliver(context.WithoutCancel(ctx), e.Client, call.App.Backend(e.Now()), backend.Call{
+	return executor.Delivered(Deliver(context.WithoutCancel(ctx), e.Client, call.App.Backend(e.Now()), Call{
 		ID: call.ID, App: call.App.ID, HTTP: call.Action.HTTP, Arguments: call.Arguments, Idempotent: call.Action.Idempotent, UserToken: call.UserToken,
 	}))
 }

@@ -1,4 +1,4 @@
-package backend_test
+package httpapi_test
 
 import (
 	"io"
@@ -11,18 +11,36 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/executor/httpapi"
 	"github.com/sayso-dev/sayso/internal/outbound"
 	"github.com/sayso-dev/sayso/registry"
 )
+
+const (
+	signature = "c2lnbmF0dXJl"
+	token     = "header.claims." + signature
+)
+
+// step is what a mock network does with each attempt.
+type step func(*http.Request) (*http.Response, error)
+
+func (s step) RoundTrip(r *http.Request) (*http.Response, error) { return s(r) }
+
+func answers(status int, body string) step {
+	return func(*http.Request) (*http.Response, error) {
+		return &http.Response{StatusCode: status, Header: http.Header{"Location": {"/elsewhere"}}, Body: io.NopCloser(strings.NewReader(body))}, nil
+	}
+}
 
 func apiAt(url string) backend.Target {
 	return backend.Target{APIURL: url, SigningSecrets: []string{backend.NewSigningSecret()}}
 }
 
-func apiCall(method, contentType string) backend.Call {
-	call := refund
-	call.HTTP = &registry.HTTP{Method: method, Path: "/refunds", ContentType: contentType}
-	return call
+func apiCall(method, contentType string) httpapi.Call {
+	return httpapi.Call{
+		ID: "call_1", App: "shop", UserToken: token, Arguments: []byte(`{"amount":42.10,"n":9007199254740993}`),
+		HTTP: &registry.HTTP{Method: method, Path: "/refunds", ContentType: contentType},
+	}
 }
 
 func TestAnAPIRequestOverEitherProtocol(t *testing.T) {
@@ -47,7 +65,7 @@ func TestAnAPIRequestOverEitherProtocol(t *testing.T) {
 			{"POST", "", `"/v1/refunds?version=2&amount=42.10&n=9007199254740993 "`},
 			{"GET", "", `"/v1/refunds?version=2&amount=42.10&n=9007199254740993 "`},
 		} {
-			if got := backend.Deliver(t.Context(), server.Client(), target, apiCall(c.method, c.contentType)); string(got.Result) != c.want {
+			if got := httpapi.Deliver(t.Context(), server.Client(), target, apiCall(c.method, c.contentType)); string(got.Result) != c.want {
 				t.Errorf("%v: got %+v", c, got)
 			}
 		}
@@ -70,7 +88,7 @@ func TestAnAPIsAnswers(t *testing.T) {
 		{302, "", "unknown"},
 		{500, "a stack trace", "unknown"},
 	} {
-		outcome := backend.Deliver(t.Context(), &http.Client{Transport: answers(c.status, c.body)}, apiAt("http://api.test"), apiCall("POST", ""))
+		outcome := httpapi.Deliver(t.Context(), &http.Client{Transport: answers(c.status, c.body)}, apiAt("http://api.test"), apiCall("POST", ""))
 		got := string(outcome.Status) + " " + string(outcome.Result)
 		if outcome.Status == backend.Failed {
 			got += outcome.Message
@@ -83,7 +101,7 @@ func TestAnAPIsAnswers(t *testing.T) {
 
 func TestAnAPIRequestIsNotRepeatedWhenItsConnectionBreaks(t *testing.T) {
 	t.Parallel()
-	for _, call := range []backend.Call{apiCall("GET", ""), apiCall("DELETE", ""), apiCall("POST", ""), apiCall("POST", "application/json")} {
+	for _, call := range []httpapi.Call{apiCall("GET", ""), apiCall("DELETE", ""), apiCall("POST", ""), apiCall("POST", "application/json")} {
 		var requests atomic.Int32
 		server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
 			if requests.Add(1) == 2 {
@@ -92,8 +110,8 @@ func TestAnAPIRequestIsNotRepeatedWhenItsConnectionBreaks(t *testing.T) {
 		}))
 		defer server.Close()
 		// The first leaves the connection on which net/http would repeat the second.
-		backend.Deliver(t.Context(), server.Client(), apiAt(server.URL), call)
-		if got := backend.Deliver(t.Context(), server.Client(), apiAt(server.URL), call); got.Status != backend.Unknown || requests.Load() != 2 {
+		httpapi.Deliver(t.Context(), server.Client(), apiAt(server.URL), call)
+		if got := httpapi.Deliver(t.Context(), server.Client(), apiAt(server.URL), call); got.Status != backend.Unknown || requests.Load() != 2 {
 			t.Errorf("%s: %d requests, and %+v", call.HTTP, requests.Load(), got)
 		}
 	}
@@ -109,7 +127,7 @@ func TestARefusalDoesNotClearAnEarlierAttemptAtAWrite(t *testing.T) {
 	})}
 	call := apiCall("DELETE", "")
 	call.Idempotent = true
-	if got := backend.Deliver(t.Context(), client, apiAt("http://api.test"), call); got.Status != backend.Unknown || got.Attempts != 3 {
+	if got := httpapi.Deliver(t.Context(), client, apiAt("http://api.test"), call); got.Status != backend.Unknown || got.Attempts != 3 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -119,7 +137,7 @@ func TestAnAPIRequestThatNeverLeftHasFailed(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the guard let it through") }))
 	defer server.Close()
 	for url, code := range map[string]string{server.URL: "backend_unreachable", "": "api_not_configured"} {
-		if got := backend.Deliver(t.Context(), outbound.NewClient(nil), apiAt(url), apiCall("DELETE", "")); got.Status != backend.Failed || got.Code != code {
+		if got := httpapi.Deliver(t.Context(), outbound.NewClient(nil), apiAt(url), apiCall("DELETE", "")); got.Status != backend.Failed || got.Code != code {
 			t.Errorf("got %+v, want %s", got, code)
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/sayso-dev/sayso/session"
 )
 
-// routeStanding has what outlasts a user's threads: their grants, routines, memories and brief.
-func (s *server) routeStanding() {
+// routePersonal registers the routes for what a user has outside their threads: grants, routines, memories, the inbox and the brief.
+func (s *server) routePersonal() {
 	userRoute(s, get(appPath+"/grants", "listGrants", "List this user's live step-ups and delegations"), s.listGrants)
 	userRoute(s, operation(http.MethodDelete, appPath+"/grants/{id}", "revokeGrant", "End a grant at once"), s.revokeGrant)
 	userRoute(s, get(appPath+"/activity", "listActivity", "List what was done under this user's grants, newest first"), s.listActivity)

@@ -1,0 +1,136 @@
+package httpapi
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/backend"
+	"github.com/sayso-dev/sayso/internal/delivery"
+	"github.com/sayso-dev/sayso/internal/jsondepth"
+	"github.com/sayso-dev/sayso/registry"
+)
+
+// Call is a call of an action that describes an HTTP request.
+type Call struct {
+	ID, App    string
+	HTTP       *registry.HTTP
+	Arguments  jsontext.Value
+	UserToken  string
+	Idempotent bool
+}
+
+// Deliver sends a call to the target's API, as [backend.Send] describes.
+func Deliver(ctx context.Context, client *http.Client, target backend.Target, call Call) backend.Outcome {
+	if target.APIURL == "" {
+		return backend.Failure("api_not_configured",
+			"This app has no API URL, so nothing was done. Its operator must set apiUrl on the app.",
+			"no API URL: set apiUrl with PATCH /v1/apps/"+call.App)
+	}
+	return backend.Send(ctx, client, backend.Exchange{
+		// The path is as it was published, since an argument in it may be sensitive.
+		Receiver: call.HTTP.Method + " " + call.HTTP.Path, UserToken: call.UserToken, Idempotent: call.Idempotent, MayRefuseRepeat: !call.HTTP.Reads(),
+		NewRequest: func(ctx context.Context) (*http.Request, *backend.Body, error) { return newRequest(ctx, target, call) },
+		ReadResult: func(content []byte) (jsontext.Value, *delivery.Undo, error) {
+			result, err := readResult(content, call.UserToken)
+			return result, nil, err
+		},
+		ReadRefusal: func(status int, body io.Reader) backend.Refusal { return readRefusal(status, body, call.UserToken) },
+	})
+}
+
+// newRequest adds only to the path and the query of the app's API URL, so no argument can change its host.
+func newRequest(ctx context.Context, target backend.Target, call Call) (*http.Request, *backend.Body, error) {
+	encoded, err := call.HTTP.Encode(call.Arguments)
+	if err != nil {
+		return nil, nil, err
+	}
+	address, err := url.Parse(target.APIURL)
+	if err != nil {
+		return nil, nil, err
+	}
+	address.RawPath = strings.TrimRight(address.EscapedPath(), "/") + encoded.Path
+	if address.Path, err = url.PathUnescape(address.RawPath); err != nil {
+		return nil, nil, err
+	}
+	address.RawQuery = strings.Trim(address.RawQuery+"&"+encoded.Query, "&")
+
+	// An API may act on the headers alone, so the call counts as sent once it has a connection.
+	body := backend.NewBody(encoded.Body)
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { body.MarkSent() }})
+	request, err := backend.SignedRequest(ctx, call.HTTP.Method, address.String(), target, call.ID, body)
+	if err != nil {
+		return nil, nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+call.UserToken)
+	request.Header.Set("Idempotency-Key", call.ID)
+	request.Header.Set("Accept", "application/json, */*;q=0.5")
+	if encoded.ContentType != "" {
+		request.Header.Set("Content-Type", encoded.ContentType)
+	}
+	if len(encoded.Body) == 0 {
+		sendEmpty(request, call.Idempotent)
+	}
+	return request, body, nil
+}
+
+// sendEmpty sends no content. net/http repeats a request that has no Body when its connection
+// fails, so one that must not be repeated keeps an empty Body. That would go out in chunks, which
+// some servers refuse; "identity" stops it, and only a key in lower case lets the length through.
+func sendEmpty(request *http.Request, repeatable bool) {
+	if repeatable {
+		request.Body = nil
+		return
+	}
+	request.TransferEncoding = []string{"identity"}
+	if request.Method != http.MethodGet && request.Method != http.MethodHead {
+		request.Header["content-length"] = []string{"0"}
+	}
+}
+
+// readResult takes the whole body as the result: JSON as it is, text as a string, none as null.
+func readResult(content []byte, token string) (jsontext.Value, error) {
+	content = bytes.TrimPrefix(content, []byte("\ufeff"))
+	if len(bytes.TrimSpace(content)) == 0 {
+		return jsontext.Value("null"), nil
+	}
+	if result, ok := backend.Scrub(bytes.Clone(jsondepth.Flatten(content)), token); ok {
+		return result, nil
+	}
+	text := strings.ToValidUTF8(string(content), string(utf8.RuneError))
+	if !strings.HasPrefix(http.DetectContentType(content), "text/") {
+		text = fmt.Sprintf("[%d bytes that are not text]", len(content))
+	}
+	quoted, err := jsontext.AppendQuote(nil, backend.Redact(text, token))
+	if err != nil {
+		return nil, errors.New("its body cannot be read as text")
+	}
+	return quoted, nil
+}
+
+// readRefusal passes on the whole body of a 4xx, whatever its form, since every API names
+// a wrong field in a place of its own. Pages of HTML are dropped unseen.
+func readRefusal(status int, body io.Reader, token string) backend.Refusal {
+	if status/100 != 4 {
+		return backend.Refusal{}
+	}
+	content, _ := io.ReadAll(body) // What came before a break still helps.
+	if compact, ok := backend.Scrub(bytes.Clone(content), token); ok {
+		content = compact
+	} else if sniffed := http.DetectContentType(content); !strings.HasPrefix(sniffed, "text/plain") && !strings.HasPrefix(sniffed, "text/xml") {
+		content = nil
+	}
+	message := fmt.Sprintf("The app's API answered %d %s. %s", status, http.StatusText(status), content)
+	return backend.Refusal{
+		Code: fmt.Sprintf("http_%d", status), Message: strings.TrimSpace(backend.PlainText(message, token)), Said: strings.TrimSpace(backend.PlainText(string(content), token)),
+	}
+}
