@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
 // Field is one argument as a card shows it.
@@ -104,11 +105,8 @@ func (e *Entry) ArgumentNames() []string {
 
 // TakesExtraArguments reports whether the schema may allow arguments that it does not name.
 func (e *Entry) TakesExtraArguments() bool {
-	schema, _ := readJSON(e.Parameters, 0)
-	return slices.ContainsFunc(schema.withAlternatives([]*node{schema}), func(s *node) bool {
-		opens := func(key string) bool { return s.get(key) != nil && s.get(key).kind != falseNode }
-		return opens("additionalProperties") || opens("patternProperties") || opens("unevaluatedProperties")
-	})
+	checker, err := e.checker()
+	return err != nil || takesOtherNames(checker.declared, map[*jsonschema.Schema]bool{})
 }
 
 var kindOfType = map[string]jsontext.Kind{

@@ -40,6 +40,8 @@ type Entry struct {
 	overridden map[Setting]Value
 	// checker compiles the schema on first use, since most actions of a large registry are never called.
 	checker func() (*checker, error)
+	// marks finds the sensitive parts of the schema on first use. It returns nil if the schema is not valid.
+	marks func() *marks
 }
 
 // NewRevision applies overrides to a manifest, and shares no memory that can change with either.
@@ -88,6 +90,7 @@ func newEntry(action Action, overrides Overrides) *Entry {
 			return newChecker(action.Parameters)
 		}),
 	}
+	entry.marks = sync.OnceValue(func() *marks { return findMarks(action.Parameters) })
 	entry.setOverridden(overrides.inEffect(&action))
 	return entry
 }

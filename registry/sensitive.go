@@ -2,87 +2,130 @@ package registry
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
 // Masked is shown in place of a sensitive value.
 const Masked = "[masked]"
 
-// Mask hides the arguments whose schema says "sensitive": true, at any depth, and returns the text
-// of each hidden value too. Arguments that cannot be read are hidden whole. A nil entry hides nothing.
-func (e *Entry) Mask(arguments []byte) (masked jsontext.Value, hidden []string) {
-	if e == nil || !bytes.Contains(e.Parameters, []byte(`"sensitive":true`)) {
+// Mask hides the arguments whose schema says "sensitive": true, at any depth, and returns the text of each such
+// value too. The arguments need not be valid: one that seems to be a misspelling of a sensitive argument counts as
+// sensitive. Any other that the action does not take is hidden but not returned, and so are arguments that cannot
+// be read. A nil entry hides nothing, and nor does one with no sensitive argument.
+func (e *Entry) Mask(arguments []byte) (masked jsontext.Value, sensitive []string) {
+	if e == nil || !e.hasMarks() {
 		return arguments, nil
 	}
-	schema, _ := readJSON(e.Parameters, 0)
-	value, problems := readJSON(arguments, 0)
-	if problems != nil || value.kind != objectNode {
-		return appendString(nil, Masked), nil
+	return maskArguments(arguments, e, nil)
+}
+
+// MaskUnknown is Mask for a call under a name that none of the actions has. It goes by the action with the nearest
+// name, and also hides what any of the others would.
+func MaskUnknown(name string, arguments []byte, actions []*Entry) (masked jsontext.Value, sensitive []string) {
+	var marked []*Entry
+	names := make([]string, len(actions))
+	for i, action := range actions {
+		if names[i] = action.Name; action.hasMarks() {
+			marked = append(marked, action)
+		}
 	}
-	m := masker{root: schema}
-	m.mask(value, []*node{schema})
-	return value.compact(), m.hidden
+	if marked == nil {
+		return arguments, nil
+	}
+	return maskArguments(arguments, actions[slices.Index(names, nearest(name, names))], marked)
 }
 
+func (e *Entry) hasMarks() bool { return bytes.Contains(e.Parameters, []byte(`"sensitive":true`)) }
+
+func maskArguments(arguments []byte, meant *Entry, others []*Entry) (masked jsontext.Value, sensitive []string) {
+	hiddenWhole := appendString(nil, Masked)
+	value, problems := readJSON(arguments, 0)
+	if problems != nil {
+		value, _ = readJSON(completeJSON(arguments), 0)
+	}
+	if value == nil || meant.marks() == nil {
+		return hiddenWhole, nil
+	}
+	isReadable := problems == nil && value.kind == objectNode
+
+	var m masker
+	for _, other := range others {
+		if m.marks = other.marks(); m.marks != nil {
+			m.mask(value, m.root)
+		}
+	}
+	m.marks, m.guessesLeft = meant.marks(), maxGuesses
+	m.mask(value, m.root)
+	if !isReadable {
+		return hiddenWhole, m.sensitive
+	}
+	takesAnyName := takesOtherNames(m.root, map[*jsonschema.Schema]bool{})
+	for i, argument := range value.members {
+		if !takesAnyName && !m.argumentNames[argument.key] {
+			value.members[i].value = &node{kind: stringNode, text: Masked}
+		}
+	}
+	return value.compact(), m.sensitive
+}
+
+// masker hides values in place. It errs towards hiding: a value is sensitive if any schema that might apply to it is marked.
 type masker struct {
-	root   *node
-	hidden []string
+	*marks
+	sensitive []string
+	// guessesLeft is how many more undeclared names are tried as misspellings.
+	guessesLeft int
 }
 
-// mask errs towards hiding: a value is hidden if any schema that might apply to it is sensitive.
-func (m *masker) mask(value *node, schemas []*node) {
-	schemas = m.root.withAlternatives(schemas)
-	if slices.ContainsFunc(schemas, func(s *node) bool { return s.get("sensitive") != nil && s.get("sensitive").kind == trueNode }) {
+func (m *masker) mask(value *node, schemas ...*jsonschema.Schema) {
+	schemas = m.withParts(schemas)
+	if !slices.ContainsFunc(schemas, m.leadsToMark) {
+		return
+	}
+	if slices.ContainsFunc(schemas, m.isMarked) || hasWrongShape(value, schemas) {
 		m.collect(value)
 		*value = node{kind: stringNode, text: Masked}
 		return
 	}
-	for _, member := range value.members {
-		var inner []*node
-		for _, schema := range schemas {
-			if declared := schema.at("properties", member.key); declared != nil {
-				inner = append(inner, declared)
-			} else {
-				inner = append(append(inner, schema.get("additionalProperties")), schema.get("patternProperties").children()...)
-			}
-		}
-		m.mask(member.value, inner)
+	for i, item := range value.items {
+		m.mask(item, gather(schemas, func(s *jsonschema.Schema) []*jsonschema.Schema { return itemSchemas(s, i) })...)
 	}
-	for _, item := range value.items {
-		var inner []*node
-		for _, schema := range schemas {
-			inner = append(append(inner, schema.get("items")), schema.get("prefixItems").children()...)
+	ofNames := gather(schemas, func(s *jsonschema.Schema) []*jsonschema.Schema { return []*jsonschema.Schema{s.PropertyNames} })
+	namesAreSensitive := slices.ContainsFunc(m.withParts(ofNames), m.isMarked)
+	for i, member := range value.members {
+		m.mask(member.value, m.memberSchemas(value, member, schemas)...)
+		if namesAreSensitive {
+			m.sensitive = append(m.sensitive, member.key)
+			value.members[i].key = fmt.Sprint(Masked, " ", i+1)
 		}
-		m.mask(item, inner)
 	}
 }
 
-// withAlternatives returns the pending schemas, and every schema that they refer to or combine, each once.
-// References are resolved within n.
-func (n *node) withAlternatives(pending []*node) (all []*node) {
-	for len(pending) > 0 {
-		schema := pending[0]
-		if pending = pending[1:]; schema == nil || slices.Contains(all, schema) {
-			continue
-		}
-		all = append(all, schema)
-		pending = append(pending, schema.get("then"), schema.get("else"))
-		for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
-			pending = append(pending, schema.get(keyword).children()...)
-		}
-		if ref := schema.get("$ref"); ref != nil {
-			pending = append(pending, n.at(slices.Collect(jsontext.Pointer(strings.TrimPrefix(ref.text, "#")).Tokens())...))
-		}
+// memberSchemas returns the schemas that may apply to one member of an object.
+func (m *masker) memberSchemas(object *node, member member, schemas []*jsonschema.Schema) []*jsonschema.Schema {
+	inner := gather(schemas, func(s *jsonschema.Schema) []*jsonschema.Schema { return propertySchemas(s, member.key) })
+	if slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return declares(s, member.key) }) {
+		return inner
 	}
-	return all
+	for _, s := range schemas {
+		inner = append(inner, s.UnevaluatedProperties)
+	}
+	return append(inner, m.guess(object, member, schemas)...)
 }
 
 func (m *masker) collect(value *node) {
-	if value.kind == stringNode || value.kind == numberNode {
-		m.hidden = append(m.hidden, value.text)
+	if value.kind == stringNode && value.text != Masked {
+		m.sensitive = append(m.sensitive, value.text)
+	}
+	if value.kind == numberNode {
+		m.sensitive = append(m.sensitive, value.text)
+		// Freezing rewrites a number, so results and cards have it in this form.
+		if plain, ok := plainNumber(value.text); ok && plain != value.text {
+			m.sensitive = append(m.sensitive, plain)
+		}
 	}
 	for _, child := range value.children() {
 		m.collect(child)
