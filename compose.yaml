@@ -4,8 +4,8 @@ services:
     build: .
     restart: unless-stopped
     read_only: true
-    # Runs get 20 s to finish, and a delivery under way is never cut short.
-    stop_grace_period: 2m
+    # Runs get SAYSO_DRAIN_TIME to finish, which is 5 minutes. A delivery that is under way then may take 2 more.
+    stop_grace_period: 8m
     ports: ["127.0.0.1:8080:8080"]
     environment:
       DATABASE_URL: postgres://sayso:${POSTGRES_PASSWORD:?set it in .env}@postgres/sayso

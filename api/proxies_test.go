@@ -175,3 +175,13 @@ func TestThroughPgBouncerCardsGrantsAndOverridesWork(t *testing.T) {
 	lines(t, "deliveries", in.Backend.Log(), "email "+toBo+" grant", refundTapped)
 	same(t, "audit", second.CallLog(), in.CallLog())
 }
+
+func TestThroughPgBouncerANodeThatIsCutOffLosesItsLocks(t *testing.T) {
+	t.Parallel()
+	for name, cutOff := range map[string]func(*testing.T, *apitest.Install, string){"in an override": cutOffInAnOverride, "in a save": cutOffInASave} {
+		t.Run(name, func(t *testing.T) {
+			in, _ := start(t)
+			cutOff(t, in, pooled(t, in.DatabaseURL))
+		})
+	}
+}

@@ -38,8 +38,8 @@ func TestATextTurnTakesTwoRoundTrips(t *testing.T) {
 		traced.ConnConfig.Tracer = &trips
 		pool, err := pgxpool.NewWithConfig(t.Context(), traced)
 		same(t, "error", err, nil)
-		config.DB.Close()
-		*config.DB = store.DB{Queries: store.New(pool), Pool: pool}
+		config.DB.Pool.Close()
+		config.DB.Queries, config.DB.Pool = store.New(pool), pool
 		// With the clock still, no run grows old enough for its lease to be looked after.
 		now := time.Now()
 		config.Now, config.TurnsPerMinute = func() time.Time { return now }, 30

@@ -163,7 +163,7 @@ func TestALongRunKeepsItsLeaseUntilItsTimeIsUp(t *testing.T) {
 
 	in.Advance(20 * time.Second)
 	for renewed := false; !renewed; time.Sleep(20 * time.Millisecond) {
-		err := in.DB.Pool.QueryRow(t.Context(), "SELECT lease_until > $1 FROM threads", in.Now().Add(15*time.Second)).Scan(&renewed)
+		err := in.DB.Pool.QueryRow(t.Context(), "SELECT lease_until > now() + '15 seconds' FROM threads").Scan(&renewed)
 		same(t, "error", err, nil)
 	}
 	in.Advance(10 * time.Second)

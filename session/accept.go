@@ -88,6 +88,7 @@ func (r *run) accept(ctx context.Context, in Input) (*Stream, error) {
 	t.NeedsBudget = t.NeedsBudget && t.SpendsTurn
 	shown, err := s.threads.Save(ctx, r.address(), t, storage.Saving{})
 	if err != nil {
+		r.windUpUnlaunched(ctx, err)
 		return nil, err
 	}
 	return r.start(ctx, in, first, shown)

@@ -71,14 +71,17 @@ func (overdueArgs) Kind() string { return "close_overdue" }
 
 // OverdueJob runs CloseOverdue in the background.
 func (s *Service) OverdueJob() jobs.Job {
-	return jobs.Every(overdueInterval, overdueArgs{}, func(ctx context.Context, _ *river.Job[overdueArgs]) error { return s.CloseOverdue(ctx) })
+	return jobs.Every(overdueInterval, overdueArgs{}, func(ctx context.Context, _ *river.Job[overdueArgs]) error {
+		// Its queries are all short, and a frozen one would hold up the jobs that follow.
+		return s.CloseOverdue(store.Attempt(ctx))
+	})
 }
 
 // CloseOverdue expires the cards whose time is up, and makes a call unknown if its node died while delivering it.
 // Reading a thread does the same, but the audit and the counts must be right even if its user never comes back.
 func (s *Service) CloseOverdue(ctx context.Context) error {
 	now := s.config.Now()
-	lapsed, failures := s.config.DB.ThreadListLapsedDeliveries(ctx, now)
+	lapsed, failures := s.config.DB.ThreadListLapsedDeliveries(ctx)
 	for _, row := range lapsed {
 		s.config.Log.Warn("a node was lost during a delivery", "app", row.AppID, "conversation", row.ID)
 		failures = errors.Join(failures, s.closeOverdueIn(ctx, row.AppID, row.Org, row.Sub, row.Key, ""))

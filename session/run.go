@@ -3,16 +3,15 @@ package session
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/apps"
-	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/panics"
 	"github.com/sayso-dev/sayso/internal/routines"
 	"github.com/sayso-dev/sayso/internal/sentence"
+	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/session/internal/access"
 	"github.com/sayso-dev/sayso/session/internal/feed"
 	"github.com/sayso-dev/sayso/session/internal/storage"
@@ -74,24 +73,23 @@ func (r *run) launch(ctx context.Context, first step) {
 	r.service.running.Go(func() {
 		defer remove()
 		defer r.halt(nil)
-		var end *End
-		if err := panics.Catch(func() error { end = r.drive(ctx, first); return nil }); err != nil {
-			end = r.crash(ctx, supervised, err)
+		if err := panics.Catch(func() error { r.drive(ctx, first); return nil }); err != nil {
+			r.crash(ctx, supervised, err)
 		}
-		r.feed.Finish(end)
 	})
 }
 
 // drive is the loop of a run: act, then plan and save, until a plan ends the run.
-func (r *run) drive(ctx context.Context, next step) *End {
+func (r *run) drive(ctx context.Context, next step) {
 	for next.end == nil {
 		next.act(ctx)
 		var err error
 		if next, err = r.planAndSave(ctx); err != nil {
-			return r.giveUp(ctx, err)
+			r.giveUp(ctx, err)
+			return
 		}
 	}
-	return next.end
+	r.feed.Finish(next.end)
 }
 
 // planAndSave plans on a copy of the thread. If the save is refused because something has changed, it plans again with that in mind.
@@ -126,11 +124,13 @@ func (r *run) planAndSave(ctx context.Context) (step, error) {
 func (r *run) reloadApp(ctx context.Context) error {
 	ctx, cancel := storage.QueryContext(ctx)
 	defer cancel()
-	app, err := r.service.config.Apps.Get(ctx, r.caller.App.ID)
-	if err == nil {
-		r.caller.App = app
-	}
-	return err
+	return r.service.threads.Retry(ctx, func(ctx context.Context) error {
+		app, err := r.service.config.Apps.Get(ctx, r.caller.App.ID)
+		if err == nil {
+			r.caller.App = app
+		}
+		return err
+	})
 }
 
 // failureOf returns what the person is told about an error that halts a run, or nil for any other error.
@@ -146,22 +146,22 @@ func failureOf(err error) *supervisor.Failure {
 	}
 }
 
-// giveUp ends a run that can no longer save its thread. What a backend answered to a call is still audited.
-func (r *run) giveUp(ctx context.Context, cause error) *End {
-	// Any other event tells of a change that is lost with the save.
-	answers := slices.DeleteFunc(r.thread.Events, func(event audit.Event) bool { return event.Delivery == nil || event.Method == "" })
-	err := r.service.threads.SaveAudit(ctx, r.address(), answers, r.thread.Samples)
-	if err != nil || !errors.Is(cause, storage.ErrThreadMoved) {
-		r.logError("a run could not be saved", errors.Join(cause, err))
+// giveUp ends a run whose save has failed. Its clients do not wait for a Postgres that is away.
+func (r *run) giveUp(ctx context.Context, cause error) {
+	if store.IsTransient(cause) {
+		r.feed.Finish(r.lost())
 	}
-	return &End{Failure: supervisor.ErrLost.In(r.thread.Locale)}
+	r.windUp(ctx, cause)
+	r.feed.Finish(r.lost())
 }
+
+func (r *run) lost() *End { return &End{Failure: supervisor.ErrLost.In(r.thread.Locale)} }
 
 // crash ends a run that has panicked. Its state in memory cannot be trusted, so nothing is saved. The
 // thread's next reader closes the run, as it would that of a node that died.
-func (r *run) crash(ctx context.Context, supervised *supervisor.Run, cause error) *End {
+func (r *run) crash(ctx context.Context, supervised *supervisor.Run, cause error) {
 	ctx, cancel := storage.QueryContext(ctx)
 	defer cancel()
 	r.logError("a run crashed", errors.Join(cause, r.service.supervisor.GiveUpLease(ctx, supervised)))
-	return &End{Failure: supervisor.ErrLost.In(r.thread.Locale)}
+	r.feed.Finish(r.lost())
 }

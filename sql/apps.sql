@@ -9,8 +9,15 @@ SELECT apps.*, secrets.sealed FROM apps LEFT JOIN secrets ON secrets.name = @sec
 -- name: AppListSettings :many
 SELECT id, settings FROM apps ORDER BY id;
 
--- name: AppLock :one
-SELECT hold_app(@id, true)::bigint;
+-- name: AppLock :exec
+-- Postgres itself takes the lock from a node that goes quiet, and drops such a node from the queue for it.
+SELECT set_config('idle_in_transaction_session_timeout', @idle_limit::text, true),
+       set_config('lock_timeout', @wait_limit::text, true),
+       hold_app(@id, true);
+
+-- name: AppTouchNone :exec
+-- Changes no row, but is refused wherever a write would be.
+UPDATE apps SET version = version WHERE false;
 
 -- name: AppRequireVersion :exec
 SELECT require(hold_app(@id, false) = @version::bigint, 'app_changed');

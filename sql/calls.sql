@@ -13,3 +13,11 @@ FROM calls LEFT JOIN cards ON (cards.thread_id, cards.reply, cards.ordinal) = (c
 WHERE calls.thread_id = @thread_id
   AND calls.reply >= (SELECT least(turn_start, length - @most::integer) FROM threads WHERE threads.id = @thread_id)
 ORDER BY calls.reply, calls.ordinal;
+
+-- name: CallLock :exec
+SELECT pg_advisory_xact_lock(hashtextextended(@call_id::text, 1));
+
+-- name: CallRequireUnanswered :exec
+-- Fails if the audit already says what came of delivering a call.
+SELECT require(NOT EXISTS (SELECT FROM audit WHERE conversation = @conversation AND call_id = @call_id
+                           AND detail ->> 'delivery' IS NOT NULL AND detail ->> 'method' IS NOT NULL), 'call_answered');

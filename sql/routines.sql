@@ -6,9 +6,11 @@ VALUES (@id, @app_id, @org, @sub, @terms, @next_at, @created_at, @expires_at);
 SELECT * FROM routines WHERE app_id = @app_id AND org = @org AND sub = @sub AND expires_at > @now ORDER BY created_at, id;
 
 -- name: RoutineClaimDue :many
-UPDATE routines SET claimed_until = @claimed_until
+-- A claim is a lease, so it goes by the database's clock.
+UPDATE routines SET claimed_until = now() + @claim::interval
 WHERE id IN (SELECT due.id FROM routines AS due
-             WHERE NOT due.paused AND due.next_at <= @now::timestamptz AND due.claimed_until <= @now::timestamptz
+             WHERE NOT due.paused AND due.next_at <= @now::timestamptz AND due.claimed_until <= now()
+               AND NOT coalesce(due.app_id = ANY(@except_apps::text[]), false)
              ORDER BY due.next_at LIMIT @most FOR UPDATE SKIP LOCKED)
 RETURNING *;
 

@@ -1,8 +1,9 @@
 -- name: ThreadStartTurn :exec
 -- Stores a new message and takes the lease, if the thread has no run and no open turn. Otherwise it does nothing.
+-- Every lease goes by the database's clock, since the nodes' clocks may differ.
 WITH started AS (
     INSERT INTO threads (id, app_id, org, sub, key, title, tried_by, stamp, run, lease_until, length, created_at, updated_at)
-    SELECT @id, apps.id, @org, @sub, @key, @title, @tried_by, @run, @run, @lease_until, 1, @now, @now
+    SELECT @id, apps.id, @org, @sub, @key, @title, @tried_by, @run, @run, clock_timestamp() + @lease::interval, 1, @now, @now
     FROM apps WHERE apps.id = @app_id AND apps.version = @app_version
     ON CONFLICT (id) DO UPDATE
     SET stamp = excluded.stamp, run = excluded.run, lease_until = excluded.lease_until,
@@ -25,7 +26,7 @@ SELECT apps.version AS app_version,
        coalesce(threads.title, '')::text AS title,
        coalesce(threads.stamp, 0)::bigint AS stamp,
        coalesce(threads.run, 0)::bigint AS run,
-       coalesce(threads.lease_until, 'epoch')::timestamptz AS lease_until,
+       coalesce(threads.lease_until - clock_timestamp(), '0')::interval AS lease_left,
        coalesce(threads.length, 0)::integer AS length,
        coalesce(threads.page_loads, 0)::integer AS page_loads,
        coalesce(threads.state, '{}')::json AS state,
@@ -41,13 +42,21 @@ SELECT coalesce((SELECT stamp FROM threads WHERE id = @id), 0)::bigint;
 -- Fails if another write came first, or if a stop was asked for that this write does not heed.
 WITH saved AS (
     UPDATE threads
-    SET stamp = @next_stamp, run = @run, lease_until = @lease_until, stopping = false, unsettled = @unsettled,
+    SET stamp = @next_stamp, run = @run, lease_until = clock_timestamp() + @lease::interval, stopping = false, unsettled = @unsettled,
         length = @length, turn_start = @turn_start, state = @state,
         updated_at = CASE WHEN @counts_as_use::boolean THEN @now::timestamptz ELSE updated_at END
     WHERE id = @id AND stamp = @stamp AND (NOT stopping OR @heeds_stop::boolean)
     RETURNING id
 )
 SELECT require(count(*) = 1, 'thread_moved') FROM saved;
+
+-- name: ThreadRestamp :exec
+UPDATE threads SET stamp = @next_stamp WHERE id = @id AND stamp = @stamp;
+
+-- name: ThreadWasSaved :one
+-- If the thread has been written to since, a save is known by the time of its audit entries.
+SELECT (EXISTS (SELECT FROM threads WHERE threads.id = @id AND threads.stamp = @stamp)
+     OR EXISTS (SELECT FROM audit WHERE audit.conversation = @id AND audit.at = @at))::boolean;
 
 -- name: ThreadCountPageLoad :exec
 UPDATE threads SET page_loads = page_loads + 1 WHERE id = @id;
@@ -59,7 +68,7 @@ UPDATE threads SET stopping = true WHERE id = @id AND run = @run;
 SELECT run FROM threads WHERE stopping;
 
 -- name: ThreadRenewLeases :many
-UPDATE threads SET lease_until = @lease_until
+UPDATE threads SET lease_until = clock_timestamp() + @lease::interval
 WHERE id = ANY(@ids::uuid[]) AND run = ANY(@runs::bigint[])
 RETURNING run;
 
@@ -81,4 +90,4 @@ SELECT id, stamp FROM threads WHERE id = ANY(@ids::uuid[]);
 
 -- name: ThreadListLapsedDeliveries :many
 SELECT id, app_id, org, sub, key FROM threads
-WHERE id = ANY(ARRAY(SELECT thread_id FROM calls WHERE delivering)) AND run <> 0 AND lease_until < @now AND tried_by = '';
+WHERE id = ANY(ARRAY(SELECT thread_id FROM calls WHERE delivering)) AND run <> 0 AND lease_until < now() AND tried_by = '';

@@ -9,7 +9,7 @@ WHERE t.app_id = @app_id AND t.org = @org AND t.tried_by = '' AND t.sub IN (@sub
 ORDER BY t.created_at, t.id;
 
 -- name: UserHoldThread :one
-SELECT run, lease_until, unsettled, state FROM threads WHERE id = @id FOR UPDATE;
+SELECT run, (lease_until > clock_timestamp())::boolean AS leased, unsettled, state FROM threads WHERE id = @id FOR UPDATE;
 
 -- name: UserListMessages :many
 SELECT position, body FROM messages WHERE thread_id = @thread_id ORDER BY position;

@@ -135,8 +135,17 @@ func (n *Node) Shutdown() {
 // Now is the time on every node.
 func (in *Install) Now() time.Time { return time.Now().Add(time.Duration(in.ahead.Load())) }
 
-// Advance moves the clock of every node forward.
-func (in *Install) Advance(by time.Duration) { in.ahead.Add(int64(by)) }
+// Advance moves the clock of every node forward. The database's clock cannot be moved, so the leases that go by it are aged instead.
+func (in *Install) Advance(by time.Duration) {
+	in.t.Helper()
+	for _, age := range []string{
+		"UPDATE threads SET lease_until = lease_until - $1::interval WHERE run <> 0",
+		"UPDATE routines SET claimed_until = claimed_until - $1::interval WHERE claimed_until > now()",
+	} {
+		must(in.DB.Pool.Exec(in.t.Context(), age, by))(in.t)
+	}
+	in.ahead.Add(int64(by))
+}
 
 // Publish publishes a manifest with the app's publish key.
 func (in *Install) Publish(manifest string) *Response {

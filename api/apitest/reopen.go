@@ -16,7 +16,7 @@ const SecretKey = "secret"
 func Reopen(t testing.TB, databaseURL string, credentials apps.Credentials, now time.Time) *Install {
 	t.Helper()
 	in := &Install{Model: modeltest.New(t), Backend: newBackend(t), Credentials: credentials, DatabaseURL: databaseURL, t: t}
-	in.Advance(time.Until(now))
+	in.ahead.Store(int64(time.Until(now)))
 	in.Node = in.AddNode(databaseURL)
 	t.Cleanup(in.Backend.Release)
 	in.Admin("PATCH", App, Input{"backendUrl": in.Backend.URL}).Want(http.StatusOK)

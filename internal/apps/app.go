@@ -131,25 +131,6 @@ func (s *Service) read(ctx context.Context, q *store.Queries, id string) (*App, 
 	return app, nil
 }
 
-// change runs edit in a transaction that holds the app's exclusive lock. Once it has returned, no run on any node
-// can save anything that was decided under the old version.
-func (s *Service) change(ctx context.Context, id string, edit func(*store.Queries, *App) error) error {
-	if !validID.MatchString(id) {
-		return errNoApp
-	}
-	return pgx.BeginFunc(ctx, s.DB.Pool, func(tx pgx.Tx) error {
-		q := s.DB.WithTx(tx)
-		if _, err := q.AppLock(ctx, id); err != nil {
-			return err
-		}
-		app, err := s.read(ctx, q, id)
-		if err != nil {
-			return err
-		}
-		return edit(q, app)
-	})
-}
-
 // update lets edit change a copy of the app, and stores its settings, secrets and pause together with the audit
 // event that edit returns. It does not store a new revision.
 func (s *Service) update(ctx context.Context, id string, edit func(*App) (audit.Event, error)) error {

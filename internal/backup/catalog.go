@@ -8,29 +8,37 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/pressly/goose/v3"
 
 	"github.com/sayso-dev/sayso/internal/seal"
+	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/migrations"
 )
 
 // These queries read Postgres's catalog, or tables of any version, so sqlc cannot make them.
 const (
-	// This pattern leaves out the tables of goose and River. Both libraries create their own tables again, and each
-	// queued job is created again from its schedule or its event.
-	ownTables = `!~ '^(goose|river)_'`
+	// This leaves out other programs' tables, and those of goose and River. Both libraries create their own tables
+	// again, and each queued job is created again from its schedule or its event.
+	ownTables = `SELECT oid, 0 FROM pg_class WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND relname = ANY($1)`
 
 	listTables = `
 		WITH RECURSIVE placed (id, depth) AS (
-			SELECT oid, 0 FROM pg_class WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND relname ` + ownTables + `
+			` + ownTables + `
 			UNION SELECT conrelid, depth + 1 FROM placed JOIN pg_constraint ON confrelid = id AND conrelid <> id WHERE depth < 100
 		)
 		SELECT relname::text, ARRAY(SELECT attname::text FROM pg_attribute
 		                            WHERE attrelid = id AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum), 0
-		FROM placed JOIN pg_class ON oid = id GROUP BY id, relname ORDER BY max(depth), relname`
+		FROM placed JOIN pg_class ON oid = id WHERE relname = ANY($1) GROUP BY id, relname ORDER BY max(depth), relname`
+
+	// The first release kept its version in goose's default table.
+	findVersionTable = `SELECT coalesce(to_regclass(format('%I.` + store.VersionTable + `', current_schema()))::text, '` + goose.DefaultTablename + `')`
 
 	readHead = `
-		SELECT now(), (SELECT max(version_id) FROM goose_db_version),
+		WITH own (id, depth) AS (` + ownTables + `)
+		SELECT now(), (SELECT max(version_id) FROM %s),
 		       (SELECT coalesce(json_object_agg(sequencename, last_value), '{}') FROM pg_sequences
-		        WHERE schemaname = current_schema() AND last_value IS NOT NULL AND sequencename ` + ownTables + `)`
+		        WHERE schemaname = current_schema() AND last_value IS NOT NULL
+		          AND sequencename IN (SELECT relname FROM own JOIN pg_depend ON refobjid = id JOIN pg_class ON pg_class.oid = objid))`
 
 	// secretsSchema is the migration that moved the key check from the install table to the secrets table.
 	secretsSchema   = 11
@@ -52,7 +60,7 @@ func connect(ctx context.Context, databaseURL string) (*pgx.Conn, error) {
 }
 
 func tablesOf(ctx context.Context, tx pgx.Tx) ([]Table, error) {
-	rows, _ := tx.Query(ctx, listTables) // CollectRows returns its error.
+	rows, _ := tx.Query(ctx, listTables, migrations.Tables()) // CollectRows returns its error.
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Table])
 }
 
@@ -73,8 +81,15 @@ func describe(ctx context.Context, tx pgx.Tx) (manifest Manifest, err error) {
 			return manifest, err
 		}
 	}
-	if err := tx.QueryRow(ctx, readHead).Scan(&manifest.MadeAt, &manifest.Schema, &manifest.Sequences); err != nil {
+	var versionTable string
+	if err := tx.QueryRow(ctx, findVersionTable).Scan(&versionTable); err != nil {
 		return manifest, err
+	}
+	if err := tx.QueryRow(ctx, fmt.Sprintf(readHead, versionTable), migrations.Tables()).Scan(&manifest.MadeAt, &manifest.Schema, &manifest.Sequences); err != nil {
+		return manifest, err
+	}
+	if manifest.Schema > migrations.Latest() {
+		return manifest, errors.New("this database is a newer Sayso's, and may have tables that this one does not know; back it up with that Sayso")
 	}
 	query := readKeyCheck
 	if manifest.Schema < secretsSchema {

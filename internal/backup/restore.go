@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 
 	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -98,13 +97,14 @@ func (f *File) restoreAsItWas(ctx context.Context, databaseURL string) error {
 }
 
 func (f *File) makeSchema(ctx context.Context, config *pgx.ConnConfig) error {
-	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDB(*config), migrations.Files)
+	if f.Schema > migrations.Latest() {
+		return ErrTooNew
+	}
+	db := stdlib.OpenDB(*config)
+	defer db.Close()
+	provider, err := store.NewMigrator(ctx, db)
 	if err != nil {
 		return err
-	}
-	defer provider.Close()
-	if known := provider.ListSources(); f.Schema > known[len(known)-1].Version {
-		return ErrTooNew
 	}
 	if _, err := provider.UpTo(ctx, f.Schema); err != nil {
 		return err

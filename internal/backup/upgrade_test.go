@@ -16,6 +16,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/backup"
 	"github.com/sayso-dev/sayso/internal/postgres/pgtest"
 	"github.com/sayso-dev/sayso/internal/seal"
+	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/migrations"
 )
 
@@ -43,6 +44,7 @@ func firstRelease(t *testing.T) (url string, made notes) {
 	must(0, backup.RestoreAsItWas(file, t.Context(), url))(t)
 	db := stdlib.OpenDB(*must(pgx.ParseConfig(url))(t))
 	defer db.Close()
+	must(db.ExecContext(t.Context(), "ALTER TABLE "+store.VersionTable+" RENAME TO goose_db_version"))(t)
 	// The fixture is older than the release's last migrations.
 	must(must(goose.NewProvider(goose.DialectPostgres, db, migrations.Files))(t).UpTo(t.Context(), firstReleaseSchema))(t)
 	must(db.ExecContext(t.Context(), knownTokens))(t)

@@ -92,7 +92,7 @@ func migrate(ctx context.Context, db *store.DB, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	return db.Migrating(ctx, func() error {
+	return db.Migrating(ctx, func(ctx context.Context) error {
 		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 		return err
 	})

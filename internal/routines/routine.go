@@ -109,9 +109,9 @@ func Live(ctx context.Context, db *store.DB, user grants.Holder, now time.Time) 
 	return Decode(db.RoutineListLive(ctx, store.RoutineListLiveParams{AppID: user.App, Org: user.Org, Sub: user.Sub, Now: now}))
 }
 
-// ClaimDue returns routines whose time has come, and keeps other nodes from them for a while.
-func ClaimDue(ctx context.Context, db *store.DB, now time.Time, most int32) ([]Routine, error) {
-	return Decode(db.RoutineClaimDue(ctx, store.RoutineClaimDueParams{Now: now, ClaimedUntil: now.Add(claimTime), Most: most}))
+// ClaimDue returns routines whose time has come, and keeps other nodes from them for a while. It leaves out those of exceptApps.
+func ClaimDue(ctx context.Context, db *store.DB, now time.Time, most int32, exceptApps []string) ([]Routine, error) {
+	return Decode(db.RoutineClaimDue(ctx, store.RoutineClaimDueParams{Now: now, Claim: claimTime, Most: most, ExceptApps: exceptApps}))
 }
 
 // Advance records how a due time went, and moves on to the first after now: times missed in an outage make one run, not many.

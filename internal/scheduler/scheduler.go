@@ -2,11 +2,13 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,9 +25,12 @@ import (
 )
 
 const (
-	interval = 5 * time.Second
-	// atOnce keeps a minute in which many routines are due from flooding the model and the backends.
-	atOnce = 128
+	defaultInterval = 5 * time.Second
+	// atOncePerApp keeps a minute in which many routines are due from flooding the model and the backends.
+	// Each app has its own allowance, so that its slow routines keep no other app's waiting.
+	atOncePerApp = 128
+	// claimBatch is how many routines one query claims.
+	claimBatch = 32
 	// retryWindow is how long after its time a routine is tried again, while its backend or this install has trouble.
 	retryWindow = time.Hour
 )
@@ -39,19 +44,33 @@ type Scheduler struct {
 	Client *http.Client
 	Now    func() time.Time
 	Log    *slog.Logger
+	// Interval is how often to look for due routines. It is 5 seconds unless it is set.
+	Interval time.Duration
+
+	running tally
 }
 
-// Start runs routines as they fall due, until the node drains.
+// Start runs routines as they fall due, until the node drains. It never waits for one to end.
 func (s *Scheduler) Start() {
 	s.Sessions.Go(func(draining <-chan struct{}) {
+		var runs sync.WaitGroup
+		defer runs.Wait()
+		launch := func(run func() error) {
+			runs.Go(func() {
+				if err := run(); err != nil {
+					s.Log.Error("a routine's run could not be recorded", "error", err)
+				}
+			})
+		}
 		for {
 			select {
 			case <-draining:
 				return
-			case <-time.After(interval):
+			case <-time.After(cmp.Or(s.Interval, defaultInterval)):
+			case <-s.running.room():
 			}
-			if err := panics.Catch(func() error { return s.RunDue(context.Background()) }); err != nil {
-				s.Log.Error("routines could not be started", "error", err)
+			if err := panics.Catch(func() error { _, err := s.launchDue(context.Background(), launch); return err }); err != nil {
+				s.Log.Error("routines could not be claimed; any that were will start when their claim lapses", "error", err)
 			}
 		}
 	})
@@ -59,18 +78,32 @@ func (s *Scheduler) Start() {
 
 // RunDue returns when the routines that are due have run.
 func (s *Scheduler) RunDue(ctx context.Context) error {
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	for !s.Sessions.Draining() {
-		due, err := routines.ClaimDue(ctx, s.DB, s.Now(), atOnce/4)
-		if err != nil || len(due) == 0 {
-			return errors.Join(err, group.Wait())
-		}
-		for _, routine := range due {
-			group.Go(func() error { return panics.Catch(func() error { return s.run(ctx, routine) }) })
+	for {
+		var runs errgroup.Group
+		launched, err := s.launchDue(ctx, runs.Go)
+		if err := errors.Join(err, runs.Wait()); err != nil || launched == 0 {
+			return err
 		}
 	}
-	return group.Wait()
+}
+
+// launchDue claims the due routines of the apps that have room for more, and has launch run each in the background.
+func (s *Scheduler) launchDue(ctx context.Context, launch func(run func() error)) (launched int, err error) {
+	for !s.Sessions.Draining() {
+		due, err := routines.ClaimDue(ctx, s.DB, s.Now(), claimBatch, s.running.fullApps())
+		if err != nil || len(due) == 0 {
+			return launched, err
+		}
+		for _, routine := range due {
+			done := s.running.add(routine.Holder.App)
+			launch(func() error {
+				defer done()
+				return panics.Catch(func() error { return s.run(ctx, routine) })
+			})
+		}
+		launched += len(due)
+	}
+	return launched, nil
 }
 
 func (s *Scheduler) run(ctx context.Context, routine routines.Routine) error {

@@ -122,15 +122,22 @@ func (q *Queries) AppListSettings(ctx context.Context) ([]AppListSettingsRow, er
 	return items, nil
 }
 
-const appLock = `-- name: AppLock :one
-SELECT hold_app($1, true)::bigint
+const appLock = `-- name: AppLock :exec
+SELECT set_config('idle_in_transaction_session_timeout', $1::text, true),
+       set_config('lock_timeout', $2::text, true),
+       hold_app($3, true)
 `
 
-func (q *Queries) AppLock(ctx context.Context, id string) (int64, error) {
-	row := q.db.QueryRow(ctx, appLock, id)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
+type AppLockParams struct {
+	IdleLimit string
+	WaitLimit string
+	ID        string
+}
+
+// Postgres itself takes the lock from a node that goes quiet, and drops such a node from the queue for it.
+func (q *Queries) AppLock(ctx context.Context, arg AppLockParams) error {
+	_, err := q.db.Exec(ctx, appLock, arg.IdleLimit, arg.WaitLimit, arg.ID)
+	return err
 }
 
 const appRequireVersion = `-- name: AppRequireVersion :exec
@@ -173,5 +180,15 @@ type AppSetSettingsParams struct {
 
 func (q *Queries) AppSetSettings(ctx context.Context, arg AppSetSettingsParams) error {
 	_, err := q.db.Exec(ctx, appSetSettings, arg.Settings, arg.Paused, arg.ID)
+	return err
+}
+
+const appTouchNone = `-- name: AppTouchNone :exec
+UPDATE apps SET version = version WHERE false
+`
+
+// Changes no row, but is refused wherever a write would be.
+func (q *Queries) AppTouchNone(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, appTouchNone)
 	return err
 }

@@ -73,6 +73,31 @@ func (q *Queries) CallListRecent(ctx context.Context, arg CallListRecentParams) 
 	return items, nil
 }
 
+const callLock = `-- name: CallLock :exec
+SELECT pg_advisory_xact_lock(hashtextextended($1::text, 1))
+`
+
+func (q *Queries) CallLock(ctx context.Context, callID string) error {
+	_, err := q.db.Exec(ctx, callLock, callID)
+	return err
+}
+
+const callRequireUnanswered = `-- name: CallRequireUnanswered :exec
+SELECT require(NOT EXISTS (SELECT FROM audit WHERE conversation = $1 AND call_id = $2
+                           AND detail ->> 'delivery' IS NOT NULL AND detail ->> 'method' IS NOT NULL), 'call_answered')
+`
+
+type CallRequireUnansweredParams struct {
+	Conversation uuid.UUID
+	CallID       string
+}
+
+// Fails if the audit already says what came of delivering a call.
+func (q *Queries) CallRequireUnanswered(ctx context.Context, arg CallRequireUnansweredParams) error {
+	_, err := q.db.Exec(ctx, callRequireUnanswered, arg.Conversation, arg.CallID)
+	return err
+}
+
 const callSave = `-- name: CallSave :exec
 INSERT INTO calls (thread_id, reply, ordinal, body, result, delivering) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (thread_id, reply, ordinal) DO UPDATE SET body = excluded.body, result = excluded.result, delivering = excluded.delivering

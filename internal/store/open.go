@@ -2,6 +2,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -9,17 +10,15 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/lock"
-
-	"github.com/sayso-dev/sayso/migrations"
 )
 
-// DB is a pool of connections to a migrated database.
+// DB is a pool of connections to a migrated database. Each of its queries has a deadline: see [QueryTimeLimit].
+// Each of its transactions is rolled back if the node goes quiet in it: see [StallTimeLimit].
 type DB struct {
 	*Queries
 	Pool *pgxpool.Pool
+
+	stopWatch func()
 }
 
 // Open connects to Postgres and brings its schema up to date. Nodes that start together take turns.
@@ -34,6 +33,10 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	}
 	// By default a connection is pinged after one idle second, which would double a quiet node's round trips.
 	config.ShouldPing = func(_ context.Context, idle pgxpool.ShouldPingParams) bool { return idle.IdleDuration > 30*time.Second }
+	config.PingTimeout = cmp.Or(config.PingTimeout, suspectSilence)
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, QueryTimeLimit)
+	config.BeforeClose = hangUp
+	markAsNode(config.ConnConfig)
 	pooled, err := behindPooler(ctx, config.ConnConfig)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach Postgres; check that it is running and that DATABASE_URL is right: %w", err)
@@ -42,16 +45,27 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if pooled && !strings.Contains(url, "default_query_exec_mode") {
 		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
-	pool, err := pgxpool.NewWithConfig(ctx, config)
+	pool, err := newPool(ctx, config)
 	if err != nil {
 		return nil, err
 	}
 	db := &DB{Queries: New(pool), Pool: pool}
-	if err := db.Migrating(ctx, func() error { return migrate(ctx, pool) }); err != nil {
+	if db.stopWatch, err = watchForStalls(ctx, config.Copy()); err != nil {
 		pool.Close()
+		return nil, err
+	}
+	if err := db.Migrating(ctx, db.migrate); err != nil {
+		db.Close()
 		return nil, fmt.Errorf("migrate the database: %w", err)
 	}
 	return db, nil
+}
+
+func newPool(ctx context.Context, config *pgxpool.Config) (_ *pgxpool.Pool, err error) {
+	limits := &deadlines{}
+	config.ConnConfig.Tracer = limits
+	limits.pool, err = pgxpool.NewWithConfig(ctx, config)
+	return limits.pool, err
 }
 
 // behindPooler knows one such as PgBouncer by the process id that it gives clients, which is not that of Postgres.
@@ -61,42 +75,18 @@ func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 		return false, err
 	}
 	defer connection.Close(ctx) //nolint:errcheck // It only read.
+	ctx, cancel := context.WithTimeout(ctx, QueryTimeLimit)
+	defer cancel()
 	var pid int64
 	err = connection.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeExec).Scan(&pid)
 	return pid != int64(connection.PgConn().PID()), err
 }
 
-// Migrating runs a migration while no other node runs one. The lock is a transaction's, since a pooler would lose a session's.
-func (db *DB) Migrating(ctx context.Context, migration func() error) error {
-	// The lock has a connection of its own, since the migration may need the pool's only one.
-	holder, err := pgx.ConnectConfig(ctx, db.Pool.Config().ConnConfig)
-	if err != nil {
-		return err
-	}
-	defer holder.Close(ctx) //nolint:errcheck // The lock is released by then.
-	return pgx.BeginFunc(ctx, holder, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", lock.DefaultLockID); err != nil {
-			return err
-		}
-		return migration()
-	})
-}
+// CheckWritable fails unless this node can write to Postgres. It changes nothing.
+func (db *DB) CheckWritable(ctx context.Context) error { return db.AppTouchNone(ctx) }
 
 // Close waits for the queries under way and closes every connection.
-func (db *DB) Close() { db.Pool.Close() }
-
-func migrate(ctx context.Context, pool *pgxpool.Pool) error {
-	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations.Files)
-	if err != nil {
-		return err
-	}
-	defer provider.Close()
-	if _, err := provider.Up(ctx); err != nil {
-		return err
-	}
-	stored, known, err := provider.GetVersions(ctx)
-	if err == nil && stored > known {
-		return fmt.Errorf("its schema is at version %d and this build knows %d; run the newer Sayso", stored, known)
-	}
-	return err
+func (db *DB) Close() {
+	db.stopWatch()
+	db.Pool.Close()
 }

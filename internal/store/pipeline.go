@@ -41,8 +41,13 @@ func (write Write) OrElse(refusal error) Write {
 	}
 }
 
-// requirementUnmet is the SQLSTATE that require() raises.
-const requirementUnmet = "SY001"
+// These are SQLSTATEs. The first is the one that require() raises.
+const (
+	requirementUnmet = "SY001"
+	readOnly         = "25006"
+	idleTooLong      = "25P03"
+	lockNotAvailable = "55P03"
+)
 
 // Pipeline runs the steps in order, in one transaction and one round trip.
 // sqlc cannot batch different queries, so each step is called once to queue its query and again to read the answer.
@@ -65,11 +70,12 @@ func (db *DB) Pipeline(ctx context.Context, steps ...Step) error {
 	return results.Close()
 }
 
-// IsTransient reports whether an error is Postgres being away or overloaded, so that the same query may work soon.
+// IsTransient reports whether an error is Postgres being away, overloaded or failing over, so that the same query may work soon.
 func IsTransient(err error) bool {
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// The classes are connection exceptions, transaction rollbacks, too few resources and shutdowns.
-		return slices.Contains([]string{"08", "40", "53", "57"}, pgErr.Code[:2])
+		return slices.Contains([]string{"08", "40", "53", "57"}, pgErr.Code[:2]) ||
+			slices.Contains([]string{readOnly, idleTooLong, lockNotAvailable}, pgErr.Code)
 	}
 	_, network := errors.AsType[net.Error](err)
 	return network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)

@@ -34,21 +34,29 @@ func (q *Queries) RoutineAdvance(ctx context.Context, arg RoutineAdvanceParams) 
 }
 
 const routineClaimDue = `-- name: RoutineClaimDue :many
-UPDATE routines SET claimed_until = $1
+UPDATE routines SET claimed_until = now() + $1::interval
 WHERE id IN (SELECT due.id FROM routines AS due
-             WHERE NOT due.paused AND due.next_at <= $2::timestamptz AND due.claimed_until <= $2::timestamptz
-             ORDER BY due.next_at LIMIT $3 FOR UPDATE SKIP LOCKED)
+             WHERE NOT due.paused AND due.next_at <= $2::timestamptz AND due.claimed_until <= now()
+               AND NOT coalesce(due.app_id = ANY($3::text[]), false)
+             ORDER BY due.next_at LIMIT $4 FOR UPDATE SKIP LOCKED)
 RETURNING id, app_id, org, sub, terms, paused, next_at, claimed_until, last_run, created_at, expires_at
 `
 
 type RoutineClaimDueParams struct {
-	ClaimedUntil time.Time
-	Now          time.Time
-	Most         int32
+	Claim      time.Duration
+	Now        time.Time
+	ExceptApps []string
+	Most       int32
 }
 
+// A claim is a lease, so it goes by the database's clock.
 func (q *Queries) RoutineClaimDue(ctx context.Context, arg RoutineClaimDueParams) ([]Routine, error) {
-	rows, err := q.db.Query(ctx, routineClaimDue, arg.ClaimedUntil, arg.Now, arg.Most)
+	rows, err := q.db.Query(ctx, routineClaimDue,
+		arg.Claim,
+		arg.Now,
+		arg.ExceptApps,
+		arg.Most,
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ SELECT apps.version AS app_version,
        coalesce(threads.title, '')::text AS title,
        coalesce(threads.stamp, 0)::bigint AS stamp,
        coalesce(threads.run, 0)::bigint AS run,
-       coalesce(threads.lease_until, 'epoch')::timestamptz AS lease_until,
+       coalesce(threads.lease_until - clock_timestamp(), '0')::interval AS lease_left,
        coalesce(threads.length, 0)::integer AS length,
        coalesce(threads.page_loads, 0)::integer AS page_loads,
        coalesce(threads.state, '{}')::json AS state,
@@ -73,7 +73,7 @@ type ThreadGetRow struct {
 	Title      string
 	Stamp      int64
 	Run        int64
-	LeaseUntil time.Time
+	LeaseLeft  time.Duration
 	Length     int32
 	PageLoads  int32
 	State      []byte
@@ -89,7 +89,7 @@ func (q *Queries) ThreadGet(ctx context.Context, arg ThreadGetParams) (ThreadGet
 		&i.Title,
 		&i.Stamp,
 		&i.Run,
-		&i.LeaseUntil,
+		&i.LeaseLeft,
 		&i.Length,
 		&i.PageLoads,
 		&i.State,
@@ -191,7 +191,7 @@ func (q *Queries) ThreadList(ctx context.Context, arg ThreadListParams) ([]Threa
 
 const threadListLapsedDeliveries = `-- name: ThreadListLapsedDeliveries :many
 SELECT id, app_id, org, sub, key FROM threads
-WHERE id = ANY(ARRAY(SELECT thread_id FROM calls WHERE delivering)) AND run <> 0 AND lease_until < $1 AND tried_by = ''
+WHERE id = ANY(ARRAY(SELECT thread_id FROM calls WHERE delivering)) AND run <> 0 AND lease_until < now() AND tried_by = ''
 `
 
 type ThreadListLapsedDeliveriesRow struct {
@@ -202,8 +202,8 @@ type ThreadListLapsedDeliveriesRow struct {
 	Key   string
 }
 
-func (q *Queries) ThreadListLapsedDeliveries(ctx context.Context, now time.Time) ([]ThreadListLapsedDeliveriesRow, error) {
-	rows, err := q.db.Query(ctx, threadListLapsedDeliveries, now)
+func (q *Queries) ThreadListLapsedDeliveries(ctx context.Context) ([]ThreadListLapsedDeliveriesRow, error) {
+	rows, err := q.db.Query(ctx, threadListLapsedDeliveries)
 	if err != nil {
 		return nil, err
 	}
@@ -310,19 +310,19 @@ func (q *Queries) ThreadOwner(ctx context.Context, arg ThreadOwnerParams) (Threa
 }
 
 const threadRenewLeases = `-- name: ThreadRenewLeases :many
-UPDATE threads SET lease_until = $1
+UPDATE threads SET lease_until = clock_timestamp() + $1::interval
 WHERE id = ANY($2::uuid[]) AND run = ANY($3::bigint[])
 RETURNING run
 `
 
 type ThreadRenewLeasesParams struct {
-	LeaseUntil time.Time
-	Ids        []uuid.UUID
-	Runs       []int64
+	Lease time.Duration
+	Ids   []uuid.UUID
+	Runs  []int64
 }
 
 func (q *Queries) ThreadRenewLeases(ctx context.Context, arg ThreadRenewLeasesParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, threadRenewLeases, arg.LeaseUntil, arg.Ids, arg.Runs)
+	rows, err := q.db.Query(ctx, threadRenewLeases, arg.Lease, arg.Ids, arg.Runs)
 	if err != nil {
 		return nil, err
 	}
@@ -341,10 +341,25 @@ func (q *Queries) ThreadRenewLeases(ctx context.Context, arg ThreadRenewLeasesPa
 	return items, nil
 }
 
+const threadRestamp = `-- name: ThreadRestamp :exec
+UPDATE threads SET stamp = $1 WHERE id = $2 AND stamp = $3
+`
+
+type ThreadRestampParams struct {
+	NextStamp int64
+	ID        uuid.UUID
+	Stamp     int64
+}
+
+func (q *Queries) ThreadRestamp(ctx context.Context, arg ThreadRestampParams) error {
+	_, err := q.db.Exec(ctx, threadRestamp, arg.NextStamp, arg.ID, arg.Stamp)
+	return err
+}
+
 const threadSave = `-- name: ThreadSave :exec
 WITH saved AS (
     UPDATE threads
-    SET stamp = $1, run = $2, lease_until = $3, stopping = false, unsettled = $4,
+    SET stamp = $1, run = $2, lease_until = clock_timestamp() + $3::interval, stopping = false, unsettled = $4,
         length = $5, turn_start = $6, state = $7,
         updated_at = CASE WHEN $8::boolean THEN $9::timestamptz ELSE updated_at END
     WHERE id = $10 AND stamp = $11 AND (NOT stopping OR $12::boolean)
@@ -356,7 +371,7 @@ SELECT require(count(*) = 1, 'thread_moved') FROM saved
 type ThreadSaveParams struct {
 	NextStamp   int64
 	Run         int64
-	LeaseUntil  time.Time
+	Lease       time.Duration
 	Unsettled   bool
 	Length      int32
 	TurnStart   int32
@@ -373,7 +388,7 @@ func (q *Queries) ThreadSave(ctx context.Context, arg ThreadSaveParams) error {
 	_, err := q.db.Exec(ctx, threadSave,
 		arg.NextStamp,
 		arg.Run,
-		arg.LeaseUntil,
+		arg.Lease,
 		arg.Unsettled,
 		arg.Length,
 		arg.TurnStart,
@@ -401,7 +416,7 @@ func (q *Queries) ThreadStamp(ctx context.Context, id uuid.UUID) (int64, error) 
 const threadStartTurn = `-- name: ThreadStartTurn :exec
 WITH started AS (
     INSERT INTO threads (id, app_id, org, sub, key, title, tried_by, stamp, run, lease_until, length, created_at, updated_at)
-    SELECT $4, apps.id, $5, $6, $7, $8, $9, $10, $10, $11, 1, $3, $3
+    SELECT $4, apps.id, $5, $6, $7, $8, $9, $10, $10, clock_timestamp() + $11::interval, 1, $3, $3
     FROM apps WHERE apps.id = $12 AND apps.version = $13
     ON CONFLICT (id) DO UPDATE
     SET stamp = excluded.stamp, run = excluded.run, lease_until = excluded.lease_until,
@@ -425,12 +440,13 @@ type ThreadStartTurnParams struct {
 	Title       string
 	TriedBy     string
 	Run         int64
-	LeaseUntil  time.Time
+	Lease       time.Duration
 	AppID       string
 	AppVersion  int64
 }
 
 // Stores a new message and takes the lease, if the thread has no run and no open turn. Otherwise it does nothing.
+// Every lease goes by the database's clock, since the nodes' clocks may differ.
 func (q *Queries) ThreadStartTurn(ctx context.Context, arg ThreadStartTurnParams) error {
 	_, err := q.db.Exec(ctx, threadStartTurn,
 		arg.MessageID,
@@ -443,9 +459,28 @@ func (q *Queries) ThreadStartTurn(ctx context.Context, arg ThreadStartTurnParams
 		arg.Title,
 		arg.TriedBy,
 		arg.Run,
-		arg.LeaseUntil,
+		arg.Lease,
 		arg.AppID,
 		arg.AppVersion,
 	)
 	return err
+}
+
+const threadWasSaved = `-- name: ThreadWasSaved :one
+SELECT (EXISTS (SELECT FROM threads WHERE threads.id = $1 AND threads.stamp = $2)
+     OR EXISTS (SELECT FROM audit WHERE audit.conversation = $1 AND audit.at = $3))::boolean
+`
+
+type ThreadWasSavedParams struct {
+	ID    uuid.UUID
+	Stamp int64
+	At    time.Time
+}
+
+// If the thread has been written to since, a save is known by the time of its audit entries.
+func (q *Queries) ThreadWasSaved(ctx context.Context, arg ThreadWasSavedParams) (bool, error) {
+	row := q.db.QueryRow(ctx, threadWasSaved, arg.ID, arg.Stamp, arg.At)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
 }

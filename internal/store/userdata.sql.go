@@ -53,14 +53,14 @@ func (q *Queries) UserForgetReadings(ctx context.Context, arg UserForgetReadings
 }
 
 const userHoldThread = `-- name: UserHoldThread :one
-SELECT run, lease_until, unsettled, state FROM threads WHERE id = $1 FOR UPDATE
+SELECT run, (lease_until > clock_timestamp())::boolean AS leased, unsettled, state FROM threads WHERE id = $1 FOR UPDATE
 `
 
 type UserHoldThreadRow struct {
-	Run        int64
-	LeaseUntil time.Time
-	Unsettled  bool
-	State      []byte
+	Run       int64
+	Leased    bool
+	Unsettled bool
+	State     []byte
 }
 
 func (q *Queries) UserHoldThread(ctx context.Context, id uuid.UUID) (UserHoldThreadRow, error) {
@@ -68,7 +68,7 @@ func (q *Queries) UserHoldThread(ctx context.Context, id uuid.UUID) (UserHoldThr
 	var i UserHoldThreadRow
 	err := row.Scan(
 		&i.Run,
-		&i.LeaseUntil,
+		&i.Leased,
 		&i.Unsettled,
 		&i.State,
 	)

@@ -39,7 +39,8 @@ func (r Request) Erase(ctx context.Context) (Erasure, error) {
 	if err := r.check(ctx); err != nil {
 		return erasure, err
 	}
-	ctx = context.WithoutCancel(ctx)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeLimit)
+	defer cancel()
 	// Grants and routines go first, so that nothing starts under them meanwhile.
 	if err := r.eraseRows(ctx, "erasure_begun", erasure); err != nil {
 		return erasure, err
@@ -96,7 +97,7 @@ func (r Request) eraseThread(ctx context.Context, thread store.UserListThreadsRo
 			if err != nil {
 				return err
 			}
-			busy = held.Run != 0 && held.LeaseUntil.After(r.now())
+			busy = held.Run != 0 && held.Leased
 			turnUnfinished := held.Run != 0 || held.Unsettled
 			turnIsTheirs := !thread.Shared || bytes.Contains(held.State, append([]byte(`"sub":`), store.Document(r.Sub)...))
 			open = turnUnfinished && turnIsTheirs

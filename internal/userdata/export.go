@@ -47,6 +47,8 @@ func (r Request) ServeExport(ctx context.Context, w http.ResponseWriter, log *sl
 
 // export holds no connection to Postgres while it waits for w.
 func (r Request) export(ctx context.Context, w io.Writer) error {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
 	out := bufio.NewWriter(w)
 	// The writer keeps its first error for Flush.
 	write := func(kind string, data any) { _, _ = out.Write(append(store.Document(line{kind, data}), '\n')) }

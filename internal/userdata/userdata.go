@@ -13,6 +13,9 @@ import (
 	"github.com/sayso-dev/sayso/session"
 )
 
+// timeLimit bounds an export or an erasure. Their queries may take longer than others, since some scan a whole table.
+const timeLimit = time.Hour
+
 // Tables lists the tables, apart from threads, in which each row belongs to the user named by its app_id, org and
 // sub. A user's rows in them are exported and erased whole.
 var Tables = []string{"grants", "routines", "briefs", "memories", "activity", "spend", "rates", "events"}
@@ -41,6 +44,8 @@ func (r Request) check(ctx context.Context) error {
 	if _, err := r.Apps.Get(ctx, r.App); err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
 	// Refuse an unknown user. A receipt for a mistyped name would suggest that the real user's data had been erased.
 	if known, err := r.isKnown(ctx); err != nil || known {
 		return err

@@ -56,7 +56,7 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 		calls      []store.CallListRecentRow
 		stampAfter int64
 	)
-	steps := append(s.stepsBeforeReading(ctx, at, id, what),
+	reading := []store.Step{
 		func(q *store.Queries) (err error) {
 			head, err = q.ThreadGet(ctx, store.ThreadGetParams{ID: id, AppID: at.App.ID, MessageIds: what.MessageIDs})
 			return err
@@ -73,8 +73,21 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 			stampAfter, err = q.ThreadStamp(ctx, id)
 			return err
 		},
-	)
-	if err := s.pipeline(ctx, at.App.ID, steps); err != nil {
+	}
+	repeated := false
+	err := s.Retry(ctx, func(ctx context.Context) error {
+		if repeated && what.Start != nil {
+			// If the last attempt started the turn, starting it again would count it twice against the user's limits.
+			if stamp, err := s.DB.ThreadStamp(ctx, id); err != nil {
+				return err
+			} else if stamp == what.Start.Run {
+				what.Start = nil
+			}
+		}
+		repeated = true
+		return s.pipelineOnce(ctx, at.App.ID, append(s.stepsBeforeReading(ctx, at, id, what), reading...))
+	})
+	if err != nil {
 		return nil, err
 	}
 	// Each statement sees the commits before it, so a write in between would give parts that disagree.
@@ -94,7 +107,7 @@ func (s *Store) stepsBeforeReading(ctx context.Context, at Address, id uuid.UUID
 		now := s.Now()
 		steps = append(steps, store.Exec(ctx, (*store.Queries).ThreadStartTurn, store.ThreadStartTurnParams{
 			ID: id, AppID: at.App.ID, AppVersion: at.App.Version, Org: at.User.Org, Sub: at.owner(), Key: at.Key, TriedBy: at.TriedBy,
-			Title: store.Text(start.Title), Run: start.Run, LeaseUntil: now.Add(LeaseLifetime), Now: now,
+			Title: store.Text(start.Title), Run: start.Run, Lease: LeaseLifetime, Now: now,
 			MessageID: start.Message.ID, MessageBody: store.Document(&start.Message),
 		}))
 		steps = slices.Concat(steps, s.requireBudget(ctx, at, id, start.Run), s.spendTurn(ctx, at, id, start.Run))
@@ -104,7 +117,7 @@ func (s *Store) stepsBeforeReading(ctx context.Context, at Address, id uuid.UUID
 
 func (s *Store) decode(head store.ThreadGetRow, messages []store.MessageListRecentRow, calls []store.CallListRecentRow) (*thread.Thread, error) {
 	t := &thread.Thread{
-		Title: head.Title, Stamp: head.Stamp, Run: head.Run, LeaseUntil: head.LeaseUntil, Length: head.Length,
+		Title: head.Title, Stamp: head.Stamp, Run: head.Run, LeaseUntil: s.Now().Add(head.LeaseLeft), Length: head.Length,
 		PageLoads: head.PageLoads, AppVersion: head.AppVersion, StoredIDs: head.StoredIds,
 		Messages: make([]thread.Message, len(messages)), Calls: make([]thread.Call, len(calls)), Partial: len(messages) < int(head.Length),
 	}

@@ -26,6 +26,7 @@ type Saving struct {
 }
 
 // Save writes a thread's changes, all or nothing, and returns what clients may now be shown.
+// If Postgres does not answer, the error is an *InDoubt.
 func (s *Store) Save(ctx context.Context, at Address, t *thread.Thread, how Saving) ([]thread.Entry, error) {
 	ctx, cancel := QueryContext(ctx)
 	defer cancel()
@@ -42,8 +43,10 @@ func (s *Store) Save(ctx context.Context, at Address, t *thread.Thread, how Savi
 			steps = append(steps, write(ctx))
 		}
 	}
-	err := s.pipeline(ctx, at.App.ID, append(steps, s.auditSteps(ctx, at, t.ID, t.Events, t.Samples)...))
-	if err != nil && !s.wasCommitted(ctx, err, t, stamp) {
+	err := s.commit(ctx, at.App.ID, t.ID, stamp, append(steps, auditSteps(ctx, at, t.ID, t.Events, t.Samples, now)...))
+	if store.IsTransient(err) {
+		return nil, &InDoubt{Thread: t, cause: err, stamp: stamp, at: now}
+	} else if err != nil {
 		return nil, err
 	}
 	if s.Observe != nil && !at.isTrial() {
@@ -65,7 +68,7 @@ func headSteps(ctx context.Context, at Address, t *thread.Thread, how Saving, st
 	}
 	return append(steps, store.NewWrite((*store.Queries).ThreadSave, store.ThreadSaveParams{
 		ID: t.ID, Stamp: t.Stamp, NextStamp: stamp, HeedsStop: !how.YieldsToStop, CountsAsUse: !how.Housekeeping,
-		Run: t.Run, LeaseUntil: now.Add(LeaseLifetime), Unsettled: len(t.OpenTurns()) > 0,
+		Run: t.Run, Lease: LeaseLifetime, Unsettled: len(t.OpenTurns()) > 0,
 		Length: t.Length, TurnStart: t.OldestOpenStart(), State: store.Document(&t.State), Now: now,
 	}).OrElse(ErrThreadMoved)(ctx))
 }
@@ -117,33 +120,56 @@ func activityStep(ctx context.Context, at Address, c *thread.Call, now time.Time
 	return store.Exec(ctx, (*store.Queries).ActivitySave, row)
 }
 
-// wasCommitted reports whether a save was refused only because an earlier attempt had gone through, with its answer lost.
-func (s *Store) wasCommitted(ctx context.Context, refusal error, t *thread.Thread, stamp int64) bool {
-	if !errors.Is(refusal, ErrThreadMoved) && !errors.Is(refusal, ErrAppChanged) {
-		return false
-	}
-	stored, err := s.DB.ThreadStamp(ctx, t.ID)
-	return err == nil && stored == stamp
+// commit runs the steps of a save that gives a thread this stamp, with Retry.
+func (s *Store) commit(ctx context.Context, app string, id uuid.UUID, stamp int64, steps []store.Step) error {
+	attempts := 0
+	return s.Retry(ctx, func(ctx context.Context) error {
+		attempts++
+		refusal := s.pipelineOnce(ctx, app, steps)
+		if refusal == nil || attempts == 1 || store.IsTransient(refusal) {
+			return refusal
+		}
+		// The save may be refused only because an earlier attempt went through, with its answer lost.
+		stored, err := s.DB.ThreadStamp(ctx, id)
+		if err != nil || stored == stamp {
+			return err
+		}
+		return refusal
+	})
 }
 
-// SaveAudit records events and usage by themselves, for a run that can no longer save its thread.
-func (s *Store) SaveAudit(ctx context.Context, at Address, events []audit.Event, samples []usage.Sample) error {
+var errAudited = errors.New("the audit has the call's outcome")
+
+// SaveAudit records usage, and what came of deliveries, for a run that can no longer save its thread.
+// It records nothing if the audit has such an outcome already, from a save or an attempt whose answer was lost.
+func (s *Store) SaveAudit(ctx context.Context, at Address, answers []audit.Event, samples []usage.Sample) error {
 	ctx, cancel := QueryContext(ctx)
 	defer cancel()
-	return s.pipeline(ctx, at.App.ID, s.auditSteps(ctx, at, at.ID(), events, samples))
+	var steps []store.Step
+	for _, answer := range answers {
+		unanswered := store.NewWrite((*store.Queries).CallRequireUnanswered, store.CallRequireUnansweredParams{Conversation: at.ID(), CallID: answer.Call})
+		steps = append(steps, store.Exec(ctx, (*store.Queries).CallLock, answer.Call), unanswered.OrElse(errAudited)(ctx))
+	}
+	if steps = append(steps, auditSteps(ctx, at, at.ID(), answers, samples, s.Now())...); len(steps) == 0 {
+		return nil
+	}
+	if err := s.pipeline(ctx, at.App.ID, steps); !errors.Is(err, errAudited) {
+		return err
+	}
+	return nil
 }
 
-func (s *Store) auditSteps(ctx context.Context, at Address, id uuid.UUID, events []audit.Event, samples []usage.Sample) []store.Step {
+func auditSteps(ctx context.Context, at Address, id uuid.UUID, events []audit.Event, samples []usage.Sample, now time.Time) []store.Step {
 	steps := make([]store.Step, len(events))
 	for i, event := range events {
-		event.At, event.Actor, event.Org, event.Thread, event.Conversation = s.Now(), cmp.Or(event.Actor, at.User.Sub), at.User.Org, at.Key, id
+		event.At, event.Actor, event.Org, event.Thread, event.Conversation = now, cmp.Or(event.Actor, at.User.Sub), at.User.Org, at.Key, id
 		if at.isTrial() {
 			event.Type = audit.Trial
 		}
 		steps[i] = audit.Record(ctx, at.App.ID, event)
 	}
 	if len(samples) > 0 && !at.isTrial() {
-		steps = append(steps, usage.Record(ctx, at.App.ID, s.Now(), samples))
+		steps = append(steps, usage.Record(ctx, at.App.ID, now, samples))
 	}
 	return steps
 }

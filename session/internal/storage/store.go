@@ -28,7 +28,6 @@ const (
 	LeaseLifetime = 25 * time.Second
 	// QueryTimeLimit bounds one round trip, with its retries.
 	QueryTimeLimit = 15 * time.Second
-	reconnectPause = 100 * time.Millisecond
 )
 
 var (
@@ -107,22 +106,20 @@ func QueryContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), QueryTimeLimit)
 }
 
-// pipeline runs the steps in one round trip. While Postgres cannot be reached, it tries again until ctx ends.
-// A commit may have gone through with its answer lost, so the steps must be safe to repeat.
+// pipeline runs the steps in one round trip, with Retry.
 func (s *Store) pipeline(ctx context.Context, app string, steps []store.Step) error {
+	return s.Retry(ctx, func(ctx context.Context) error { return s.pipelineOnce(ctx, app, steps) })
+}
+
+func (s *Store) pipelineOnce(ctx context.Context, app string, steps []store.Step) error {
 	slots := s.slotsOf(app)
 	select {
 	case slots <- struct{}{}:
 		defer func() { <-slots }()
+		return s.DB.Pipeline(ctx, steps...)
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	err := s.DB.Pipeline(ctx, steps...)
-	for store.IsTransient(err) && ctx.Err() == nil {
-		time.Sleep(reconnectPause)
-		err = s.DB.Pipeline(ctx, steps...)
-	}
-	return err
 }
 
 func (s *Store) slotsOf(app string) chan struct{} {

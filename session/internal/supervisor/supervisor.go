@@ -114,6 +114,8 @@ func (s *Supervisor) Check(ctx context.Context) error {
 	if !anyLasting {
 		return nil
 	}
+	// A frozen connection must leave time for another try before the leases lapse.
+	ctx = store.Attempt(ctx)
 	if err := s.haltUnwanted(ctx); err != nil || len(due) == 0 {
 		return err
 	}
@@ -144,7 +146,7 @@ func (s *Supervisor) haltUnwanted(ctx context.Context) error {
 }
 
 func (s *Supervisor) renewLeases(ctx context.Context, due map[int64]*Run, now time.Time) error {
-	renewal := store.ThreadRenewLeasesParams{LeaseUntil: now.Add(storage.LeaseLifetime)}
+	renewal := store.ThreadRenewLeasesParams{Lease: storage.LeaseLifetime}
 	for _, r := range due {
 		renewal.Ids, renewal.Runs = append(renewal.Ids, r.Thread), append(renewal.Runs, r.ID)
 	}
