@@ -18,19 +18,21 @@ var (
 	// quoted finds quoted lines, code, and text between quotation marks. A mark left open runs to the end.
 	quoted = regexp.MustCompile("(?s)(?m:^[ \\t]*>[^\\n]*)|```.*?(```|$)|`[^`]*(`|$)" +
 		`|["“”„＂][^"“”„＂]*(["“”„＂]|$)|«[^»]*(»|$)|»[^«]*(«|$)|「[^」]*(」|$)|『[^』]*(』|$)|\B['‘].*?(['’]\B|$)`)
-	// asked finds sentences that are questions. Small models often mistake a question for an order, and
-	// leaving one out costs the person only a card.
-	asked        = regexp.MustCompile(`(?:[^.!?？。！\n]|[.!]\S)*(?:？|\?\B)`)
 	numberInText = regexp.MustCompile(`\B-\d+(\.\d+)?|\d+(\.\d+)?`)
 )
 
 // Own returns the part of a message that its writer says in their own words: it leaves out what the
 // message quotes, and its questions.
 func Own(message string) string {
-	for _, notOwn := range []*regexp.Regexp{pasted, quoted, asked} {
-		message = notOwn.ReplaceAllString(message, " ")
+	for _, notOwn := range []*regexp.Regexp{pasted, quoted} {
+		message = notOwn.ReplaceAllStringFunc(message, func(removed string) string {
+			if strings.ContainsAny(removed, closingMarks+quotedMark) {
+				return " " + quotedMark + " "
+			}
+			return " "
+		})
 	}
-	return strings.TrimSpace(message)
+	return strings.TrimSpace(withoutQuestions(message))
 }
 
 // ContainAll reports whether each of the values is written in text, as a whole word or number and in
