@@ -55,6 +55,7 @@ type server struct {
 // New returns the handler of every route.
 func New(config Config) http.Handler {
 	s := &server{Config: config, router: chi.NewRouter()}
+	s.router.Use(s.refuseUnknownQuery)
 	s.spec = humachi.New(s.router, describe(config.Version))
 	s.router.NotFound(func(w http.ResponseWriter, _ *http.Request) {
 		s.refuse(w, fault.New(fault.NotFound, "route_not_found", "There is no such route. /openapi.json lists them all."))

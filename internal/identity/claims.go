@@ -139,7 +139,20 @@ func (r claimRules) user(c claims, expiry time.Time) (*User, error) {
 	if !absent(c["context"]) {
 		user.Context = jsondepth.Flatten(c["context"])
 	}
+	if err := user.checkLists(); err != nil {
+		return nil, err
+	}
 	return user, nil
+}
+
+// checkLists refuses a NUL, which Postgres cannot take as text, in the claims that reach it as they are.
+func (u *User) checkLists() error {
+	for claim, list := range map[string][]string{"permissions": u.Permissions, "roles": u.Roles, "sharedThreads": u.SharedThreads} {
+		if slices.ContainsFunc(list, func(item string) bool { return strings.ContainsRune(item, 0) }) {
+			return refuse(CodeClaims, "The token's %s has a NUL character, which cannot be stored. Remove it.", claim)
+		}
+	}
+	return nil
 }
 
 // checkIDs refuses a sub or an org that could not be stored, indexed or logged safely.

@@ -63,7 +63,7 @@ func NewKeyMinter(privateKeyPEM, issuer, audience string) (*Minter, error) {
 
 // Mint signs a token that expires at user.ExpiresAt, or else DefaultLifetime after now.
 func (m *Minter) Mint(user User, now time.Time) (string, error) {
-	if err := user.checkIDs(); err != nil {
+	if err := cmp.Or(user.checkIDs(), user.checkLists()); err != nil {
 		return "", err
 	}
 	payload, err := json.Marshal(struct {
