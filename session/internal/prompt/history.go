@@ -34,7 +34,7 @@ func History(t *thread.Thread, budget int, recalled content.Parts) []model.Messa
 		current = append(current, model.Message{Role: model.User, Text: asData(part, PartBudget(budget))})
 	}
 	ofScope, _ := render(t, inScope, budget)
-	current = dropOldestReplies(append(current, ofScope...), budget)
+	current = append(current, fitTurn(ofScope, budget-Size(current...))...)
 	if t.InTask() {
 		// An assistant that is handed a task sees nothing else of the conversation.
 		return current
@@ -42,16 +42,6 @@ func History(t *thread.Thread, budget int, recalled content.Parts) []model.Messa
 	// In a shared thread, what others have said since the turn began also comes before it.
 	earlier, positions := render(t, func(m *thread.Message) bool { return !m.Nested && !inScope(m) }, budget)
 	return append(earlier[firstThatFits(earlier, positions, budget-Size(current...)):], current...)
-}
-
-// dropOldestReplies shortens a turn that is too long by itself. The person's words and the latest reply stay.
-func dropOldestReplies(messages []model.Message, budget int) []model.Message {
-	excess, oldest := Size(messages...)-budget, slices.IndexFunc(messages, isReply)
-	for excess > 0 && oldest >= 0 && oldest < len(messages)-1 {
-		excess -= Size(messages[oldest])
-		messages = slices.Delete(messages, oldest, oldest+1)
-	}
-	return messages
 }
 
 // firstThatFits returns the index of the oldest message to keep. It is never a reply, so that no turn is kept in part.
@@ -81,4 +71,13 @@ func Size(messages ...model.Message) (size int) {
 		}
 	}
 	return size
+}
+
+// Estimate is about how many tokens a request and its reply took.
+func Estimate(request model.Request, reply model.Reply) model.Usage {
+	sent := len(request.System) + Size(request.Messages...)
+	for _, tool := range request.Tools {
+		sent += tool.Size()
+	}
+	return model.Usage{Input: sent / BytesPerToken, Output: 1 + Size(model.Message{Text: reply.Text, Calls: reply.Calls})/BytesPerToken}
 }
