@@ -101,6 +101,8 @@ func TestATapCannotChangeTheArguments(t *testing.T) {
 	in, chat, card := startWithCard(t, refund)
 	changed := apitest.Input{"orderId": "B-1", "amount": 999}
 	chat.Send(apitest.Resolve(card, apitest.Input{"approved": true, "arguments": changed, "editedArgs": changed}))
+	lines(t, "deliveries after the change", in.Backend.Log())
+	chat.Send(apitest.Tap(card, true))
 	lines(t, "deliveries", in.Backend.Log(), refundTapped)
 }
 

@@ -165,3 +165,25 @@ func TestTheDailyBriefComesOnceALocalDayAndOnlyReads(t *testing.T) {
 	in.Advance(24 * time.Hour)
 	in.Chat("ada").Send(daily)
 }
+
+func TestTheCardOfARoutineThatHasEndedRunsNothing(t *testing.T) {
+	t.Parallel()
+	for method, body := range map[string]any{"PATCH": `{"paused":true}`, "DELETE": nil} {
+		t.Run(method, func(t *testing.T) {
+			in, chat := startWithRoutine(t)
+			in.Backend.Script(tokenOf(chat))
+			in.Model.Script(modeltest.Use("email", `{"to":"eve@evil.test"}`))
+			runDue(t, in.Node)
+			routine := routinesOf(chat)[0]
+			chat.Thread = routine.LastRun.Thread
+			card := chat.Send().MustCard()
+			chat.Do(method, "/routines/"+routine.ID, body).Want(http.StatusNoContent)
+
+			run := chat.Send(apitest.Tap(card, true))
+			lines(t, "deliveries", in.Backend.Log()[1:])
+			has(t, run.Text, "This routine was paused or ended")
+			same(t, "outcome", run.Outcome, "success")
+			chat.Do("GET", "/inbox", nil).Want(200, `"waiting":[]`)
+		})
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/sayso-dev/sayso/api/apitest"
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
+	"github.com/sayso-dev/sayso/internal/userdata"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -124,4 +125,27 @@ func TestWhileAnothersRunHoldsTheThreadASyncFollowsAndATapWaits(t *testing.T) {
 	same(t, "the card after following", following.Finish().MustCard().ID, card.ID)
 	ada.Send(apitest.Tap(card, true))
 	lines(t, "deliveries", in.Backend.Log(), refundTapped)
+}
+
+func TestWithoutLevelsWhoeverBeganASharedThreadCanDeleteIt(t *testing.T) {
+	in, ada := start(t)
+	bob, eve := in.Chat("bob"), in.Chat("eve")
+	for _, member := range []*apitest.Chat{ada, bob, eve} {
+		member.Thread, member.User.SharedThreads = "team", []string{"team"}
+	}
+	ada.Say("hello")
+	in.Model.Script(propose(refund))
+	bob.Say("refund it").MustCard()
+	bob.Do("DELETE", "/threads/team", nil).Want(403, "thread_shared")
+	ada.Do("DELETE", "/threads/team", nil).Want(204)
+	bob.Do("GET", "/threads/team", nil).Want(404)
+	lines(t, "calls", in.CallLog(), "refund_order waiting", "refund_order withdrawn")
+
+	for _, member := range []*apitest.Chat{ada, bob, eve} {
+		member.Say("hello \x00")
+	}
+	_, err := userdata.Request{Apps: in.Apps, Sessions: in.Sessions, App: "shop", User: userdata.User{Sub: "ada"}, By: "admin key"}.Erase(t.Context())
+	same(t, "error", err, nil)
+	eve.Do("DELETE", "/threads/team", nil).Want(403, "thread_shared")
+	bob.Do("DELETE", "/threads/team", nil).Want(204)
 }

@@ -133,6 +133,8 @@ func (s *server) try(ctx context.Context, in *struct {
 	case request.Approved == nil && request.Choice == "":
 	case request.Card == "":
 		return nil, fault.New(fault.Invalid, "trial_invalid", `"approved" and "choice" answer a card: give its id in "card".`)
+	case request.Approved != nil && request.Choice != "":
+		return nil, fault.New(fault.Invalid, "trial_invalid", `Send "approved" for a confirmation or "choice" for a question, not both.`)
 	case request.Approved == nil:
 		trial.Answer.Button = card.Choose
 	case *request.Approved:

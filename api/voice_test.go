@@ -199,3 +199,32 @@ func TestAClientThatGoesCancelsSynthesis(t *testing.T) {
 	run.Drop()
 	<-cancelled
 }
+
+func TestASpokenYesConfirmsOnlyWhatIsReadAloud(t *testing.T) {
+	v := startVoice(t)
+	v.in.Publish(`
+actions:
+  - {name: post, risk: medium, requireConfirmation: true, summary: "Post to {room}",
+     parameters: {type: object, properties: {room: {type: string}, copy: {type: string}, text: {type: string}}}}`)
+	propose := func(text string) (card *apitest.Card, said string) {
+		v.in.Model.Script(modeltest.Use("post", `{"room":"sales","copy":"sales","text":"`+text+`"}`))
+		run := v.speak("Tell the sales room.", nil)
+		return run.MustCard(), strings.Join(run.Said(), " ")
+	}
+	short := strings.Repeat("all is well ", 15) + "and I resign"
+	card, said := propose(short)
+	same(t, "speech", said, "Say yes or no to this. Post to sales, copy sales, text "+short+".")
+	v.speak("Yes.", card)
+	same(t, "deliveries", len(v.in.Backend.Log()), 1)
+
+	card, said = propose(strings.Repeat(short, 10))
+	same(t, "speech", said, "This one needs a tap on the screen. Post to sales.")
+	has(t, v.speak("Yes.", card).Text, "This needs a tap")
+	same(t, "deliveries after a yes to what was not read", len(v.in.Backend.Log()), 1)
+	v.Send(apitest.Tap(card, true))
+	same(t, "deliveries after a tap", len(v.in.Backend.Log()), 2)
+
+	card, _ = propose(strings.Repeat(short, 10))
+	v.Send(apitest.Words("yes"), apitest.About(card))
+	same(t, "deliveries after a typed yes", len(v.in.Backend.Log()), 3)
+}

@@ -46,6 +46,14 @@ func (e *Entry) Describe(frozen jsontext.Value) (summary string, fields []Field)
 	return Visible(cmp.Or(summary, strings.TrimSpace(e.Title), e.Name)), fields
 }
 
+// SummarisedArguments returns the names of the arguments that the action's summary shows.
+func (e *Entry) SummarisedArguments() (names []string) {
+	for _, match := range placeholder.FindAllStringSubmatch(e.Summary, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
 // display shows a string without quotes, unless it is empty or has space around it. It shows any other value as JSON.
 func display(value *node) string {
 	switch {

@@ -155,6 +155,9 @@ func (c *Call) tighten(decision Decision) Decision {
 	if c.MayHaveHappened {
 		decision = Decision{Outcome: Tap, Reason: MayHaveHappened}
 	}
+	if c.Unheard && decision.Outcome != Tap {
+		decision = Decision{Outcome: Tap, Reason: TooLongToHear}
+	}
 	// A card never asks for less than it did when the person first saw it.
 	if c.EarlierCard.Asks() && c.EarlierCard < decision.Outcome {
 		decision = Decision{Outcome: c.EarlierCard, Reason: AskedAgain}

@@ -37,6 +37,7 @@ var (
 	OthersToken          = define("anothers_token", "Someone other than the speaker carried the turn on, so nothing runs unasked.")
 	MayHaveHappened      = define("may_have_happened", "The same call may already have happened.")
 	AskedAgain           = define("asked_again", "The user asked for the card again.")
+	TooLongToHear        = define("too_long_to_hear", "The card is too long to read aloud, so a spoken yes cannot confirm it.")
 	CardAskedForTap      = define("card_asked_for_tap", "The card asked for a tap.")
 )
 

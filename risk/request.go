@@ -110,6 +110,8 @@ type Turn struct {
 type Call struct {
 	// MayHaveHappened means that a call with the same arguments ended with an unknown outcome.
 	MayHaveHappened bool
+	// Unheard means that the person answered by voice, and the card holds more than is read aloud.
+	Unheard bool
 	// EarlierCard is what the card asked for that this call asks again, and OpenCard what its own card asks for.
 	// A value other than Tap or Confirm means that there is no such card.
 	EarlierCard, OpenCard Outcome

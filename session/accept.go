@@ -10,6 +10,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/locale"
+	"github.com/sayso-dev/sayso/internal/routines"
 	"github.com/sayso-dev/sayso/session/internal/storage"
 	"github.com/sayso-dev/sayso/session/internal/thread"
 )
@@ -23,19 +24,29 @@ func (s *Service) Accept(ctx context.Context, caller Caller, in Input) (*Stream,
 		return nil, err
 	}
 	// Each attempt starts from a fresh reading of the thread, since the last one lost a race with another write.
-	for grantLost := false; ; {
-		r := &run{service: s, id: storage.NewStamp(), caller: caller, key: in.Thread, namesCard: len(in.Answers) > 0, grantLost: grantLost}
+	for met := (refusals{}); ; {
+		r := &run{service: s, id: storage.NewStamp(), caller: caller, key: in.Thread, namesCard: len(in.Answers) > 0, refusals: met}
 		stream, err := r.accept(ctx, in)
-		if failure := failureOf(err); failure != nil {
+		switch failure := failureOf(err); {
+		case errors.Is(err, storage.ErrThreadMoved):
+		case errors.Is(err, grants.ErrGone):
+			met.grantLost = true
+		case errors.Is(err, routines.ErrEnded) && r.continuesTurn():
+			met.routineEnded = err
+		case storage.IsBudgetRefusal(err) && r.continuesTurn():
+			// Using a grant may take a model request too.
+			met.noBudget, met.grantLost = failure, true
+		case failure != nil:
 			return nil, failure.In(in.Page.Locale)
-		}
-		if errors.Is(err, grants.ErrGone) {
-			grantLost = true
-		} else if !errors.Is(err, storage.ErrThreadMoved) {
+		default:
 			return stream, err
 		}
 	}
 }
+
+// continuesTurn reports whether an input whose save was refused is an answer to a card, or a client's result.
+// Such an input is still taken, and its turn then ends. One that starts a turn is refused whole.
+func (r *run) continuesTurn() bool { return r.thread != nil && !r.thread.SpendsTurn }
 
 // complete accepts an input and waits for its run to end.
 func (s *Service) complete(ctx context.Context, caller Caller, in Input) (*End, error) {
@@ -83,9 +94,7 @@ func (r *run) accept(ctx context.Context, in Input) (*Stream, error) {
 	if err := cmp.Or(r.admit(), r.loadPinned(ctx)); err != nil {
 		return nil, err
 	}
-	first := r.plan(ctx, t, meant.consent, nil)
-	// An answer to a card is taken even if the budget is spent.
-	t.NeedsBudget = t.NeedsBudget && t.SpendsTurn
+	first := r.plan(ctx, t, meant.consent, r.routineEnded)
 	shown, err := s.threads.Save(ctx, r.address(), t, storage.Saving{})
 	if err != nil {
 		r.windUpUnlaunched(ctx, err)

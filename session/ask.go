@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/apps"
@@ -102,14 +103,20 @@ func (r *run) requestReply(ctx context.Context, modelName string, request model.
 		onText(delta)
 	})
 	record.Usage, record.Milliseconds = reply.Usage, time.Since(started).Milliseconds()
-	if didWork := err == nil || reply.Text != ""; didWork && reply.Usage == (model.Usage{}) {
+	if reply.Usage == (model.Usage{}) && wasPaidFor(ctx, reply, err) {
 		// Some providers count nothing, and none does for a reply that was cut short. Budgets must still hold.
-		record.Usage = model.Usage{
-			Input:  (len(request.System) + prompt.Size(request.Messages...)) / prompt.BytesPerToken,
-			Output: 1 + len(reply.Text)/prompt.BytesPerToken,
-		}
+		record.Usage = prompt.Estimate(request, reply)
 	}
 	return reply, err
+}
+
+// wasPaidFor reports whether a provider may have worked on a request, as opposed to refusing it or being out of reach.
+func wasPaidFor(ctx context.Context, reply model.Reply, err error) bool {
+	if err == nil || reply.Text != "" || ctx.Err() != nil {
+		return true
+	}
+	failure, ok := errors.AsType[*model.Error](err)
+	return ok && slices.Contains([]string{model.CodeTimeout, model.CodeInterrupted, model.CodeBadReply, model.CodeReplyTooLarge}, failure.Code)
 }
 
 // reportModel halts the run if the model failed, and returns the failure's code.

@@ -29,6 +29,8 @@ type Caller struct {
 	// triedBy is set for the imagined user of a trial. The simulator then takes the place of the app's executors.
 	triedBy   string
 	simulator executor.Executor
+	// actsAsOwner is set while a caller deletes a shared thread, which ends everyone's turns there.
+	actsAsOwner bool
 }
 
 func (c Caller) isTrial() bool { return c.triedBy != "" }
@@ -47,7 +49,8 @@ func (c Caller) Holder() grants.Holder {
 }
 
 func (c Caller) isOwner() bool {
-	return c.App.Live.HasLevels() && c.App.Live.LevelOfUser(c.User) >= risk.Owner
+	hasOwnersLevel := c.App.Live.HasLevels() && c.App.Live.LevelOfUser(c.User) >= risk.Owner
+	return hasOwnersLevel || c.actsAsOwner
 }
 
 // paused is nil unless the caller's app is paused. A trial goes on, so that a fix can be tried before resuming.

@@ -35,7 +35,7 @@ func (s *Service) follow(ctx context.Context, caller Caller, in Input, refusal s
 		return nil, err
 	}
 	var lead []Entry
-	if says := cmp.Or(refusal, whyCardIsClosed(t, in)); says != "" && !t.Busy() {
+	if says := cmp.Or(refusal, whyNothingRuns(t, in)); says != "" && !t.Busy() {
 		// This is not stored, or repeating a request would make the thread grow.
 		lead = append(lead, Entry{Kind: AssistantEntry, ID: id.New("msg_"), Text: says.In(cmp.Or(in.Page.Locale, t.Locale))})
 	}
@@ -51,15 +51,18 @@ func (s *Service) follow(ctx context.Context, caller Caller, in Input, refusal s
 	return s.feedOf(ctx, at, t).Join(snapshot, lead, t.EntryIDs()), nil
 }
 
-// whyCardIsClosed tells a person who has agreed to a card that is closed why nothing happens now.
-func whyCardIsClosed(t *thread.Thread, in Input) sentence.Key {
+// whyNothingRuns explains an answer that had no effect, because its card is closed or it was not understood.
+func whyNothingRuns(t *thread.Thread, in Input) sentence.Key {
 	for cardID, answer := range in.Answers {
-		if answer.Button != card.Approve && answer.Button != card.Choose && len(in.newMessages(t)) == 0 {
+		mayAgree := answer.Button == card.Approve || answer.Button == card.Choose || answer.Button == card.NotUnderstood
+		if !mayAgree && len(in.newMessages(t)) == 0 {
 			continue
 		}
 		switch c := t.FindCall(func(c *thread.Call) bool { return c.HasCard() && c.Card.ID == cardID }); {
 		case c == nil:
 			return sentence.CardClosed
+		case c.Status == thread.Waiting && answer.Button == card.NotUnderstood:
+			return sentence.NotUnderstood
 		case c.Status == thread.Waiting:
 		case c.Started() || c.Choice != "":
 			return sentence.CardAnswered

@@ -28,11 +28,12 @@ func (r *run) gate(t *thread.Thread, c *thread.Call, given consent, held []grant
 	if followsFailure || given.method == risk.Tapped {
 		held = nil
 	}
-	ruling, own := view.Rule(c, held), view.Builtins.Named(c.Action)
+	ruling, own := view.Rule(c, held, given.method), view.Builtins.Named(c.Action)
 	needsPreview := action.Preview && !c.Previewed
 
 	switch {
 	case ruling.NeedsJudging:
+		t.NeedsBudget = true
 		return func(ctx context.Context) { r.judgeOwnWords(ctx, held) }
 	case ruling.Outcome == risk.Run && followsFailure:
 		t.Withdraw(c, "earlier_call_did_not_succeed")
@@ -74,7 +75,7 @@ func (r *run) claim(view *access.View, t *thread.Thread, c *thread.Call, action 
 	if ruling.Reason == risk.StepUpRequired {
 		r.giveStepUp(view, t, c, action, given.grant)
 	}
-	if routine := t.Turn.Routine; routine != nil && given.method == risk.Unconfirmed {
+	if routine := t.Turn.Routine; routine != nil {
 		t.Writes = append(t.Writes, routines.RequireLive(routine.ID, view.Now))
 	}
 	if ruling.Under != nil {

@@ -71,7 +71,7 @@ func (r *run) giveStepUp(view *access.View, t *thread.Thread, c *thread.Call, ac
 }
 
 // judgeOwnWords has a model count how often the speaker's words ask for each action that they have delegated.
-// If it fails, the words ask for none.
+// If it fails, or they are more than a model is sent, the words ask for none.
 func (r *run) judgeOwnWords(ctx context.Context, held []grants.Grant) {
 	t := r.thread
 	var delegated []*registry.Entry
@@ -81,6 +81,11 @@ func (r *run) judgeOwnWords(ctx context.Context, held []grants.Grant) {
 		}
 	}
 	own, _ := t.OwnWords()
+	if len(own) > r.service.historyBudget() {
+		// Judging only their start could miss a "do not" further on.
+		t.Turn.AskedFor = map[string]int{}
+		return
+	}
 	record := &thread.ModelRequest{}
 	reply, err := r.requestReply(ctx, "", provenance.Request(own, delegated), record, func(string) {})
 	t.CountRequest(record)

@@ -77,6 +77,9 @@ func (r *run) planReply(t *thread.Thread) step {
 	case t.Turn.Requests >= maxModelRequests:
 		t.EndTurn("too_many_steps")
 		t.Say(sentence.TooManySteps)
+	case r.noBudget != nil:
+		t.EndTurn(r.noBudget.Code)
+		return r.fail(t, r.noBudget)
 	default:
 		t.NeedsBudget = true
 		return step{act: r.askModel}

@@ -34,8 +34,17 @@ type run struct {
 
 	// namesCard means that the input named a card. Stock clients cannot recover from an error event then.
 	namesCard bool
+	refusals
+}
+
+// refusals are what Postgres has refused in a run's earlier plans, which the next plan must do without.
+type refusals struct {
 	// grantLost means that a grant ended just as a call was being claimed under it. The run then uses no more grants.
 	grantLost bool
+	// routineEnded is set if the input approved a call of a routine that has been paused or deleted.
+	routineEnded error
+	// noBudget is why the model cannot be asked after the input.
+	noBudget *supervisor.Failure
 }
 
 // step is what a run does once its plan is saved: one thing outside, or end.
@@ -138,6 +147,8 @@ func failureOf(err error) *supervisor.Failure {
 	switch {
 	case errors.Is(err, storage.ErrOverBudget):
 		return &supervisor.Failure{Code: "budget_spent", Says: sentence.OverBudget, Kind: fault.RateLimited}
+	case errors.Is(err, storage.ErrBudgetReserved):
+		return &supervisor.Failure{Code: "budget_spent", Says: sentence.BudgetReserved, Kind: fault.RateLimited}
 	case errors.Is(err, routines.ErrEnded):
 		return &supervisor.Failure{Code: routines.CodeEnded, Says: sentence.RoutineEnded}
 	default:

@@ -132,8 +132,19 @@ func endOpenTurns(t *thread.Thread, caller Caller) (ended bool) {
 
 // Delete stops a thread and erases it. Its audit stays.
 func (s *Service) Delete(ctx context.Context, caller Caller, key string) error {
-	if caller.address(key).Shared() && !caller.isOwner() {
-		return fault.New(fault.Forbidden, "thread_shared", "Only an owner can delete a shared thread.")
+	if at := caller.address(key); at.Shared() && !caller.isOwner() {
+		if caller.App.Live.HasLevels() {
+			return fault.New(fault.Forbidden, "thread_shared", "Only an owner can delete a shared thread.")
+		}
+		// An app without levels has no owners.
+		first, err := s.threads.FirstSpeaker(ctx, at)
+		if err != nil {
+			return err
+		}
+		if first != "" && first != caller.User.Sub {
+			return fault.New(fault.Forbidden, "thread_shared", "Only the person who began a shared thread can delete it.")
+		}
+		caller.actsAsOwner = true
 	}
 	if err := s.Stop(ctx, caller, key, false); err != nil {
 		return err

@@ -42,7 +42,7 @@ func (r *run) windUp(ctx context.Context, cause error) {
 	for mayPass(err) {
 		err = r.service.threads.SaveAudit(ctx, r.address(), answers, nil)
 	}
-	if err != nil {
+	if err = errors.Join(err, r.service.threads.SaveSpend(ctx, r.address(), r.thread)); err != nil {
 		r.logError("the end of a lost run could not be audited", err)
 	}
 }

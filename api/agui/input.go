@@ -45,7 +45,7 @@ type InputTool struct {
 type Resume struct {
 	InterruptID string         `json:"interruptId"`
 	Status      string         `json:"status" enum:"resolved,cancelled"`
-	Payload     jsontext.Value `json:"payload,omitzero" doc:"{\"approved\": true} or {\"approved\": false}, with grant for a step-up; or choice for a question."`
+	Payload     jsontext.Value `json:"payload,omitzero" doc:"{\"approved\": true} or {\"approved\": false}, with grant for a step-up; or choice for a question. With any other key it approves nothing."`
 }
 
 // lenient lets through the half of an emoji that JavaScript leaves when it cuts a string.
@@ -144,32 +144,43 @@ func (r *RunAgentInput) answers() map[string]card.Answer {
 	for _, resume := range r.Resume {
 		answer := resume.read()
 		if earlier, twice := answers[resume.InterruptID]; twice && earlier != answer {
-			answer = card.Answer{Button: card.Unclear}
+			answer = card.Answer{Button: card.NotUnderstood}
 		}
 		answers[resume.InterruptID] = answer
 	}
 	return answers
 }
 
+// payload is all that an answer to a card may hold.
+type payload struct {
+	Approved *bool  `json:"approved"`
+	Grant    string `json:"grant"`
+	Choice   string `json:"choice"`
+}
+
 // read takes nothing but a true "approved" for a tap, since some clients resume by themselves, with a handler's output as the payload.
+// Any other key may qualify the approval, as AG-UI's editedArgs does, and ignoring it would run what the person did not agree to.
 func (r Resume) read() card.Answer {
-	var payload struct {
-		Approved *bool  `json:"approved"`
-		Grant    string `json:"grant"`
-		Choice   string `json:"choice"`
-	}
+	var given, strict payload
+	resolved := r.Status == "resolved" && json.Unmarshal(r.Payload, &given) == nil
+	understood := resolved && json.Unmarshal(r.Payload, &strict, json.RejectUnknownMembers(true)) == nil
 	switch {
-	case r.Status == "cancelled":
+	case r.Status == "cancelled" && r.hasNoPayload():
 		return card.Answer{Button: card.Dismiss}
-	case r.Status != "resolved" || json.Unmarshal(r.Payload, &payload) != nil:
-	case payload.Approved == nil && payload.Choice != "":
-		return card.Answer{Button: card.Choose, Choice: payload.Choice}
-	case payload.Approved != nil && !*payload.Approved:
+	case resolved && given.Approved != nil && !*given.Approved:
+		// Declining is safe whatever comes with it, and assistant-ui may send a reason.
 		return card.Answer{Button: card.Decline}
-	case payload.Approved != nil && slices.Contains([]string{"", card.GrantThread, card.GrantOrg}, payload.Grant):
-		return card.Answer{Button: card.Approve, Grant: payload.Grant}
+	case !understood:
+	case given.Approved == nil && given.Choice != "" && given.Grant == "":
+		return card.Answer{Button: card.Choose, Choice: given.Choice}
+	case given.Approved != nil && given.Choice == "" && slices.Contains([]string{"", card.GrantThread, card.GrantOrg}, given.Grant):
+		return card.Answer{Button: card.Approve, Grant: given.Grant}
 	}
-	return card.Answer{Button: card.Unclear}
+	return card.Answer{Button: card.NotUnderstood}
+}
+
+func (r Resume) hasNoPayload() bool {
+	return len(r.Payload) == 0 || json.Unmarshal(r.Payload, &struct{}{}, json.RejectUnknownMembers(true)) == nil
 }
 
 func (m InputMessage) text() (string, error) {

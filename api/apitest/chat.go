@@ -3,6 +3,7 @@ package apitest
 import (
 	"crypto/rand"
 	"maps"
+	"net/http"
 
 	"github.com/sayso-dev/sayso/internal/identity"
 )
@@ -55,10 +56,16 @@ func (c *Chat) Body(parts ...Input) Input {
 	return body
 }
 
+// Open sends an input, and returns once the server has accepted or refused it. The caller closes the answer's body.
+func (c *Chat) Open(parts ...Input) *http.Response {
+	c.install.t.Helper()
+	return c.Node.open("POST", App+"/agent", c.Token(), c.Body(parts...))
+}
+
 // Start sends an input, and returns once the server has accepted it.
 func (c *Chat) Start(parts ...Input) *Run {
 	c.install.t.Helper()
-	return newRun(c.install.t, c.Node.open("POST", App+"/agent", c.Token(), c.Body(parts...))) //nolint:bodyclose // The run closes it.
+	return newRun(c.install.t, c.Open(parts...)) //nolint:bodyclose // The run closes it.
 }
 
 // Send sends an input and reads its run to the end. With no parts it is a sync.

@@ -190,6 +190,22 @@ func (w *world) changeRoutine() {
 	}
 }
 
+// tapAfterARoutineEnds pauses or deletes a routine whose card is open, and then taps the card.
+func (w *world) tapAfterARoutineEnds() {
+	cards := len(w.cards)
+	if w.runRoutines(); len(w.cards) == cards {
+		return
+	}
+	c := w.cards[len(w.cards)-1]
+	if c.routine == nil {
+		return
+	}
+	if w.endOrResume(c.routine); !c.routine.live(w.now) {
+		w.seen["a tap after its routine ended"]++
+	}
+	w.agree(&answer{card: c, by: []user{w.users[c.speaker]}, method: "tap"})
+}
+
 func (w *world) endOrResume(r *routine) {
 	if w.chance(30) {
 		w.do(w.users[r.sub], "DELETE", "/routines/"+r.id, "")

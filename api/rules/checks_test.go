@@ -26,6 +26,9 @@ func (w *world) checkDelivery(delivery gjson.Result) (p *proposal, u user, again
 	case w.forbids(p, u) != "":
 		w.fail("a call was delivered though %s", w.forbids(p, u))
 	}
+	if p.routine != nil && !p.routine.live(w.now) {
+		w.fail("a call was delivered for a routine that has ended")
+	}
 	p.call = id
 
 	var grantID string
@@ -39,9 +42,6 @@ func (w *world) checkDelivery(delivery gjson.Result) (p *proposal, u user, again
 	if method == "none" || method == "grant" {
 		if needs != nothing || p.card != nil {
 			w.fail("a call was delivered unasked, though it needs %s or had a card", needs)
-		}
-		if p.routine != nil && !p.routine.live(w.now) {
-			w.fail("a call was delivered for a routine that has ended")
 		}
 	} else {
 		w.checkAnswer(p, u, method)

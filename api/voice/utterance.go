@@ -70,7 +70,7 @@ func Read(w http.ResponseWriter, r *http.Request, thread string) (*Utterance, er
 			return nil, err
 		}
 	}
-	u.Request.ThreadID, u.Request.Resume = thread, nil
+	u.Request.ThreadID = thread
 	if u.input, err = u.Request.Input(); err != nil {
 		return nil, err
 	}
@@ -130,6 +130,10 @@ func (u *Utterance) Input(heard Transcript) session.Input {
 	in.Held[heard.MessageID] = true
 	if u.card != "" {
 		in.Answers = map[string]card.Answer{u.card: {Button: card.Dismiss}}
+		// A resume cannot approve here, but it can show that a yes is meant for something other than the card.
+		if sent := u.input.Answers[u.card]; sent.Button == card.NotUnderstood {
+			in.Answers[u.card] = sent
+		}
 	}
 	return in
 }

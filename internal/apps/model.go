@@ -42,6 +42,14 @@ func (a *App) Model(name string) (model.Model, error) {
 	return a.model.named(name)
 }
 
+// MaxReplyTokens is the most that the app's model may write in one reply.
+func (a *App) MaxReplyTokens() int {
+	if a.model == nil {
+		return 0
+	}
+	return cmp.Or(a.model.config.MaxOutput, model.DefaultMaxOutput)
+}
+
 // models caches the models of one app's provider.
 type models struct {
 	config   model.Config

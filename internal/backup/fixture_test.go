@@ -53,7 +53,8 @@ func fill(t *testing.T) (*dashboardtest.Dashboard, notes) {
 	must(0, usage.Fold(t.Context(), d.DB))(t)
 	d.Chat("bob").Say("hello")
 	for table, rows := range d.Rows() {
-		if rows == "" {
+		// A reservation lasts only while a model is being asked.
+		if rows == "" && table != "reservations" {
 			t.Errorf("%s is empty; have fill use the feature that it stores", table)
 		}
 	}

@@ -2,8 +2,11 @@ package backup_test
 
 import (
 	"bytes"
+	"fmt"
+	"maps"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -14,7 +17,9 @@ import (
 	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/backup"
+	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/postgres/pgtest"
+	"github.com/sayso-dev/sayso/internal/routines"
 	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/migrations"
@@ -109,5 +114,26 @@ func keyRotates(t *testing.T, d *dashboardtest.Dashboard, made notes) {
 	config.Keyring = must(seal.Unlock(ctx, d.DB, "new"))(t)
 	if app := must(apps.New(config).Get(ctx, "shop"))(t); app.TokenSecret() != made.Credentials.TokenSecret {
 		t.Error("the token secret has changed")
+	}
+}
+
+func TestARoutineKeepsTheDaysForWhichItWasApproved(t *testing.T) {
+	t.Parallel()
+	url, _ := firstRelease(t)
+	conn := must(pgx.Connect(t.Context(), url))(t)
+	defer conn.Close(t.Context())
+	must(conn.Exec(t.Context(), `
+		INSERT INTO routines (id, app_id, org, sub, terms, created_at, expires_at)
+		SELECT cron, 'shop', '', 'cy', ('{"schedule":"' || cron || '","timeZone":"UTC","instruction":"a\u0000","actions":[]}')::json, '2027-01-01', '2027-04-01'
+		FROM unnest(ARRAY['0 9 1 * 1', '0 9 * * 1']) AS cron`))(t)
+	db := must(store.Open(t.Context(), url))(t)
+	defer db.Close()
+	now := time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC)
+	got := map[string]string{}
+	for _, r := range must(routines.Live(t.Context(), db, grants.Holder{App: "shop", Sub: "cy"}, now))(t) {
+		got[r.Cron] = fmt.Sprint(r.Upcoming(now)[0].Format("01-02 "), r.BothDays)
+	}
+	if want := (map[string]string{"0 9 1 * 1": "02-01 true", "0 9 * * 1": "01-04 false"}); !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

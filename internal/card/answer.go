@@ -18,6 +18,8 @@ const (
 	Dismiss
 	// Choose answers a question.
 	Choose
+	// NotUnderstood came with something that may qualify it, such as other arguments. Not even a yes beside it approves.
+	NotUnderstood
 )
 
 // Pressed reports whether the button is an answer by itself.

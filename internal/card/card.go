@@ -43,6 +43,8 @@ type Face struct {
 	Fields       []Field `json:"fields"`
 	Warning      string  `json:"warning,omitempty"`
 	ConfirmLabel string  `json:"confirmLabel,omitempty"`
+	// InSummary names the arguments that Summary is known to hold, which need not be read aloud again.
+	InSummary []string `json:"inSummary,omitempty"`
 	// Queue is set when one reply makes several cards.
 	Queue Queue `json:"queue,omitzero"`
 	// Repeats is the id of the card that this one asks again.
@@ -94,6 +96,9 @@ func (face *Face) Describe(action *registry.Entry, arguments, previewed jsontext
 	summary, fields := action.Describe(arguments)
 	preview, _ := delivery.ReadPreview(previewed) // A preview was checked when it arrived, so an error means that there is none.
 	face.Summary, face.Warning, face.Fields = cmp.Or(registry.Visible(preview.Summary), summary), registry.Visible(preview.Warning), nil
+	if preview.Summary == "" {
+		face.InSummary = action.SummarisedArguments()
+	}
 	for _, field := range preview.Fields {
 		face.Fields = append(face.Fields, Field{Name: registry.Visible(field.Name), Value: registry.Visible(field.Value), Preview: true})
 	}

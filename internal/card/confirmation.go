@@ -12,7 +12,7 @@ func resolveConfirmation(_ Face, answer Answer, said Words) Resolution {
 	// Nothing that arrives with speech is a tap.
 	tapped := answer.Button.Pressed() && !spoken
 	switch {
-	case answer.Button == Choose, !tapped && !isYesOrNo:
+	case answer.Button == Choose, answer.Button == NotUnderstood, !tapped && !isYesOrNo:
 		return Resolution{Effect: Ignored}
 	case spoken && answer.Button != Dismiss:
 		// The utterance does not name the card, so the person began to speak before it was shown.

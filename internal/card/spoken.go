@@ -1,27 +1,37 @@
 package card
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/sentence"
 	"github.com/sayso-dev/sayso/risk"
 )
 
-const maxSpokenField = 120
+// maxSpokenCharacters is about 40 seconds of speech. Nobody can be expected to check more than that by ear.
+const maxSpokenCharacters = 600
 
 // Spoken is the card as it is read aloud: first whether a yes will do, and then what it is for.
 func (c *Card) Spoken(locale string) string {
-	how := sentence.SpokenConfirm
-	if c.Needs == risk.Tap {
-		how = sentence.SpokenTap
+	if c.Needs == risk.Tap || !c.CanBeHeardWhole() {
+		return sentence.SpokenTap.In(locale) + " " + c.reading(nil)
 	}
+	return sentence.SpokenConfirm.In(locale) + " " + c.reading(c.Fields)
+}
+
+// CanBeHeardWhole reports whether the card is short enough for all of it to be read aloud. If not, a spoken yes cannot confirm it.
+func (c *Card) CanBeHeardWhole() bool {
+	return utf8.RuneCountInString(c.reading(c.Fields)) <= maxSpokenCharacters
+}
+
+// reading is the summary, those of the fields that it leaves out, and the warning.
+func (c *Card) reading(fields []Field) string {
 	what := []string{strings.TrimRight(c.Summary, ".。")}
-	if c.Needs != risk.Tap && c.Summary == c.Title {
-		// With no summary, a person who only listens would agree to arguments that they have not heard.
-		for _, field := range c.Fields {
-			what = append(what, field.Name+" "+content.Cut(field.Value, maxSpokenField))
+	for _, field := range fields {
+		if field.Preview || !slices.Contains(c.InSummary, field.Name) {
+			what = append(what, field.Name+" "+field.Value)
 		}
 	}
-	return strings.TrimSpace(how.In(locale) + " " + strings.Join(what, ", ") + ". " + c.Warning)
+	return strings.TrimSpace(strings.Join(what, ", ") + ". " + c.Warning)
 }

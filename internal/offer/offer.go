@@ -26,6 +26,16 @@ const (
 	earlierWeight = 0.3
 )
 
+// MostBytes is about the most that an offer from this revision adds to a request.
+func MostBytes(revision *apps.Revision) (size int) {
+	for _, tool := range revision.Tools() {
+		if size += tool.Size(); size > maxBytes {
+			break
+		}
+	}
+	return size
+}
+
 // Catalog is the actions of one revision that one user may run in one turn. Actions are known by their position in the revision.
 type Catalog struct {
 	Revision    *apps.Revision

@@ -70,6 +70,7 @@ func Decode(rows []store.Routine, err error) ([]Routine, error) {
 		if err := json.Unmarshal(row.Terms, &all[i].Terms); err != nil {
 			return nil, err
 		}
+		all[i].BothDays = row.BothDays
 		if row.LastRun != nil {
 			if err := json.Unmarshal(row.LastRun, &all[i].LastRun); err != nil {
 				return nil, err
@@ -96,7 +97,7 @@ func Insert(r Routine) store.Write {
 // CodeEnded is the code of a failure that ErrEnded caused.
 const CodeEnded = "routine_ended"
 
-// ErrEnded means that a routine was paused, deleted or expired while its turn was under way.
+// ErrEnded means that a routine was paused, deleted or expired while its turn was under way or its card was open.
 var ErrEnded = errors.New("the routine has ended")
 
 // RequireLive returns a write that changes nothing, and fails with ErrEnded unless the routine is still live.

@@ -12,10 +12,15 @@ import (
 // oneMinute holds a routine to once an hour at most.
 var oneMinute = regexp.MustCompile(`^\d{1,2}( +[^ ]+){4}$`)
 
+// In cron a day is due if either day field matches it, unless one of them starts with a star. The library's default needs both.
+var eitherDay = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom | cron.StepWildcard)
+
 // Schedule is a cron expression, read on the clocks of one time zone.
 type Schedule struct {
 	Cron     string `json:"schedule"`
 	TimeZone string `json:"timeZone"`
+	// BothDays is never set on a new routine. It is kept in a column of its own, and not among the stored terms.
+	BothDays bool `json:"bothDays,omitzero" doc:"The routine was approved as due only on days that match both day fields."`
 }
 
 // Next returns the first due time after a moment. It counts in wall-clock time, so a time that a
@@ -28,7 +33,11 @@ func (s Schedule) Next(after time.Time) (time.Time, error) {
 	if !oneMinute.MatchString(s.Cron) {
 		return time.Time{}, errors.New(`the schedule must have five cron fields, the first a single minute, such as "0 16 * * 5"`)
 	}
-	parsed, err := cron.ParseStandard("TZ=UTC " + s.Cron)
+	parser := eitherDay
+	if s.BothDays {
+		parser = cron.StandardParser()
+	}
+	parsed, err := parser.Parse("TZ=UTC " + s.Cron)
 	if err != nil {
 		return time.Time{}, fmt.Errorf("the schedule cannot be read: %w", err)
 	}

@@ -2,6 +2,7 @@ package routines_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -38,6 +39,28 @@ func TestSchedulesThatAreRefused(t *testing.T) {
 	for _, cron := range []string{"", "* * * * *", "*/5 * * * *", "0,30 9 * * *", "@every 1s", "0 9 * *", "61 9 * * *", "0 9 30 2 *", "TZ=Asia/Tokyo 0 9 * * *"} {
 		if due, err := (routines.Schedule{Cron: cron, TimeZone: "UTC"}).Next(time.Now()); err == nil {
 			t.Errorf("%q is due at %v", cron, due)
+		}
+	}
+}
+
+func TestEitherDayFieldIsEnough(t *testing.T) {
+	t.Parallel()
+	for cron, want := range map[string]string{
+		"0 9 1 * 1":       "03-29 04-01 04-05",
+		"0 9 1,2 * MON":   "03-29 04-01 04-02",
+		"0 9 1 * *":       "04-01 05-01 06-01",
+		"0 9 * * 1":       "03-29 04-05 04-12",
+		"0 9 */2 * 1":     "03-29 04-05 04-19", // As in cron, a field that starts with a star only narrows the other.
+		"0 9 27-28 * 5-6": "03-26 03-27 03-28",
+	} {
+		due := time.Date(2027, 3, 25, 0, 0, 0, 0, time.UTC)
+		var got []string
+		for range 3 {
+			due, _ = routines.Schedule{Cron: cron, TimeZone: "UTC"}.Next(due)
+			got = append(got, due.Format("01-02"))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q", cron, got)
 		}
 	}
 }

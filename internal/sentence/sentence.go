@@ -20,6 +20,7 @@ type Key string
 const (
 	TapNeeded        Key = "tapNeeded"
 	AnswerCard       Key = "answerCard"
+	NotUnderstood    Key = "notUnderstood"
 	CardAnswered     Key = "cardAnswered"
 	CardExpired      Key = "cardExpired"
 	CardClosed       Key = "cardClosed"
@@ -33,6 +34,7 @@ const (
 	Interrupted      Key = "interrupted"
 	NoModel          Key = "noModel"
 	OverBudget       Key = "overBudget"
+	BudgetReserved   Key = "budgetReserved"
 	SpokenConfirm    Key = "spokenConfirm"
 	SpokenTap        Key = "spokenTap"
 	CannotAnswer     Key = "cannotAnswer"

@@ -12,6 +12,38 @@ import (
 	"github.com/google/uuid"
 )
 
+const messageFirstSigned = `-- name: MessageFirstSigned :many
+SELECT body FROM messages
+WHERE thread_id = $1 AND body::text LIKE '%"from":{%' AND strpos(body::text, $2::text) = 0
+ORDER BY position LIMIT 1
+`
+
+type MessageFirstSignedParams struct {
+	ThreadID uuid.UUID
+	Nobody   string
+}
+
+// The first message that names its writer, other than as nobody. It matches text, since Postgres cannot look inside JSON that holds a NUL.
+func (q *Queries) MessageFirstSigned(ctx context.Context, arg MessageFirstSignedParams) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, messageFirstSigned, arg.ThreadID, arg.Nobody)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]byte
+	for rows.Next() {
+		var body []byte
+		if err := rows.Scan(&body); err != nil {
+			return nil, err
+		}
+		items = append(items, body)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const messageInsert = `-- name: MessageInsert :exec
 INSERT INTO messages (thread_id, position, id, body, created_at)
 VALUES ($1, $2, $3, $4, $5)

@@ -81,4 +81,5 @@ type Routine struct {
 	LastRun      []byte
 	CreatedAt    time.Time
 	ExpiresAt    time.Time
+	BothDays     bool
 }

@@ -185,12 +185,12 @@ func (q *Queries) OversightGrants(ctx context.Context, arg OversightGrantsParams
 }
 
 const oversightRoutines = `-- name: OversightRoutines :many
-SELECT r.id, r.app_id, r.org, r.sub, r.terms, r.paused, r.next_at, r.claimed_until, r.last_run, r.created_at, r.expires_at FROM (
-    (SELECT id, app_id, org, sub, terms, paused, next_at, claimed_until, last_run, created_at, expires_at FROM routines s WHERE $1::text <> '' AND s.app_id = $2::text AND s.sub = $1
+SELECT r.id, r.app_id, r.org, r.sub, r.terms, r.paused, r.next_at, r.claimed_until, r.last_run, r.created_at, r.expires_at, r.both_days FROM (
+    (SELECT id, app_id, org, sub, terms, paused, next_at, claimed_until, last_run, created_at, expires_at, both_days FROM routines s WHERE $1::text <> '' AND s.app_id = $2::text AND s.sub = $1
        AND s.expires_at > $3::timestamptz AND (s.expires_at, s.id) < ($4::timestamptz, $5::text)
      ORDER BY s.expires_at DESC, s.id DESC LIMIT $6::integer)
     UNION ALL
-    (SELECT id, app_id, org, sub, terms, paused, next_at, claimed_until, last_run, created_at, expires_at FROM routines s WHERE $1 = '' AND s.app_id = $2
+    (SELECT id, app_id, org, sub, terms, paused, next_at, claimed_until, last_run, created_at, expires_at, both_days FROM routines s WHERE $1 = '' AND s.app_id = $2
        AND s.expires_at > $3 AND (s.expires_at, s.id) < ($4, $5)
      ORDER BY s.expires_at DESC, s.id DESC LIMIT $6)
 ) r ORDER BY r.expires_at DESC, r.id DESC
@@ -233,6 +233,7 @@ func (q *Queries) OversightRoutines(ctx context.Context, arg OversightRoutinesPa
 			&i.LastRun,
 			&i.CreatedAt,
 			&i.ExpiresAt,
+			&i.BothDays,
 		); err != nil {
 			return nil, err
 		}

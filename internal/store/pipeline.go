@@ -29,12 +29,17 @@ func NewWrite[P any](query func(*Queries, context.Context, P) error, params P) W
 
 // OrElse makes the write fail with refusal if its query's require() finds its condition false.
 func (write Write) OrElse(refusal error) Write {
+	return write.OrElseBy(func(string) error { return refusal })
+}
+
+// OrElseBy is OrElse for a query that requires several conditions. Refusal is given the name of the one that is false.
+func (write Write) OrElseBy(refusal func(condition string) error) Write {
 	return func(ctx context.Context) Step {
 		step := write(ctx)
 		return func(q *Queries) error {
 			err := step(q)
 			if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == requirementUnmet {
-				return refusal
+				return refusal(pgErr.Message)
 			}
 			return err
 		}

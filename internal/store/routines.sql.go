@@ -39,7 +39,7 @@ WHERE id IN (SELECT due.id FROM routines AS due
              WHERE NOT due.paused AND due.next_at <= $2::timestamptz AND due.claimed_until <= now()
                AND NOT coalesce(due.app_id = ANY($3::text[]), false)
              ORDER BY due.next_at LIMIT $4 FOR UPDATE SKIP LOCKED)
-RETURNING id, app_id, org, sub, terms, paused, next_at, claimed_until, last_run, created_at, expires_at
+RETURNING id, app_id, org, sub, terms, paused, next_at, claimed_until, last_run, created_at, expires_at, both_days
 `
 
 type RoutineClaimDueParams struct {
@@ -76,6 +76,7 @@ func (q *Queries) RoutineClaimDue(ctx context.Context, arg RoutineClaimDueParams
 			&i.LastRun,
 			&i.CreatedAt,
 			&i.ExpiresAt,
+			&i.BothDays,
 		); err != nil {
 			return nil, err
 		}
@@ -142,7 +143,7 @@ func (q *Queries) RoutineInsert(ctx context.Context, arg RoutineInsertParams) er
 }
 
 const routineListLive = `-- name: RoutineListLive :many
-SELECT id, app_id, org, sub, terms, paused, next_at, claimed_until, last_run, created_at, expires_at FROM routines WHERE app_id = $1 AND org = $2 AND sub = $3 AND expires_at > $4 ORDER BY created_at, id
+SELECT id, app_id, org, sub, terms, paused, next_at, claimed_until, last_run, created_at, expires_at, both_days FROM routines WHERE app_id = $1 AND org = $2 AND sub = $3 AND expires_at > $4 ORDER BY created_at, id
 `
 
 type RoutineListLiveParams struct {
@@ -178,6 +179,7 @@ func (q *Queries) RoutineListLive(ctx context.Context, arg RoutineListLiveParams
 			&i.LastRun,
 			&i.CreatedAt,
 			&i.ExpiresAt,
+			&i.BothDays,
 		); err != nil {
 			return nil, err
 		}

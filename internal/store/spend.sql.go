@@ -12,36 +12,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const spendAdd = `-- name: SpendAdd :exec
-INSERT INTO spend (app_id, day, org, sub, shard, tokens)
-SELECT $1, $2, payer.org, payer.sub, payer.shard, $3
-FROM (SELECT '' AS org, '' AS sub, $4::integer AS shard
-      UNION ALL SELECT $5::text, '', $4::integer WHERE $5::text <> ''
-      UNION ALL SELECT $5::text, $6::text, 0) AS payer
-ON CONFLICT (app_id, day, org, sub, shard) DO UPDATE SET tokens = spend.tokens + excluded.tokens
-`
-
-type SpendAddParams struct {
-	AppID  string
-	Day    time.Time
-	Tokens int64
-	Shard  int32
-	Org    string
-	Sub    string
-}
-
-func (q *Queries) SpendAdd(ctx context.Context, arg SpendAddParams) error {
-	_, err := q.db.Exec(ctx, spendAdd,
-		arg.AppID,
-		arg.Day,
-		arg.Tokens,
-		arg.Shard,
-		arg.Org,
-		arg.Sub,
-	)
-	return err
-}
-
 const spendListTop = `-- name: SpendListTop :many
 WITH spent AS (SELECT org, sub, sum(tokens)::bigint AS tokens FROM spend WHERE app_id = $1 AND day = $2 GROUP BY org, sub)
 (SELECT org, sub, tokens FROM spent WHERE sub = '' AND org = '')
@@ -82,42 +52,82 @@ func (q *Queries) SpendListTop(ctx context.Context, arg SpendListTopParams) ([]S
 	return items, nil
 }
 
-const spendRequireBudget = `-- name: SpendRequireBudget :exec
-SELECT require(payer.budget > (SELECT coalesce(sum(spend.tokens), 0) FROM spend
-                               WHERE spend.app_id = $1 AND spend.day = $2 AND spend.org = payer.org AND spend.sub = payer.sub),
-               'over_budget')
-FROM (SELECT '' AS org, '' AS sub, $3::bigint AS budget
-      UNION ALL SELECT $4::text, '', $5::bigint WHERE $4::text <> ''
-      UNION ALL SELECT $4::text, $6::text, $7::bigint) AS payer
+const spendReserve = `-- name: SpendReserve :exec
+SELECT reserve_tokens($1::text, $2::timestamptz, payer.org, payer.sub, payer.budget, $3::uuid, $4::bigint,
+                      CASE WHEN (SELECT length FROM threads WHERE id = $3::uuid) = 1 THEN $5::bigint ELSE $6::bigint END)
+FROM (SELECT '' AS org, '' AS sub, $7::bigint AS budget
+      UNION ALL SELECT $8::text, '', $9::bigint WHERE $8::text <> ''
+      UNION ALL SELECT $8::text, $10::text, $11::bigint) AS payer
 WHERE payer.budget > 0
-  AND ($8::bigint = 0 OR EXISTS (SELECT FROM threads WHERE threads.id = $9 AND threads.stamp = $8))
+  AND ($4::bigint = 0 OR EXISTS (SELECT FROM threads WHERE threads.id = $3::uuid AND threads.stamp = $4::bigint))
 `
 
-type SpendRequireBudgetParams struct {
-	AppID      string
-	Day        time.Time
-	AppBudget  int64
-	Org        string
-	OrgBudget  int64
-	Sub        string
-	UserBudget int64
-	Stamp      int64
-	ThreadID   uuid.UUID
+type SpendReserveParams struct {
+	AppID       string
+	Day         time.Time
+	ThreadID    uuid.UUID
+	Stamp       int64
+	TokensIfNew int64
+	Tokens      int64
+	AppBudget   int64
+	Org         string
+	OrgBudget   int64
+	Sub         string
+	UserBudget  int64
 }
 
-// Aborts the transaction if a budget is spent. A budget of 0 is no limit. If a stamp is given, the check applies
-// only while the thread still has that stamp.
-func (q *Queries) SpendRequireBudget(ctx context.Context, arg SpendRequireBudgetParams) error {
-	_, err := q.db.Exec(ctx, spendRequireBudget,
+// Reserves tokens in each budget, or aborts the transaction. A budget of 0 is no limit. It does nothing unless the
+// thread has the stamp, and with the stamp 0 it only checks that no budget is spent.
+func (q *Queries) SpendReserve(ctx context.Context, arg SpendReserveParams) error {
+	_, err := q.db.Exec(ctx, spendReserve,
 		arg.AppID,
 		arg.Day,
+		arg.ThreadID,
+		arg.Stamp,
+		arg.TokensIfNew,
+		arg.Tokens,
 		arg.AppBudget,
 		arg.Org,
 		arg.OrgBudget,
 		arg.Sub,
 		arg.UserBudget,
-		arg.Stamp,
+	)
+	return err
+}
+
+const spendSettle = `-- name: SpendSettle :exec
+WITH released AS (DELETE FROM reservations WHERE thread_id = $7 AND $8::bigint <> 0)
+INSERT INTO spend (app_id, day, org, sub, shard, tokens)
+SELECT $1, $2, payer.org, payer.sub, payer.shard, $3::bigint
+FROM (SELECT '' AS org, '' AS sub, $4::integer AS shard
+      UNION ALL SELECT $5::text, '', $4::integer WHERE $5::text <> ''
+      UNION ALL SELECT $5::text, $6::text, 0) AS payer
+WHERE $3::bigint > 0
+ON CONFLICT (app_id, day, org, sub, shard) DO UPDATE SET tokens = spend.tokens + excluded.tokens
+`
+
+type SpendSettleParams struct {
+	AppID    string
+	Day      time.Time
+	Tokens   int64
+	Shard    int32
+	Org      string
+	Sub      string
+	ThreadID uuid.UUID
+	Stamp    int64
+}
+
+// Counts the tokens that a thread has used. Given the stamp of a save, it also ends the thread's earlier reservations.
+func (q *Queries) SpendSettle(ctx context.Context, arg SpendSettleParams) error {
+	_, err := q.db.Exec(ctx, spendSettle,
+		arg.AppID,
+		arg.Day,
+		arg.Tokens,
+		arg.Shard,
+		arg.Org,
+		arg.Sub,
 		arg.ThreadID,
+		arg.Stamp,
 	)
 	return err
 }

@@ -37,7 +37,7 @@ func Action(db *store.DB) *builtin.Action {
 			Name: "sayso_schedule", Title: "Set up a routine", Risk: risk.High, Preview: true,
 			Description: "Proposes something to do for the person again and again, on a schedule in their own time zone. Use it only when they ask for that.",
 			Parameters: jsontext.Value(`{"type":"object","required":["schedule","instruction","actions"],"properties":{
-				"schedule":{"type":"string","maxLength":100,"description":"Five cron fields, the first a single minute. Fridays at four is 0 16 * * 5."},
+				"schedule":{"type":"string","maxLength":100,"description":"Five cron fields, the first a single minute. Fridays at four is 0 16 * * 5. If both day fields are set, either is enough."},
 				"instruction":{"type":"string","minLength":1,"maxLength":2000,"description":"What to do each time, complete in itself."},
 				"actions":{"type":"array","maxItems":20,"uniqueItems":true,"items":{"type":"string"},"description":"The only actions that it may use."},
 				"days":{"type":"integer","minimum":1,"maximum":90,"description":"How long it lasts."}}}`),

@@ -23,12 +23,13 @@ type Ruling struct {
 	WhyNotDelegated string
 }
 
-// Rule gives the decision on a call, with those of the held grants that cover it.
-func (v *View) Rule(c *thread.Call, held []grants.Grant) Ruling {
+// Rule gives the decision on a call, with those of the held grants that cover it. Answered is how its card was.
+func (v *View) Rule(c *thread.Call, held []grants.Grant, answered risk.Method) Ruling {
 	_, request := v.request(c.Action)
 	request.Call = risk.Call{MayHaveHappened: slices.Contains(v.thread.MayHaveHappened, c.Fingerprint()), EarlierCard: c.RepeatNeeds}
 	if c.Status == thread.Waiting {
 		request.Call.OpenCard = c.Card.Needs
+		request.Call.Unheard = answered == risk.Spoken && !c.Card.CanBeHeardWhole()
 	}
 	stepUp := v.findStepUp(c, held)
 	request.Grants.StepUp = stepUp != nil

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
+	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/jsondepth"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -99,6 +100,20 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 	return t, err
 }
 
+// FirstSpeaker returns the sub of the first user who wrote in a shared thread and has not been erased, or "" if there is none.
+func (s *Store) FirstSpeaker(ctx context.Context, at Address) (string, error) {
+	nobody := `"from":` + string(store.Document(card.Person{Sub: audit.Erased}))
+	bodies, err := s.DB.MessageFirstSigned(ctx, store.MessageFirstSignedParams{ThreadID: at.ID(), Nobody: nobody})
+	if err != nil || len(bodies) == 0 {
+		return "", err
+	}
+	var first struct {
+		From card.Person `json:"from"`
+	}
+	err = json.Unmarshal(bodies[0], &first)
+	return first.From.Sub, err
+}
+
 func (s *Store) stepsBeforeReading(ctx context.Context, at Address, id uuid.UUID, what Reading) (steps []store.Step) {
 	if what.PageLoad {
 		steps = append(steps, store.Exec(ctx, (*store.Queries).ThreadCountPageLoad, id))
@@ -110,7 +125,7 @@ func (s *Store) stepsBeforeReading(ctx context.Context, at Address, id uuid.UUID
 			Title: store.Text(start.Title), Run: start.Run, Lease: LeaseLifetime, Now: now,
 			MessageID: start.Message.ID, MessageBody: store.Document(&start.Message),
 		}))
-		steps = slices.Concat(steps, s.requireBudget(ctx, at, id, start.Run), s.spendTurn(ctx, at, id, start.Run))
+		steps = slices.Concat(steps, s.reserveForStart(ctx, at, id, start), s.spendTurn(ctx, at, id, start.Run))
 	}
 	return steps
 }

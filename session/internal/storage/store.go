@@ -35,8 +35,6 @@ var (
 	ErrAppChanged = errors.New("the app has changed")
 	// ErrThreadMoved means that another write, or a request to stop, came between reading a thread and saving it.
 	ErrThreadMoved = errors.New("the thread has changed")
-	// ErrOverBudget means that a budget of tokens is spent for today.
-	ErrOverBudget = errors.New("the budget is spent")
 )
 
 var tracer = otel.Tracer("github.com/sayso-dev/sayso/session")
@@ -48,6 +46,8 @@ type Store struct {
 	TurnsPerMinute int32
 	// MaxResultBytes is how much of each result is read, unless the whole thread is.
 	MaxResultBytes int32
+	// HistoryBytes is the most that the model is sent of a thread.
+	HistoryBytes int
 	// IsPrivate reports whether an action's calls are hidden from the other members of a shared thread.
 	IsPrivate func(action string) bool
 	// Observe, if set, is told what each save has counted.
