@@ -151,7 +151,8 @@ func TestLogsMetricsAndTracesTellOfFailuresAndHoldNothingPrivate(t *testing.T) {
 		in.Model.Script(modeltest.Use("add_note", `{"text":"walnut`+strings.Repeat("!", i)+`"}`))
 		chat.Say("walnut")
 	}
-	node.Do("GET", apitest.App+"/threads/walnut?q=walnut", token, nil, "Traceparent", "00-"+traceID+"-00f067aa0ba902b7-01").Want(http.StatusNotFound)
+	node.Do("GET", apitest.App+"/threads/walnut", token, nil, "Traceparent", "00-"+traceID+"-00f067aa0ba902b7-01").Want(http.StatusNotFound)
+	node.Do("GET", apitest.App+"/threads/walnut?q=walnut", token, nil).Want(http.StatusUnprocessableEntity)
 	node.Do("GET", "/sign-in?next=walnut", "", nil).Want(200)
 	node.Do("GET", "/metrics", "", nil).Want(http.StatusNotFound)
 	node.Do("GET", "/debug/pprof/", "", nil).Want(http.StatusNotFound)
