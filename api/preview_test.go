@@ -74,7 +74,8 @@ func TestAskingAgainGatesTheSameArgumentsWithoutTheModel(t *testing.T) {
 	chat.Send(apitest.Tap(again, true))
 	same(t, "an approved card asked again", chat.Send(askAgain(again)).Card, nil)
 	lines(t, "deliveries", in.Backend.Log(), refundTapped)
-	lines(t, "history", history(t, in), "user: do it", "refund_order expired", "refund_order succeeded")
+	lines(t, "history", history(t, in), "user: do it", "refund_order expired",
+		"user: (The person asked again for the next call, whose card they had left unanswered.)", "refund_order succeeded")
 }
 
 func TestAskingAgainNeverRunsUnaskedOrUnpermitted(t *testing.T) {
@@ -116,6 +117,9 @@ func TestFeedbackIsItsOwnersAlone(t *testing.T) {
 	chat.Do("PUT", path, `{"rating":"up"}`).Want(http.StatusNoContent)
 	chat.Do("PUT", path, `{"rating":"down","comment":": too short"}`).Want(http.StatusNoContent)
 	same(t, "stored", stored(), "down: too short")
+	list := "/threads/" + chat.Thread + "/feedback"
+	has(t, chat.Do("GET", list, nil).Want(http.StatusOK).Body, `"rating":"down"`, "too short")
+	lacks(t, in.Chat("bob").Do("GET", list, nil).Want(http.StatusOK).Body, "rating")
 	chat.Do("PUT", path, `{}`).Want(http.StatusNoContent)
 	same(t, "stored", stored(), "")
 }

@@ -113,7 +113,7 @@ func TestARunThatAnswersACardNeverEndsInAnError(t *testing.T) {
 	in.Model.Script(modeltest.Reply{Status: 400})
 	run := chat.Send(apitest.Tap(card, true))
 	same(t, "outcome", run.Outcome, "success")
-	has(t, run.Text, "could not get an answer")
+	has(t, run.Text, "This went through: Refund an order.")
 	chat.Do("GET", "/threads/"+chat.Thread, nil).Want(200, run.Text)
 }
 

@@ -22,6 +22,7 @@ func (s *server) routeThreads() {
 			return nil, s.Sessions.Stop(ctx, caller, in.ID, in.KeepCard)
 		})
 	userRoute(s, operation(http.MethodPut, threadPath+"/messages/{message}/feedback", "rate", "Rate a reply, or take the rating back"), s.rate)
+	userRoute(s, get(threadPath+"/feedback", "listFeedback", "List the ratings of a thread's replies"), s.listFeedback)
 }
 
 type inThread struct {
@@ -76,4 +77,13 @@ func (s *server) rate(ctx context.Context, caller session.Caller, in *struct {
 ) (*struct{}, error) {
 	given := feedback.Feedback{Rating: in.Body.Rating, Comment: in.Body.Comment, At: s.Now()}
 	return nil, feedback.Give(ctx, s.DB, caller.App.ID, caller.ThreadID(in.ID), in.Message, given)
+}
+
+type feedbackList struct {
+	Feedback map[string]feedback.Feedback `json:"feedback" doc:"By the id of the reply."`
+}
+
+func (s *server) listFeedback(ctx context.Context, caller session.Caller, in *inThread) (*body[feedbackList], error) {
+	given, err := feedback.ByMessage(ctx, s.DB, caller.ThreadID(in.ID))
+	return &body[feedbackList]{feedbackList{given}}, err
 }

@@ -39,8 +39,10 @@ func (c Constraint) Check() error {
 	if c.Minimum != nil && c.Maximum != nil && !atMost(c.Minimum, c.Maximum) {
 		return errors.New("minimum is above maximum, so nothing could meet it")
 	}
-	_, err := regexp.Compile(c.Pattern)
-	return err
+	if _, err := regexp.Compile(c.Pattern); err != nil {
+		return errors.New(`the pattern cannot be read. Close each bracket, put \ before a symbol that stands for itself, and use no look-ahead or back-reference`)
+	}
+	return nil
 }
 
 // Kinds returns the kinds of value that the constraint speaks of.

@@ -59,7 +59,7 @@ func (r *run) askModel(ctx context.Context) {
 	for i, proposed := range reply.Calls {
 		calls[i] = identify(view, thread.Call{ModelID: proposed.ID, Arguments: proposed.Arguments, Cut: reply.Cut}, proposed.Name)
 	}
-	t.Propose(thread.Message{ID: replyID, Role: thread.FromModel, Text: reply.Text, Replay: reply.Replay, Request: record}, calls...)
+	t.Propose(thread.Message{ID: replyID, Role: thread.FromModel, Text: reply.Text, Replay: reply.Replay, Request: record, Unfinished: err != nil || reply.Cut}, calls...)
 }
 
 // writeRequest returns the next request to the model, and the start of the record that the timeline keeps of it.

@@ -1,7 +1,7 @@
 package session
 
 import (
-	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +12,8 @@ import (
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/internal/sentence"
+	"github.com/sayso-dev/sayso/internal/turn"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 	"github.com/sayso-dev/sayso/session/internal/storage"
@@ -87,7 +89,15 @@ func (c Caller) chooseAssistant(in Input) (string, error) {
 	}
 	name := in.Assistant
 	if len(in.Messages) > 0 {
-		name = cmp.Or(mentionIn(in.Messages[len(in.Messages)-1].Text, live.Assistants), name)
+		mention := mentionIn(in.Messages[len(in.Messages)-1].Text)
+		named := slices.IndexFunc(live.Assistants, func(a registry.Assistant) bool { return strings.EqualFold(a.Name, mention) })
+		// In a shared thread the name may be a colleague's, and nobody is there to correct a routine's.
+		meantForOne := len(live.Assistants) > 1 && in.Origin != turn.Routine && !c.address(in.Thread).Shared()
+		if named >= 0 {
+			name = live.Assistants[named].Name
+		} else if mention != "" && meantForOne {
+			return "", fault.New(fault.Invalid, "mention_unknown", "%s", sentence.NoSuchAssistant.In(in.Page.Locale))
+		}
 	}
 	if err := live.CheckAssistant(name); err != nil {
 		return "", err
@@ -100,13 +110,11 @@ func (c Caller) chooseAssistant(in Input) (string, error) {
 	return chosen.Name, nil
 }
 
-// mentionIn returns the assistant whose @name a message starts with, or "". Anywhere else, a name may be part of something pasted.
-func mentionIn(text string, assistants []registry.Assistant) string {
+// mentionIn returns the name after the @ that a message starts with, or "". Anywhere else, a name may be part of something pasted.
+func mentionIn(text string) string {
 	for first := range strings.FieldsSeq(text) {
-		for _, assistant := range assistants {
-			if strings.EqualFold(strings.TrimRight(first, ",:.!?"), "@"+assistant.Name) {
-				return assistant.Name
-			}
+		if name, found := strings.CutPrefix(first, "@"); found {
+			return strings.TrimRight(name, ",:.!?")
 		}
 		break
 	}

@@ -71,7 +71,7 @@ func (r *run) applyOutcome(ctx context.Context, t *thread.Thread, c *thread.Call
 	if c.Status == thread.Unknown && !c.Idempotent {
 		// The model would only try again, or guess. The person must find out what happened.
 		t.EndTurn("earlier_call_unknown")
-		t.Say(sentence.Unknown)
+		t.Say(c.Doubt())
 	}
 	if last := outcome.LastCalls; last != nil {
 		t.LimitToLastCalls(c.Reply, last.Instruction)

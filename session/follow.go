@@ -54,11 +54,12 @@ func (s *Service) follow(ctx context.Context, caller Caller, in Input, refusal s
 // whyNothingRuns explains an answer that had no effect, because its card is closed or it was not understood.
 func whyNothingRuns(t *thread.Thread, in Input) sentence.Key {
 	for cardID, answer := range in.Answers {
+		c := t.FindCall(func(c *thread.Call) bool { return c.HasCard() && c.Card.ID == cardID })
 		mayAgree := answer.Button == card.Approve || answer.Button == card.Choose || answer.Button == card.NotUnderstood
-		if !mayAgree && len(in.newMessages(t)) == 0 {
-			continue
-		}
-		switch c := t.FindCall(func(c *thread.Call) bool { return c.HasCard() && c.Card.ID == cardID }); {
+		switch {
+		case answer.Button == card.Decline && c != nil && c.Started():
+			return sentence.TooLateToDecline
+		case !mayAgree && len(in.newMessages(t)) == 0:
 		case c == nil:
 			return sentence.CardClosed
 		case c.Status == thread.Waiting && answer.Button == card.NotUnderstood:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/grants"
@@ -90,6 +91,15 @@ func (r *run) planReply(t *thread.Thread) step {
 // fail ends a run with an error. Where no client would show an error, the thread gets its words as a message instead.
 func (r *run) fail(t *thread.Thread, failure *supervisor.Failure) step {
 	told := failure.In(t.Locale)
+	if changes := t.ChangesMade(); len(changes) > 0 {
+		// An error that only says to try again would have the person do it twice.
+		wentThrough := sentence.WentThrough.With(t.Locale, strings.Join(changes, ", "))
+		if failure.Says == sentence.NoModel {
+			t.Tell(wentThrough + " " + sentence.NoFurther.In(t.Locale))
+			return endRun(t, End{})
+		}
+		t.Tell(wentThrough)
+	}
 	if r.namesCard || t.Turn.Origin == turn.Routine {
 		t.Tell(told.Detail)
 		return endRun(t, End{})

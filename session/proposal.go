@@ -14,6 +14,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/mask"
 	"github.com/sayso-dev/sayso/internal/turn"
 	"github.com/sayso-dev/sayso/registry"
+	"github.com/sayso-dev/sayso/risk"
 	"github.com/sayso-dev/sayso/session/internal/access"
 	"github.com/sayso-dev/sayso/session/internal/thread"
 )
@@ -127,6 +128,10 @@ func (r *run) beginWithCall(ctx context.Context, in Input, opening *openingCall)
 	view := r.view(t, t.Length)
 	c := identify(view, opening.Call, opening.Action)
 	title := "/" + c.Action
+	// The title of an action that is hidden from the person would tell them that it exists.
+	if action, decision := view.Decide(c.Action); decision.Outcome != risk.Deny {
+		title = registry.Visible(cmp.Or(action.Title, content.Humanise(action.Name)))
+	}
 	if b := opening.builtin; b != nil {
 		if !b.Available(view.Env()) {
 			return b.Opening.Refusal

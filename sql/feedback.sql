@@ -11,3 +11,7 @@ WHERE messages.thread_id = @thread_id AND messages.id = @message_id
 
 -- name: FeedbackListOfThread :many
 SELECT position, rating, comment, at FROM feedback WHERE thread_id = @thread_id;
+
+-- name: FeedbackListByMessage :many
+SELECT messages.id, feedback.rating, feedback.comment, feedback.at
+FROM feedback JOIN messages USING (thread_id, position) WHERE feedback.thread_id = @thread_id;

@@ -30,10 +30,13 @@ type Labels struct {
 	Routine   bool         `json:"routine,omitzero"`
 	Assistant string       `json:"assistant,omitempty"`
 	Title     string       `json:"title,omitempty"`
+	// Unfinished marks a reply that broke off, or a message that got none. Reads marks a call that only reads.
+	Unfinished bool `json:"unfinished,omitzero"`
+	Reads      bool `json:"reads,omitzero"`
 }
 
 func metadataOf(entry session.Entry) *Metadata {
-	if labels := (Labels{entry.From, entry.Routine, entry.Assistant, entry.Title}); labels != (Labels{}) {
+	if labels := (Labels{entry.From, entry.Routine, entry.Assistant, entry.Title, entry.Unfinished, entry.Reads}); labels != (Labels{}) {
 		return &Metadata{labels}
 	}
 	return nil

@@ -83,3 +83,10 @@ func Cut(text string, limit int) string {
 
 // Headline makes one short line of the start of a text.
 func Headline(text string) string { return strings.Join(strings.Fields(Cut(text, 120)), " ") }
+
+// Humanise turns a name such as refund_order into words, for an action that has no title.
+func Humanise(name string) string {
+	words := strings.NewReplacer("_", " ", "-", " ", ".", " ").Replace(name)
+	initial, size := utf8.DecodeRuneInString(words)
+	return strings.ToUpper(string(initial)) + words[size:]
+}

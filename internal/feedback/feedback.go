@@ -53,3 +53,13 @@ func OfThread(ctx context.Context, db *store.DB, thread uuid.UUID) (map[int32]*F
 	}
 	return feedback, err
 }
+
+// ByMessage returns a thread's feedback, by the id of its message.
+func ByMessage(ctx context.Context, db *store.DB, thread uuid.UUID) (map[string]Feedback, error) {
+	rows, err := db.FeedbackListByMessage(ctx, thread)
+	feedback := make(map[string]Feedback, len(rows))
+	for _, row := range rows {
+		feedback[row.ID] = Feedback{Rating: row.Rating, Comment: row.Comment, At: row.At.UTC()}
+	}
+	return feedback, err
+}

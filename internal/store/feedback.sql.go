@@ -28,6 +28,43 @@ func (q *Queries) FeedbackDelete(ctx context.Context, arg FeedbackDeleteParams) 
 	return err
 }
 
+const feedbackListByMessage = `-- name: FeedbackListByMessage :many
+SELECT messages.id, feedback.rating, feedback.comment, feedback.at
+FROM feedback JOIN messages USING (thread_id, position) WHERE feedback.thread_id = $1
+`
+
+type FeedbackListByMessageRow struct {
+	ID      string
+	Rating  string
+	Comment string
+	At      time.Time
+}
+
+func (q *Queries) FeedbackListByMessage(ctx context.Context, threadID uuid.UUID) ([]FeedbackListByMessageRow, error) {
+	rows, err := q.db.Query(ctx, feedbackListByMessage, threadID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FeedbackListByMessageRow
+	for rows.Next() {
+		var i FeedbackListByMessageRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Rating,
+			&i.Comment,
+			&i.At,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const feedbackListOfThread = `-- name: FeedbackListOfThread :many
 SELECT position, rating, comment, at FROM feedback WHERE thread_id = $1
 `

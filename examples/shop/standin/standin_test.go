@@ -19,9 +19,9 @@ var everyAction = []string{
 // ask sends a turn over the protocol, and returns the streamed text and call.
 func ask(t *testing.T, offered []string, words string, results ...string) (text, call string) {
 	t.Helper()
-	messages := []message{{"user", "Show all orders"}, {"tool", `{"status":"failed"}`}, {"user", words}}
+	messages := []message{{Role: "user", Content: "Show all orders"}, {Role: "tool", Content: `{"status":"failed"}`}, {Role: "user", Content: words}}
 	for _, r := range results {
-		messages = append(messages, message{"tool", r})
+		messages = append(messages, message{Role: "tool", Content: r})
 	}
 	var tools []map[string]function
 	for _, name := range offered {

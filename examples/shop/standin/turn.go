@@ -60,8 +60,18 @@ func readTurn(req request) turn {
 	for _, tool := range req.Tools {
 		t.offered = append(t.offered, tool.Function.Name)
 	}
+	// proposedIn holds the turn as it stood when each call was first proposed.
+	proposedIn := map[function]turn{}
 	for _, m := range req.Messages {
 		switch m.Role {
+		case "assistant":
+			for _, call := range m.ToolCalls {
+				// A card that is asked again begins a turn with no words, so the script goes on from the earlier turn.
+				if earlier, known := proposedIn[call.Function]; known && strings.HasPrefix(t.words, "(The person asked again") {
+					t = earlier
+				}
+				proposedIn[call.Function] = turn{t.words, slices.Clone(t.results), t.offered}
+			}
 		case "user":
 			t.words, t.results = withoutMention(withoutLabel(m.Content)), nil
 		case "tool":

@@ -21,6 +21,10 @@ func render(t *thread.Thread, chosen func(*thread.Message) bool, budget int) (se
 		if m.Role == thread.FromUser || m.Role == thread.DirectCall || m.Role == thread.HandedTask {
 			seen, positions = append(seen, model.Message{Role: model.User, Text: userText(m)}), append(positions, m.Position)
 		}
+		if m.Role == thread.FromModel && repeatsCard(t.CallsOf(m.Position)) {
+			// Such a turn has no words, so the model would take whatever came before it for the person's request.
+			seen, positions = append(seen, model.Message{Role: model.User, Text: askedAgain}), append(positions, m.Position)
+		}
 		if m.Role == thread.FromModel || m.Role == thread.DirectCall {
 			reply := model.Message{Role: model.Assistant, Text: m.Content().Text(), Replay: m.Replay, Calls: renderCalls(t, t.CallsOf(m.Position), budget)}
 			seen, positions = append(seen, reply), append(positions, m.Position)
@@ -28,6 +32,10 @@ func render(t *thread.Thread, chosen func(*thread.Message) bool, budget int) (se
 	}
 	return seen, positions
 }
+
+const askedAgain = "(The person asked again for the next call, whose card they had left unanswered.)"
+
+func repeatsCard(calls []thread.Call) bool { return len(calls) > 0 && calls[0].Repeats != "" }
 
 func userText(m *thread.Message) string {
 	var text string

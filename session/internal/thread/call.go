@@ -12,6 +12,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/mask"
+	"github.com/sayso-dev/sayso/internal/sentence"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
@@ -82,6 +83,8 @@ type Call struct {
 	Method     risk.Method   `json:"method,omitempty"`
 	Kind       registry.Kind `json:"kind,omitempty"`
 	Idempotent bool          `json:"idempotent,omitzero"`
+	// Reads means that the action was of the low tier, which is for reads, both as published and as overridden.
+	Reads bool `json:"reads,omitzero"`
 	// By is the user whose token the call runs with.
 	By         string            `json:"by,omitempty"`
 	Title      string            `json:"title,omitempty"`
@@ -127,6 +130,14 @@ func (c *Call) HasCard() bool { return c.Card.ID != "" }
 
 // RunsOnPage reports whether a claimed call is for the person's page to run.
 func (c *Call) RunsOnPage() bool { return c.Kind == registry.Client }
+
+// Doubt is what the person is told when the call's outcome is unknown.
+func (c *Call) Doubt() sentence.Key {
+	if c.Reads {
+		return sentence.NoAnswer
+	}
+	return sentence.Unknown
+}
 
 // Fingerprint is the same for calls of one action with the same frozen arguments.
 func (c *Call) Fingerprint() string {

@@ -22,6 +22,10 @@ type Entry struct {
 	Routine bool
 	// Assistant is who wrote a reply, where there are assistants.
 	Assistant string
+	// Unfinished marks a reply that broke off, or a person's message whose turn ended with no reply.
+	Unfinished bool
+	// Reads marks a call that only reads, so that an unknown outcome is nothing to worry about.
+	Reads bool
 
 	// Open marks a card or a call that has no result yet.
 	Open bool
@@ -50,9 +54,11 @@ func (t *Thread) Entries() []Entry {
 		calls[t.Calls[i].ID] = &t.Calls[i]
 	}
 	entries := make([]Entry, 0, len(t.Messages)+len(t.Calls))
+	unanswered := t.unansweredMessages()
 	for _, m := range t.Messages {
 		c := calls[m.Call]
 		entry, visible := t.entry(m, c)
+		entry.Unfinished = entry.Unfinished || unanswered[m.Position]
 		if !visible {
 			continue
 		}
@@ -66,6 +72,26 @@ func (t *Thread) Entries() []Entry {
 		}
 	}
 	return entries
+}
+
+// unansweredMessages returns the positions of the people's messages whose turns broke off with nothing said about it.
+// Such a turn ends in an empty reply, which has no entry to carry the mark.
+func (t *Thread) unansweredMessages() map[int32]bool {
+	unanswered := map[int32]bool{}
+	asked := int32(-1)
+	for i := range t.Messages {
+		m := &t.Messages[i]
+		if m.Role == FromUser {
+			asked = m.Position
+		}
+		unseen := m.Text == "" || m.Nested
+		explained := i+1 < len(t.Messages) && t.Messages[i+1].Role == FixedSentence
+		inThatTurn := m.Nested || asked >= m.Scope
+		if m.Unfinished && unseen && !explained && inThatTurn {
+			unanswered[asked] = true
+		}
+	}
+	return unanswered
 }
 
 // EntryIDs returns the ids of Entries as a set.
@@ -86,7 +112,7 @@ func (t *Thread) entry(m Message, c *Call) (entry Entry, visible bool) {
 	case m.Role == FromUser, m.Role == AnswerToCard:
 		return Entry{Kind: UserEntry, ID: m.ID, Text: m.Text, From: m.From, Routine: m.Scheduled}, true
 	case m.Role == FromModel, m.Role == FixedSentence:
-		return Entry{Kind: AssistantEntry, ID: m.ID, Text: m.Text, Assistant: m.Assistant}, m.Text != "" && !m.Nested
+		return Entry{Kind: AssistantEntry, ID: m.ID, Text: m.Text, Assistant: m.Assistant, Unfinished: m.Unfinished}, m.Text != "" && !m.Nested
 	case c == nil:
 		// The message is about no call, or about one that is older than the part of the thread that was read.
 		return Entry{}, false
@@ -107,7 +133,7 @@ func (t *Thread) entry(m Message, c *Call) (entry Entry, visible bool) {
 func (t *Thread) hides(c *Call) bool { return t.Shared && c.Private }
 
 func (c *Call) callEntry(id string) Entry {
-	return Entry{Kind: CallEntry, ID: id, Call: c.ID, Action: c.Action, Title: c.Title, Text: c.Arguments, Open: !c.Settled()}
+	return Entry{Kind: CallEntry, ID: id, Call: c.ID, Action: c.Action, Title: c.Title, Reads: c.Reads, Text: c.Arguments, Open: !c.Settled()}
 }
 
 func (c *Call) resultEntry() Entry {

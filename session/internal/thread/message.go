@@ -52,6 +52,8 @@ type Message struct {
 	Scope     int32  `json:"scope,omitzero"`
 	Nested    bool   `json:"nested,omitzero"`
 	Assistant string `json:"assistant,omitempty"`
+	// Unfinished marks a reply that the model did not finish: it failed, was stopped, or reached its length limit.
+	Unfinished bool `json:"unfinished,omitzero"`
 	// Call is the id of the call that a CardShown or CallShown message is about.
 	Call    string        `json:"call,omitempty"`
 	Replay  *model.Replay `json:"replay,omitempty"`

@@ -1,8 +1,11 @@
 package thread
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/sayso-dev/sayso/internal/content"
 )
 
 // DeclinedBefore names the actions that the person declined in this turn, ahead of the given reply.
@@ -23,6 +26,20 @@ func (t *Thread) InsistsOnDeclined() bool {
 	}
 	first := t.FindCall(insists)
 	return first != nil && t.FindCall(func(c *Call) bool { return c.Reply > first.Reply && insists(c) }) != nil
+}
+
+// ChangesMade names the actions that have succeeded in this turn, each once, other than reads.
+func (t *Thread) ChangesMade() (titles []string) {
+	calls := t.CallsSince(t.Turn.Start)
+	for i := range calls {
+		c := &calls[i]
+		title := cmp.Or(c.Title, content.Humanise(c.Action))
+		changed := c.Started() && c.Status == Succeeded && (c.HasCard() || !c.Reads)
+		if changed && c.Turn == t.Turn.Start && !t.hides(c) && !slices.Contains(titles, title) {
+			titles = append(titles, title)
+		}
+	}
+	return titles
 }
 
 // FollowsUnsuccessfulCard reports whether an earlier call of the same reply needed a card and did not succeed.

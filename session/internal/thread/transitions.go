@@ -2,6 +2,7 @@ package thread
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/audit"
@@ -60,6 +61,10 @@ func (t *Thread) Freeze(c *Call, action *registry.Entry) bool {
 			return true
 		}
 		problem = err.Error()
+		if faults, listed := errors.AsType[registry.Problems](err); listed && c.Direct {
+			// No model reads this. The first line is for the person, and the others name the arguments for their form.
+			problem = sentence.InvalidValues.In(t.Locale) + "\n" + faults.Error()
+		}
 	}
 	t.Settle(c, ErrorResult(Invalid, "invalid_arguments", problem), audit.Detail{Reason: "invalid_arguments", Explanation: problem})
 	return false
@@ -112,6 +117,7 @@ func (t *Thread) Claim(c *Call, action *registry.Entry, decision risk.Decision, 
 		method = risk.ByGrant
 	}
 	c.Method, c.By, c.Kind, c.Idempotent, c.Title = method, by, action.Kind, action.Idempotent, registry.Visible(action.Title)
+	c.Reads = action.Risk == risk.Low && action.Effective.Risk == risk.Low
 	c.Summary, _ = action.Describe(c.MaskedArguments())
 	why := Because(decision)
 	why.Method = method

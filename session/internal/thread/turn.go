@@ -216,7 +216,7 @@ func (t *Thread) CloseOverdue(now time.Time) (changed bool) {
 		says := sentence.Interrupted
 		if c := t.RunningCall(); c != nil {
 			t.Abandon(c, "run_lapsed")
-			says = sentence.Unknown
+			says = c.Doubt()
 		}
 		t.EndTurn("run_lapsed")
 		t.Say(says)
