@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/identity"
@@ -72,6 +73,9 @@ func (s *server) asUser(w http.ResponseWriter, r *http.Request, lastSeen *apps.A
 			continue
 		}
 		s.noteAdmission(r, app, err)
+		if err == nil {
+			err = admission.Enter(r.Context(), app.ID, caller.User.Org, caller.User.Sub)
+		}
 		if err == nil {
 			err = serve(caller)
 		}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"reflect"
 	"sync"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-chi/chi/v5"
@@ -68,14 +67,11 @@ func (s *server) agent(w http.ResponseWriter, r *http.Request) {
 }
 
 func readInput(w http.ResponseWriter, r *http.Request) (*agui.RunAgentInput, error) {
-	connection := http.NewResponseController(w)
-	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeLimit))
 	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxInputBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, fault.New(fault.TooLarge, "body_too_large", "An input holds %d MiB at most. Of earlier messages, send only the id, role and toolCallId.", maxInputBytes>>20)
 	} else if err != nil {
-		return nil, fault.New(fault.Malformed, "input_invalid", "The body did not arrive whole. Send it again.")
+		return nil, fault.Or(err, fault.New(fault.Malformed, "input_invalid", "The body did not arrive whole. Send it again."))
 	}
-	_ = connection.SetReadDeadline(time.Time{})
 	return agui.Parse(data)
 }

@@ -24,11 +24,7 @@ import (
 	"github.com/sayso-dev/sayso/session"
 )
 
-const (
-	appPath = "/v1/apps/{app}"
-	// bodyTimeLimit is how long a client may take to send a request's body.
-	bodyTimeLimit = time.Minute
-)
+const appPath = "/v1/apps/{app}"
 
 // Config is what the API needs.
 type Config struct {

@@ -91,6 +91,9 @@ func init() {
 			problem.Code = "body_too_large"
 		}
 		for _, cause := range causes {
+			if known, ok := errors.AsType[*fault.Error](cause); ok {
+				return newProblem(known.Kind.Status(), known.Code, known.Detail)
+			}
 			if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
 				problem.Errors = append(problem.Errors, registry.Problem{Path: detail.Location, Message: detail.Message})
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -32,7 +33,6 @@ type visitKey struct{}
 // The key is checked before the body is read.
 func keyRoute[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (*Out, error), also ...string) {
 	op.Security = security(append(also, adminKey)...)
-	op.BodyReadTimeout = bodyTimeLimit
 	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		r, w := humachi.Unwrap(ctx)
 		actor, err := s.checkKey(r, also)
@@ -40,6 +40,7 @@ func keyRoute[In, Out any](s *server, op huma.Operation, handle func(context.Con
 			s.refuse(w, err)
 			return
 		}
+		admission.EnterStaff(r.Context(), ctx.Param("app"), actor)
 		next(huma.WithValue(ctx, actorKey{}, actor))
 	}}
 	route(s, op, handle)
@@ -69,12 +70,16 @@ func userRoute[In, Out any](s *server, op huma.Operation, handle func(context.Co
 }
 
 func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
+	op.BodyReadTimeout = admission.BodyTime
 	op.Middlewares = append(op.Middlewares, func(ctx huma.Context, next func(huma.Context)) {
 		ctx.SetHeader("Cache-Control", "no-store")
 		next(ctx)
 	})
 	huma.Register(s.spec, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)
+		if err == nil && op.Method == http.MethodGet {
+			err = holdAnswer(ctx, out)
+		}
 		if err != nil {
 			problem := s.problemOf(err)
 			return nil, huma.ErrorWithHeaders(problem, problem.headers())

@@ -56,11 +56,17 @@ type thread struct {
 	Title    string         `json:"title"`
 	Busy     bool           `json:"busy" doc:"A run holds the thread."`
 	Messages []agui.Message `json:"messages"`
+	Next     string         `json:"next,omitempty" doc:"In a very large thread, the cursor of the messages before these."`
 }
 
-func (s *server) getThread(ctx context.Context, caller session.Caller, in *inThread) (*body[thread], error) {
-	transcript, err := s.Sessions.Thread(ctx, caller, in.ID)
-	return &body[thread]{thread{in.ID, transcript.Title, transcript.Busy, agui.Messages(transcript.Entries)}}, err
+func (s *server) getThread(ctx context.Context, caller session.Caller, in *struct {
+	App    string `path:"app"`
+	ID     string `path:"id"`
+	Cursor string `query:"cursor"`
+},
+) (*body[thread], error) {
+	transcript, err := s.Sessions.Thread(ctx, caller, in.ID, in.Cursor)
+	return &body[thread]{thread{in.ID, transcript.Title, transcript.Busy, agui.Messages(transcript.Entries), transcript.Next}}, err
 }
 
 type rating struct {

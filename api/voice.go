@@ -68,7 +68,7 @@ func (s *server) utterance(w http.ResponseWriter, r *http.Request) {
 	var transcript voice.Transcript
 	err := s.asUser(w, r, nil, func(caller session.Caller) (err error) {
 		if utterance == nil {
-			if utterance, err = readUtterance(w, r); err != nil {
+			if utterance, err = voice.Read(w, r, humachi.NewContext(nil, r, w).Param("id")); err != nil {
 				return err
 			}
 			if transcript, err = exchange.Hear(ctx, caller, utterance); err != nil {
@@ -84,16 +84,6 @@ func (s *server) utterance(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		s.refuse(w, err)
 	}
-}
-
-func readUtterance(w http.ResponseWriter, r *http.Request) (*voice.Utterance, error) {
-	connection := http.NewResponseController(w)
-	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeLimit))
-	utterance, err := voice.Read(w, r, humachi.NewContext(nil, r, w).Param("id"))
-	if err == nil {
-		_ = connection.SetReadDeadline(time.Time{})
-	}
-	return utterance, err
 }
 
 // speak answers a run of /agent with speech.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/grants"
@@ -62,11 +63,11 @@ func (r *run) accept(ctx context.Context, in Input) (*Stream, error) {
 	s, noLevel := r.service, r.caller.checkLevel()
 	assistant, unreachable := r.caller.chooseAssistant(in)
 	in.Assistant = assistant
-	reading := storage.Reading{Whole: in.Proposal != nil && in.Proposal.looksBack(), MessageIDs: in.messageIDs()}
+	reading := storage.Reading{Page: latestPageIf(in.Proposal != nil && in.Proposal.looksBack()), MessageIDs: in.messageIDs()}
 	if cmp.Or(noLevel, unreachable, r.admit()) == nil {
 		reading.Start = r.quickStart(in)
 	}
-	t, err := s.threads.Read(ctx, r.address(), reading)
+	t, err := s.read(ctx, admission.ToAct, r.address(), reading)
 	if err != nil {
 		return nil, err
 	}
@@ -138,23 +139,23 @@ func (r *run) snapshotIfLacking(ctx context.Context, in Input, shown []Entry) ([
 	if in.Wants == OutcomeOnly {
 		return nil, nil
 	}
-	earlier := func(t *thread.Thread) []Entry {
-		return slices.DeleteFunc(t.Entries(), func(entry Entry) bool {
+	earlier := func(entries []Entry) []Entry {
+		return slices.DeleteFunc(entries, func(entry Entry) bool {
 			return slices.ContainsFunc(shown, func(other Entry) bool { return other.ID == entry.ID })
 		})
 	}
-	entries := earlier(r.thread)
+	entries := earlier(in.expected(r.thread))
 	if !slices.ContainsFunc(entries, in.lacks) {
 		return nil, nil
 	}
-	if !r.thread.Partial {
+	if !r.thread.Partial && !r.thread.ExceedsPage {
 		return entries, nil
 	}
-	whole, err := r.service.threads.Read(ctx, r.address(), storage.Reading{Whole: true})
+	page, err := r.service.read(ctx, admission.ToFinish, r.address(), storage.Reading{Page: &storage.Page{}})
 	if err != nil {
 		return nil, err
 	}
-	return earlier(whole), nil
+	return earlier(page.Entries()), nil
 }
 
 // AdmitUtterance says whether the caller may have speech transcribed now. That costs money whatever the speech turns out to hold.

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/session/internal/storage"
@@ -53,9 +54,9 @@ func (s *Service) Call(ctx context.Context, caller Caller, key string, proposal 
 	return state, err
 }
 
-// findProposed returns the latest call that came of a proposal, or nil. It reads the whole thread only for a repeat of an old request, or a long result.
+// findProposed returns the latest call that came of a proposal, or nil. It reads a whole page only for a repeat of an old request, or a long result.
 func (s *Service) findProposed(ctx context.Context, at storage.Address, proposal Proposal, whole bool) (found *thread.Call, err error) {
-	t, err := s.threads.Read(ctx, at, storage.Reading{Whole: whole})
+	t, err := s.read(ctx, admission.ToFinish, at, storage.Reading{Page: latestPageIf(whole)})
 	if err != nil {
 		return nil, err
 	}

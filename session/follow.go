@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/id"
 	"github.com/sayso-dev/sayso/internal/panics"
@@ -25,12 +26,12 @@ const (
 	relayLimit = 5 * time.Second
 )
 
-// follow serves an input with nothing new: it sends the thread, then any run in progress, and then any open card.
+// follow serves an input with nothing new: it sends the thread's latest page, then any run in progress, and then any open card.
 // Refusal is why the input did nothing, if the person should be told.
 func (s *Service) follow(ctx context.Context, caller Caller, in Input, refusal sentence.Key) (*Stream, error) {
 	isPageLoad := len(in.Answers) == 0 && in.Origin != turn.Spoken && in.Wants == Everything
 	at := caller.address(in.Thread)
-	t, err := s.threads.Read(ctx, at, storage.Reading{Whole: true, MessageIDs: in.messageIDs(), PageLoad: isPageLoad})
+	t, err := s.read(ctx, admission.ToSend, at, storage.Reading{Page: &storage.Page{}, MessageIDs: in.messageIDs(), PageLoad: isPageLoad})
 	if err != nil {
 		return nil, err
 	}
@@ -53,13 +54,14 @@ func (s *Service) follow(ctx context.Context, caller Caller, in Input, refusal s
 
 // whyNothingRuns explains an answer that had no effect, because its card is closed or it was not understood.
 func whyNothingRuns(t *thread.Thread, in Input) sentence.Key {
+	hasWords := len(in.newMessages(t)) > 0
 	for cardID, answer := range in.Answers {
 		c := t.FindCall(func(c *thread.Call) bool { return c.HasCard() && c.Card.ID == cardID })
 		mayAgree := answer.Button == card.Approve || answer.Button == card.Choose || answer.Button == card.NotUnderstood
 		switch {
 		case answer.Button == card.Decline && c != nil && c.Started():
 			return sentence.TooLateToDecline
-		case !mayAgree && len(in.newMessages(t)) == 0:
+		case !mayAgree && !hasWords:
 		case c == nil:
 			return sentence.CardClosed
 		case c.Status == thread.Waiting && answer.Button == card.NotUnderstood:
@@ -79,15 +81,15 @@ func whyNothingRuns(t *thread.Thread, in Input) sentence.Key {
 // watch serves a client that has the thread and wants to see what others do in it. It waits for a save, and sends only what the client lacks.
 func (s *Service) watch(ctx context.Context, caller Caller, in Input, t *thread.Thread) (stream *Stream, err error) {
 	at := caller.address(in.Thread)
-	if !t.Busy() && !slices.ContainsFunc(t.Entries(), in.lacks) {
+	if !t.Busy() && !slices.ContainsFunc(in.expected(t), in.lacks) {
 		if err := s.watchers.Await(ctx, t, watchLimit, s.draining); err != nil {
 			return nil, err
 		}
-		if t, err = s.threads.Read(ctx, at, storage.Reading{}); err != nil {
+		if t, err = s.read(ctx, admission.ToAct, at, storage.Reading{}); err != nil {
 			return nil, err
 		}
 	}
-	entries := t.Entries()
+	entries := in.expected(t)
 	lacksOlderPart := len(entries) == 0 || in.lacks(entries[0])
 	lacksLongResult := slices.ContainsFunc(entries, func(entry Entry) bool { return entry.Cut && in.lacks(entry) })
 	if lacksOlderPart || lacksLongResult {
@@ -129,7 +131,7 @@ func (s *Service) relay(ctx context.Context, at storage.Address, t *thread.Threa
 		if s.Draining() {
 			return supervisor.ErrShuttingDown
 		}
-		if t, err = s.openUnderLatestApp(ctx, &at, storage.Reading{Whole: true}); err != nil {
+		if t, err = s.openUnderLatestApp(ctx, &at, storage.Reading{Page: &storage.Page{}}); err != nil {
 			return err
 		}
 		to.Add(slices.DeleteFunc(t.Entries(), func(entry Entry) bool { return sent[entry.ID] }))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/jobs"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -23,14 +24,18 @@ const (
 var errNoThread = fault.New(fault.NotFound, "thread_not_found", "You have no thread with this id. A thread begins with its first message.")
 
 // open reads a thread that must exist, and closes what is overdue in it.
-func (s *Service) open(ctx context.Context, at storage.Address, what storage.Reading) (*thread.Thread, error) {
+func (s *Service) open(ctx context.Context, purpose admission.Purpose, at storage.Address, what storage.Reading) (*thread.Thread, error) {
 	for {
-		t, err := s.threads.Read(ctx, at, what)
+		t, err := s.read(ctx, purpose, at, what)
 		if err != nil {
 			return nil, err
 		}
 		if t.Stamp == 0 {
 			return nil, errNoThread
+		}
+		if what.Page != nil && !what.Page.IsLatest() {
+			// An older page has none of the open turns, so it cannot be saved.
+			return t, checkVersion(at, t)
 		}
 		if err := s.refresh(ctx, at, t); !errors.Is(err, storage.ErrThreadMoved) {
 			return t, err
@@ -41,7 +46,7 @@ func (s *Service) open(ctx context.Context, at storage.Address, what storage.Rea
 // openUnderLatestApp is open for work that has no token to verify again, and so can simply go on when the app has changed.
 func (s *Service) openUnderLatestApp(ctx context.Context, at *storage.Address, what storage.Reading) (*thread.Thread, error) {
 	for {
-		t, err := s.open(ctx, *at, what)
+		t, err := s.open(ctx, admission.ToFinish, *at, what)
 		if !errors.Is(err, ErrAppChanged) {
 			return t, err
 		}
@@ -55,14 +60,18 @@ func (s *Service) openUnderLatestApp(ctx context.Context, at *storage.Address, w
 
 // refresh makes a thread that was just read fit to act on: its app is current, and nothing in it is overdue.
 func (s *Service) refresh(ctx context.Context, at storage.Address, t *thread.Thread) error {
-	if t.AppVersion != at.App.Version {
-		return ErrAppChanged
-	}
-	if !t.CloseOverdue(s.config.Now()) {
-		return nil
+	if err := checkVersion(at, t); err != nil || !t.CloseOverdue(s.config.Now()) {
+		return err
 	}
 	_, err := s.threads.Save(ctx, at, t, storage.Saving{Housekeeping: true})
 	return err
+}
+
+func checkVersion(at storage.Address, t *thread.Thread) error {
+	if t.AppVersion != at.App.Version {
+		return ErrAppChanged
+	}
+	return nil
 }
 
 type overdueArgs struct{}

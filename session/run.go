@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/grants"
@@ -79,7 +80,9 @@ func (r *run) launch(ctx context.Context, first step) {
 	ctx, r.halt = context.WithCancelCause(context.WithoutCancel(ctx))
 	supervised := &supervisor.Run{ID: r.id, Thread: r.thread.ID, App: r.caller.App.ID, IgnoresPause: r.caller.isTrial(), Feed: &r.feed, Halt: r.halt}
 	remove := r.service.supervisor.Add(supervised)
+	release := admission.Retain(ctx)
 	r.service.running.Go(func() {
+		defer release()
 		defer remove()
 		defer r.halt(nil)
 		if err := panics.Catch(func() error { r.drive(ctx, first); return nil }); err != nil {

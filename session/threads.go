@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/session/internal/storage"
@@ -53,20 +54,26 @@ func (s *Service) Threads(ctx context.Context, caller Caller, cursor string, mos
 	return threads, next, err
 }
 
-// Transcript is a whole thread, as its person sees it.
+// Transcript is a page of a thread, as its person sees it.
 type Transcript struct {
 	Title   string
 	Busy    bool
 	Entries []Entry
+	// Next is the cursor of the page before this one, if there is one.
+	Next string
 }
 
-// Thread returns one of the caller's threads.
-func (s *Service) Thread(ctx context.Context, caller Caller, key string) (Transcript, error) {
-	t, err := s.open(ctx, caller.address(key), storage.Reading{Whole: true})
+// Thread returns a page of one of the caller's threads. With no cursor it is the latest, which is usually the whole thread.
+func (s *Service) Thread(ctx context.Context, caller Caller, key, cursor string) (Transcript, error) {
+	page, err := storage.ParsePage(cursor)
 	if err != nil {
 		return Transcript{}, err
 	}
-	return Transcript{Title: t.Title, Busy: t.Busy(), Entries: t.Entries()}, nil
+	t, err := s.open(ctx, admission.ToSend, caller.address(key), storage.Reading{Page: page})
+	if err != nil {
+		return Transcript{}, err
+	}
+	return Transcript{Title: t.Title, Busy: t.Busy(), Entries: t.Entries(), Next: storage.NextCursor(t)}, nil
 }
 
 // Stop ends the thread's turn, on whichever node it runs, and withdraws every call that has not
@@ -77,7 +84,7 @@ func (s *Service) Stop(ctx context.Context, caller Caller, key string, keepCard 
 	// stopping is the run that has been asked to stop.
 	var stopping int64
 	for deadline := time.Now().Add(stopTimeLimit); ; {
-		t, err := s.open(ctx, at, storage.Reading{})
+		t, err := s.open(ctx, admission.ToFinish, at, storage.Reading{})
 		if err != nil {
 			return err
 		}

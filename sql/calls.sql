@@ -11,7 +11,8 @@ SELECT calls.reply, calls.ordinal, calls.body,
        coalesce(cards.expires_at, 'epoch')::timestamptz AS card_expires_at, cards.face AS card_face
 FROM calls LEFT JOIN cards ON (cards.thread_id, cards.reply, cards.ordinal) = (calls.thread_id, calls.reply, calls.ordinal)
 WHERE calls.thread_id = @thread_id
-  AND calls.reply >= (SELECT least(turn_start, length - @most::integer) FROM threads WHERE threads.id = @thread_id)
+  AND calls.reply >= (SELECT least(turn_start, greatest(length - sqlc.arg(most)::integer, sqlc.arg(first)::integer)) FROM threads WHERE threads.id = @thread_id)
+  AND calls.reply < @before
 ORDER BY calls.reply, calls.ordinal;
 
 -- name: CallLock :exec

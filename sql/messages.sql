@@ -3,10 +3,35 @@ INSERT INTO messages (thread_id, position, id, body, created_at)
 VALUES (@thread_id, @position, @id, @body, @created_at);
 
 -- name: MessageListRecent :many
--- The last messages of a thread, and at least the whole of its current turn.
+-- The last messages of a thread, and at least the whole of its current turn. First and before bound a page.
 SELECT messages.position, messages.id, messages.body, messages.created_at FROM messages
 WHERE messages.thread_id = @thread_id
-  AND messages.position >= (SELECT least(turn_start, length - @most::integer) FROM threads WHERE threads.id = @thread_id)
+  AND messages.position >= (SELECT least(turn_start, greatest(length - sqlc.arg(most)::integer, sqlc.arg(first)::integer)) FROM threads WHERE threads.id = @thread_id)
+  AND messages.position < @before
+ORDER BY messages.position;
+
+-- name: MessagePageStart :one
+-- The position from which the messages before a given one, with their calls and cards, fit a page. At least one always does.
+SELECT coalesce((
+    SELECT sized.position + 1 FROM (
+        SELECT messages.position, row_number() OVER newer AS place,
+               sum(sqlc.arg(row_bytes)::integer + octet_length(messages.body::text) + (
+                   SELECT coalesce(sum(octet_length(calls.body::text) + octet_length(calls.result) + coalesce(octet_length(cards.face::text), 0)), 0)
+                   FROM calls LEFT JOIN cards ON (cards.thread_id, cards.reply, cards.ordinal) = (calls.thread_id, calls.reply, calls.ordinal)
+                   WHERE calls.thread_id = messages.thread_id AND calls.reply = messages.position
+               )) OVER newer AS total
+        FROM messages WHERE messages.thread_id = @thread_id AND messages.position < @before
+        WINDOW newer AS (ORDER BY messages.position DESC ROWS UNBOUNDED PRECEDING)
+    ) AS sized
+    WHERE sized.total > @page_bytes::integer AND sized.place > 1
+    ORDER BY sized.position DESC LIMIT 1
+), 0)::integer;
+
+-- name: MessageListMarks :many
+-- The messages at these positions. A client names them, so only those as small as the mark of a card or a call are read.
+SELECT messages.position, messages.id, messages.body, messages.created_at FROM messages
+WHERE messages.thread_id = @thread_id AND messages.position >= @before AND messages.position = ANY(@positions::integer[])
+  AND octet_length(messages.body::text) < 1024
 ORDER BY messages.position;
 
 -- name: MessageFirstSigned :many

@@ -38,7 +38,7 @@ func FuzzInput(f *testing.F) {
 			in, err = request.Input()
 		}
 		if err != nil {
-			if refusal, known := errors.AsType[*fault.Error](err); !known || refusal.Kind != fault.Malformed && refusal.Kind != fault.Invalid {
+			if refusal, known := errors.AsType[*fault.Error](err); !known || !slices.Contains([]fault.Kind{fault.Malformed, fault.Invalid, fault.TooLarge}, refusal.Kind) {
 				t.Fatalf("refused with %v", err)
 			}
 			return

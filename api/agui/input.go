@@ -11,6 +11,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/jsoncount"
 	"github.com/sayso-dev/sayso/internal/jsondepth"
 	"github.com/sayso-dev/sayso/internal/turn"
 	"github.com/sayso-dev/sayso/session"
@@ -51,11 +52,24 @@ type Resume struct {
 // lenient lets through the half of an emoji that JavaScript leaves when it cuts a string.
 var lenient = jsontext.AllowInvalidUTF8(true)
 
+const (
+	// maxParts bounds the keys and values of a body. It has room for a thread of 30,000 messages.
+	maxParts = 250_000
+	// maxAnswers is far more than the cards that one thread has open.
+	maxAnswers = 1000
+)
+
 // Parse reads a request's body.
 func Parse(body []byte) (*RunAgentInput, error) {
+	if jsoncount.Exceeds(body, maxParts) {
+		return nil, fault.New(fault.TooLarge, "body_too_large", "An input holds %d JSON keys and values at most. Of earlier messages, send only the last 400.", maxParts)
+	}
 	var request RunAgentInput
 	if err := json.Unmarshal(body, &request, lenient); err != nil {
 		return nil, fault.New(fault.Malformed, "input_invalid", "The body must be an AG-UI RunAgentInput in JSON: %v.", err)
+	}
+	if len(request.Resume) > maxAnswers {
+		return nil, fault.New(fault.TooLarge, "body_too_large", "An input answers %d cards at most. Answer only those that are open.", maxAnswers)
 	}
 	return &request, nil
 }

@@ -7,21 +7,15 @@ import (
 	"crypto/rand"
 	"net/http"
 	"sync"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/sayso-dev/sayso/session"
 )
 
-// writeTimeLimit drops a client that has stopped reading. Its run goes on.
-const writeTimeLimit = 30 * time.Second
-
 // Write sends a stream as server-sent events, until the run ends or the client goes.
 func Write(ctx context.Context, w http.ResponseWriter, request *RunAgentInput, stream *session.Stream) {
-	out := Start(w, request, stream)
-	defer out.Close()
-	out.Relay(ctx, stream)
+	Start(w, request, stream).Relay(ctx, stream)
 }
 
 // Writer gathers a run's events and sends them on Flush. It is safe for concurrent use.
@@ -37,7 +31,7 @@ type Writer struct {
 	open session.Draft
 }
 
-// Start begins the answer with the stream's snapshot. Close the writer when the answer is over.
+// Start begins the answer with the stream's snapshot.
 func Start(w http.ResponseWriter, request *RunAgentInput, stream *session.Stream) *Writer {
 	header := w.Header()
 	header.Set("Content-Type", "text/event-stream")
@@ -78,13 +72,9 @@ func (w *Writer) Flush() error {
 }
 
 func (w *Writer) write() error {
-	_ = w.connection.SetWriteDeadline(time.Now().Add(writeTimeLimit))
 	_, err := w.pending.WriteTo(w.response)
 	return err
 }
-
-// Close frees the connection for its next request.
-func (w *Writer) Close() { _ = w.connection.SetWriteDeadline(time.Time{}) }
 
 // Custom adds an event of Sayso's own, which stock clients pass over.
 func (w *Writer) Custom(name string, value any) {
@@ -119,7 +109,12 @@ func (w *Writer) snapshot(messages []Message) {
 		}
 		next++
 	}
-	w.emit(event{Type: "MESSAGES_SNAPSHOT", Messages: messages})
+	// A snapshot may be large, so it is not gathered. If the client has gone, the next Flush says so.
+	w.pending.WriteString("data: ")
+	if w.write() == nil {
+		_ = json.MarshalWrite(w.response, &event{Type: "MESSAGES_SNAPSHOT", Messages: messages}, lenient)
+	}
+	w.pending.WriteString("\n\n")
 }
 
 // Update adds the events of an update, or a heartbeat if it has none.

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
@@ -102,6 +103,8 @@ func (in *Install) AddNode(databaseURL string) *Node {
 		HistoryTokens: 32_000, ManualJobs: true,
 		Version: "test", Now: in.Now, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}
+	// These are the server's defaults, less the rate: a test does in a second what a person does in an hour.
+	config.Admission = admission.Limits{RequestsPerUser: 100, Bytes: 512 << 20, WriteTime: admission.WriteTime}
 	for _, option := range in.options {
 		option(&config)
 	}

@@ -33,7 +33,6 @@ type Run struct {
 // Answer writes a run's events with its speech among them, until both have ended or the client goes.
 func (x *Exchange) Answer(ctx context.Context, w http.ResponseWriter, run Run) {
 	out := agui.Start(w, run.Request, run.Stream)
-	defer out.Close()
 	heard := run.Transcript
 	if heard.Heard != "" {
 		out.Custom("sayso.transcript", heard)

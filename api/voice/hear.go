@@ -95,7 +95,7 @@ func (x *Exchange) isEcho(ctx context.Context, caller session.Caller, u *Utteran
 
 // saidOfCard returns the card as it is read aloud, and the sentences since.
 func (x *Exchange) saidOfCard(ctx context.Context, caller session.Caller, u *Utterance) (texts []string) {
-	thread, _ := x.Sessions.Thread(ctx, caller, u.input.Thread) // If this fails, so will the input.
+	thread, _ := x.Sessions.Thread(ctx, caller, u.input.Thread, "") // If this fails, the words count as the person's, and they answer no card.
 	for _, entry := range thread.Entries {
 		var card card.Card
 		switch {

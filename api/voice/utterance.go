@@ -55,7 +55,7 @@ func Read(w http.ResponseWriter, r *http.Request, thread string) (*Utterance, er
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, fault.New(fault.TooLarge, "utterance_too_large", "An utterance is %.0f seconds and %d MiB at most. Say it in parts, or record at a lower rate.", MaxLength.Seconds(), MaxBytes>>20)
 	} else if err != nil {
-		return nil, fault.New(fault.Malformed, "input_invalid", "The body did not arrive whole, or is not the form that its Content-Type says. Send it again.")
+		return nil, fault.Or(err, fault.New(fault.Malformed, "input_invalid", "The body did not arrive whole, or is not the form that its Content-Type says. Send it again."))
 	}
 	query := r.URL.Query()
 	u := &Utterance{

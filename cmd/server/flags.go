@@ -28,12 +28,15 @@ type serverFlags struct {
 	modelFlags
 	speechFlags
 	telemetryFlags
-	AllowPrivate   addressRanges `env:"SAYSO_ALLOW_PRIVATE" placeholder:"CIDR" help:"Private ranges that URLs set on an app may resolve to, such as 10.0.0.0/8."`
-	TurnsPerMinute int32         `env:"SAYSO_TURNS_PER_MINUTE" default:"30" help:"The limit for each user. 0 is no limit."`
-	RunsPerApp     int           `env:"SAYSO_RUNS_PER_APP" default:"10000" help:"The most runs of one app at once, on this node. 0 is no limit."`
-	HistoryTokens  int           `env:"SAYSO_HISTORY_TOKENS" default:"32000" help:"Roughly how much of a thread the model is sent."`
-	DrainNotice    time.Duration `env:"SAYSO_DRAIN_NOTICE" default:"0s" help:"How long a stopping node still serves while /readyz fails, for a load balancer to notice."`
-	DrainTime      time.Duration `env:"SAYSO_DRAIN_TIME" default:"5m" help:"How long a stopping node then gives its runs to finish. The default is the longest that one lasts."`
+	AllowPrivate    addressRanges `env:"SAYSO_ALLOW_PRIVATE" placeholder:"CIDR" help:"Private ranges that URLs set on an app may resolve to, such as 10.0.0.0/8."`
+	TurnsPerMinute  int32         `env:"SAYSO_TURNS_PER_MINUTE" default:"30" help:"The limit for each user. 0 is no limit."`
+	RunsPerApp      int           `env:"SAYSO_RUNS_PER_APP" default:"10000" help:"The most runs of one app at once, on this node. 0 is no limit."`
+	RequestsPerUser int           `env:"SAYSO_REQUESTS_PER_USER" default:"100" help:"The most requests and runs of one user at once, on this node. 0 is no limit."`
+	SyncsPerMinute  int           `env:"SAYSO_SYNCS_PER_MINUTE" default:"300" help:"How often each user may load a thread, on this node. 0 is no limit."`
+	RequestMemory   int           `env:"SAYSO_REQUEST_MEMORY" default:"512" placeholder:"MIB" help:"The MiB that large requests and answers may hold at once. An app gets half, and a user an eighth. 0 is no limit."`
+	HistoryTokens   int           `env:"SAYSO_HISTORY_TOKENS" default:"32000" help:"Roughly how much of a thread the model is sent."`
+	DrainNotice     time.Duration `env:"SAYSO_DRAIN_NOTICE" default:"0s" help:"How long a stopping node still serves while /readyz fails, for a load balancer to notice."`
+	DrainTime       time.Duration `env:"SAYSO_DRAIN_TIME" default:"5m" help:"How long a stopping node then gives its runs to finish. The default is the longest that one lasts."`
 }
 
 // Validate is called by kong.
@@ -49,6 +52,8 @@ func (f *serverFlags) Validate() error {
 		return errors.New("with DATABASE_URL, set SAYSO_ADMIN_KEY and SAYSO_SECRET_KEY too, the same on every node; make each with `openssl rand -hex 32`")
 	case f.TurnsPerMinute < 0 || f.RunsPerApp < 0:
 		return errors.New("--turns-per-minute and --runs-per-app cannot be negative; 0 is no limit")
+	case min(f.RequestsPerUser, f.SyncsPerMinute, f.RequestMemory) < 0:
+		return errors.New("--requests-per-user, --syncs-per-minute and --request-memory cannot be negative; 0 is no limit")
 	case f.HistoryTokens < 1000 || f.HistoryTokens > 10_000_000:
 		return errors.New("--history-tokens must be from 1000 to 10000000")
 	}

@@ -12,11 +12,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/postgres"
 	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/internal/store"
 )
+
+// maxHeaderBytes has room for the largest user token several times over. Headers are read before anyone is known.
+const maxHeaderBytes = 128 << 10
 
 // process is a node together with what the server runs around it: listeners, telemetry and the embedded Postgres.
 type process struct {
@@ -53,6 +57,9 @@ func (p *process) start(ctx context.Context, flags serverFlags) error {
 	config := node.Config{
 		PublicURL: string(flags.PublicURL), AllowPrivate: flags.AllowPrivate,
 		TurnsPerMinute: flags.TurnsPerMinute, RunsPerApp: flags.RunsPerApp, HistoryTokens: flags.HistoryTokens,
+		Admission: admission.Limits{
+			RequestsPerUser: flags.RequestsPerUser, SyncsPerMinute: flags.SyncsPerMinute, Bytes: flags.RequestMemory << 20, WriteTime: admission.WriteTime,
+		},
 		Stopping: ctx.Done(), Observe: observer.observe, Version: version(), Now: time.Now, Log: p.log,
 	}
 	if config.Model, err = flags.modelConfig(); err != nil {
@@ -133,7 +140,7 @@ func (p *process) embedPostgres(ctx context.Context, flags *serverFlags) error {
 
 func (p *process) serve(listener net.Listener, handler http.Handler) *http.Server {
 	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog: slog.NewLogLogger(p.log.Handler(), slog.LevelError),
 	}
 	go func() {

@@ -134,16 +134,15 @@ func (r *Request) fail(err error) {
 
 var errorTitles = map[int]string{http.StatusNotFound: "Not found", http.StatusForbidden: "Not allowed"}
 
+var errFormUnreadable = fault.New(fault.Malformed, "form_invalid", "The form could not be read. Go back and send it again.")
+
 func (r *Request) readForm() error {
-	control := http.NewResponseController(r.W)
-	_ = control.SetReadDeadline(time.Now().Add(formTimeLimit))
 	r.Body = http.MaxBytesReader(r.W, r.Body, maxFormBytes)
 	err := r.ParseForm()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return fault.New(fault.TooLarge, "form_too_large", "A form holds 1 MB at most. Go back and shorten it.")
 	} else if err != nil {
-		return fault.New(fault.Malformed, "form_invalid", "The form could not be read. Go back and send it again.")
+		return fault.Or(err, errFormUnreadable)
 	}
-	_ = control.SetReadDeadline(time.Time{})
 	return nil
 }

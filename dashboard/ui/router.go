@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -15,8 +16,7 @@ import (
 )
 
 const (
-	maxFormBytes  = 1 << 20
-	formTimeLimit = time.Minute
+	maxFormBytes = 1 << 20
 
 	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -143,6 +143,7 @@ func (rt *Router) serve(r *Request, right accounts.Right, handle Handler) (err e
 	if !r.Can(right) {
 		return fault.New(fault.Forbidden, "right_missing", "%s", whoMay[right])
 	}
+	admission.EnterStaff(r.Context(), app, r.Actor.Name)
 	if r.Method == http.MethodPost && !rt.uploads[r.Pattern] {
 		if err := r.readForm(); err != nil {
 			return err

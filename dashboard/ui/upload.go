@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/fault"
@@ -30,8 +29,6 @@ func (r *Request) readUpload(maxBytes int64) error {
 	if !strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
 		return r.readForm()
 	}
-	control := http.NewResponseController(r.W)
-	_ = control.SetReadDeadline(time.Now().Add(formTimeLimit))
 	// ParseMultipartForm would stop at 1,000 fields, and put files on the disk.
 	parts, err := r.MultipartReader()
 	r.PostForm = url.Values{}
@@ -41,9 +38,8 @@ func (r *Request) readUpload(maxBytes int64) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return fault.New(fault.TooLarge, "form_too_large", "This form holds %d MB at most. Go back and send less.", maxBytes>>20)
 	} else if err != io.EOF { //nolint:errorlint // A wrapped EOF is a form that broke off.
-		return fault.New(fault.Malformed, "form_invalid", "The form could not be read. Go back and send it again.")
+		return fault.Or(err, errFormUnreadable)
 	}
-	_ = control.SetReadDeadline(time.Time{})
 	return nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/sayso-dev/sayso/dashboard"
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/jobs"
 	"github.com/sayso-dev/sayso/internal/model"
@@ -54,6 +55,8 @@ type Config struct {
 	TurnsPerMinute int32
 	RunsPerApp     int
 	HistoryTokens  int
+	// Admission bounds what users and apps have under way.
+	Admission admission.Limits
 
 	// ManualJobs stops timers from starting background jobs, so that they run only in [Node.RunJobs].
 	// A test that moves the clock needs this to know what has run and what has not.
@@ -108,10 +111,11 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 	n.Dashboard = dashboard.New(ui.Config{
 		DB: db, Apps: n.Apps, Sessions: n.Sessions, Accounts: n.Accounts, PublicURL: config.PublicURL, Now: now, Log: log,
 	})
-	n.Handler = n.Dashboard.Beside(api.New(api.Config{
+	routes := n.Dashboard.Beside(api.New(api.Config{
 		DB: db, Apps: n.Apps, Sessions: n.Sessions, Accounts: n.Accounts, URL: cmp.Or(config.PublicURL, config.URL),
 		AdminKey: config.AdminKey, Version: config.Version, Stopping: config.Stopping, Now: now, Log: log,
 	}))
+	n.Handler = admission.New(config.Admission, now).Serve(routes)
 
 	if !config.ManualJobs {
 		if err := n.scheduleJobs(ctx); err != nil {

@@ -20,7 +20,8 @@ SELECT calls.reply, calls.ordinal, calls.body,
        coalesce(cards.expires_at, 'epoch')::timestamptz AS card_expires_at, cards.face AS card_face
 FROM calls LEFT JOIN cards ON (cards.thread_id, cards.reply, cards.ordinal) = (calls.thread_id, calls.reply, calls.ordinal)
 WHERE calls.thread_id = $2
-  AND calls.reply >= (SELECT least(turn_start, length - $3::integer) FROM threads WHERE threads.id = $2)
+  AND calls.reply >= (SELECT least(turn_start, greatest(length - $3::integer, $4::integer)) FROM threads WHERE threads.id = $2)
+  AND calls.reply < $5
 ORDER BY calls.reply, calls.ordinal
 `
 
@@ -28,6 +29,8 @@ type CallListRecentParams struct {
 	ResultLength int32
 	ThreadID     uuid.UUID
 	Most         int32
+	First        int32
+	Before       int32
 }
 
 type CallListRecentRow struct {
@@ -44,7 +47,13 @@ type CallListRecentRow struct {
 
 // The calls of the messages that MessageListRecent gives, with the start of each result, and each card.
 func (q *Queries) CallListRecent(ctx context.Context, arg CallListRecentParams) ([]CallListRecentRow, error) {
-	rows, err := q.db.Query(ctx, callListRecent, arg.ResultLength, arg.ThreadID, arg.Most)
+	rows, err := q.db.Query(ctx, callListRecent,
+		arg.ResultLength,
+		arg.ThreadID,
+		arg.Most,
+		arg.First,
+		arg.Before,
+	)
 	if err != nil {
 		return nil, err
 	}

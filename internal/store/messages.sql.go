@@ -68,16 +68,65 @@ func (q *Queries) MessageInsert(ctx context.Context, arg MessageInsertParams) er
 	return err
 }
 
+const messageListMarks = `-- name: MessageListMarks :many
+SELECT messages.position, messages.id, messages.body, messages.created_at FROM messages
+WHERE messages.thread_id = $1 AND messages.position >= $2 AND messages.position = ANY($3::integer[])
+  AND octet_length(messages.body::text) < 1024
+ORDER BY messages.position
+`
+
+type MessageListMarksParams struct {
+	ThreadID  uuid.UUID
+	Before    int32
+	Positions []int32
+}
+
+type MessageListMarksRow struct {
+	Position  int32
+	ID        string
+	Body      []byte
+	CreatedAt time.Time
+}
+
+// The messages at these positions. A client names them, so only those as small as the mark of a card or a call are read.
+func (q *Queries) MessageListMarks(ctx context.Context, arg MessageListMarksParams) ([]MessageListMarksRow, error) {
+	rows, err := q.db.Query(ctx, messageListMarks, arg.ThreadID, arg.Before, arg.Positions)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MessageListMarksRow
+	for rows.Next() {
+		var i MessageListMarksRow
+		if err := rows.Scan(
+			&i.Position,
+			&i.ID,
+			&i.Body,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const messageListRecent = `-- name: MessageListRecent :many
 SELECT messages.position, messages.id, messages.body, messages.created_at FROM messages
 WHERE messages.thread_id = $1
-  AND messages.position >= (SELECT least(turn_start, length - $2::integer) FROM threads WHERE threads.id = $1)
+  AND messages.position >= (SELECT least(turn_start, greatest(length - $2::integer, $3::integer)) FROM threads WHERE threads.id = $1)
+  AND messages.position < $4
 ORDER BY messages.position
 `
 
 type MessageListRecentParams struct {
 	ThreadID uuid.UUID
 	Most     int32
+	First    int32
+	Before   int32
 }
 
 type MessageListRecentRow struct {
@@ -87,9 +136,14 @@ type MessageListRecentRow struct {
 	CreatedAt time.Time
 }
 
-// The last messages of a thread, and at least the whole of its current turn.
+// The last messages of a thread, and at least the whole of its current turn. First and before bound a page.
 func (q *Queries) MessageListRecent(ctx context.Context, arg MessageListRecentParams) ([]MessageListRecentRow, error) {
-	rows, err := q.db.Query(ctx, messageListRecent, arg.ThreadID, arg.Most)
+	rows, err := q.db.Query(ctx, messageListRecent,
+		arg.ThreadID,
+		arg.Most,
+		arg.First,
+		arg.Before,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -111,4 +165,41 @@ func (q *Queries) MessageListRecent(ctx context.Context, arg MessageListRecentPa
 		return nil, err
 	}
 	return items, nil
+}
+
+const messagePageStart = `-- name: MessagePageStart :one
+SELECT coalesce((
+    SELECT sized.position + 1 FROM (
+        SELECT messages.position, row_number() OVER newer AS place,
+               sum($1::integer + octet_length(messages.body::text) + (
+                   SELECT coalesce(sum(octet_length(calls.body::text) + octet_length(calls.result) + coalesce(octet_length(cards.face::text), 0)), 0)
+                   FROM calls LEFT JOIN cards ON (cards.thread_id, cards.reply, cards.ordinal) = (calls.thread_id, calls.reply, calls.ordinal)
+                   WHERE calls.thread_id = messages.thread_id AND calls.reply = messages.position
+               )) OVER newer AS total
+        FROM messages WHERE messages.thread_id = $2 AND messages.position < $3
+        WINDOW newer AS (ORDER BY messages.position DESC ROWS UNBOUNDED PRECEDING)
+    ) AS sized
+    WHERE sized.total > $4::integer AND sized.place > 1
+    ORDER BY sized.position DESC LIMIT 1
+), 0)::integer
+`
+
+type MessagePageStartParams struct {
+	RowBytes  int32
+	ThreadID  uuid.UUID
+	Before    int32
+	PageBytes int32
+}
+
+// The position from which the messages before a given one, with their calls and cards, fit a page. At least one always does.
+func (q *Queries) MessagePageStart(ctx context.Context, arg MessagePageStartParams) (int32, error) {
+	row := q.db.QueryRow(ctx, messagePageStart,
+		arg.RowBytes,
+		arg.ThreadID,
+		arg.Before,
+		arg.PageBytes,
+	)
+	var column_1 int32
+	err := row.Scan(&column_1)
+	return column_1, err
 }

@@ -71,7 +71,7 @@ func (r *rig) start(ctx context.Context) (err error) {
 	return nil
 }
 
-// startNode runs the real server. Its rate limit is on, but too high for any user to reach.
+// startNode runs the real server. Its rate limits are on, but too high for any user to reach.
 func (r *rig) startNode(ctx context.Context, databaseURL string, flags ...string) (*process, error) {
 	return r.startNodeWith(ctx, []string{"DATABASE_URL=" + databaseURL}, flags...)
 }
@@ -83,6 +83,7 @@ func (r *rig) startNodeWith(ctx context.Context, env []string, flags ...string) 
 	env = append([]string{"SAYSO_ADMIN_KEY=" + r.adminKey, "SAYSO_SECRET_KEY=" + r.secretKey, "OPENAI_BASE_URL=" + r.modelURL}, env...)
 	node, err := startProcess(ctx, env, r.binary, append([]string{
 		"serve", "--listen=127.0.0.1:0", "--allow-private=127.0.0.1/32", "--model=mock", "--model-key=mock", "--turns-per-minute=100000",
+		"--syncs-per-minute=100000",
 	}, flags...)...)
 	if err != nil {
 		return nil, err

@@ -21,7 +21,9 @@ const recentMessages = 200
 
 // Reading says what to read of a thread.
 type Reading struct {
-	// Whole reads every message and all of each result.
+	// Page, if set, is read in place of the recent messages, and with all of each result.
+	Page *Page
+	// Whole reads every message and all of each result, however many bytes those are. No user's request may ask for it.
 	Whole bool
 	// MessageIDs are looked up in the whole thread. Those that it has become its StoredIDs.
 	MessageIDs []string
@@ -48,12 +50,17 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 	defer span.End()
 	id := at.ID()
 	most, resultLength := int32(recentMessages), s.MaxResultBytes
-	if what.Whole {
+	if what.Whole || what.Page != nil {
 		most, resultLength = math.MaxInt32, math.MaxInt32-1
+	}
+	first, before, err := s.bounds(ctx, at, what.Page)
+	if err != nil {
+		return nil, err
 	}
 	var (
 		head       store.ThreadGetRow
 		messages   []store.MessageListRecentRow
+		marks      []store.MessageListRecentRow
 		calls      []store.CallListRecentRow
 		stampAfter int64
 	)
@@ -63,11 +70,11 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 			return err
 		},
 		func(q *store.Queries) (err error) {
-			messages, err = q.MessageListRecent(ctx, store.MessageListRecentParams{ThreadID: id, Most: most})
+			messages, err = q.MessageListRecent(ctx, store.MessageListRecentParams{ThreadID: id, Most: most, First: first, Before: before})
 			return err
 		},
 		func(q *store.Queries) (err error) {
-			calls, err = q.CallListRecent(ctx, store.CallListRecentParams{ThreadID: id, Most: most, ResultLength: resultLength})
+			calls, err = q.CallListRecent(ctx, store.CallListRecentParams{ThreadID: id, Most: most, First: first, Before: before, ResultLength: resultLength})
 			return err
 		},
 		func(q *store.Queries) (err error) {
@@ -75,8 +82,11 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 			return err
 		},
 	}
+	if what.Page != nil && len(what.Page.marks) > 0 {
+		reading = append(reading, marksStep(ctx, at, what.Page, &marks))
+	}
 	repeated := false
-	err := s.Retry(ctx, func(ctx context.Context) error {
+	err = s.Retry(ctx, func(ctx context.Context) error {
 		if repeated && what.Start != nil {
 			// If the last attempt started the turn, starting it again would count it twice against the user's limits.
 			if stamp, err := s.DB.ThreadStamp(ctx, id); err != nil {
@@ -93,9 +103,10 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 	}
 	// Each statement sees the commits before it, so a write in between would give parts that disagree.
 	if stampAfter != head.Stamp {
-		return s.Read(ctx, at, Reading{Whole: what.Whole, MessageIDs: what.MessageIDs})
+		return s.Read(ctx, at, Reading{Page: what.Page, Whole: what.Whole, MessageIDs: what.MessageIDs})
 	}
-	t, err := s.decode(head, messages, calls)
+	t, err := s.decode(head, append(messages, marks...), calls)
+	t.Bytes, t.ExceedsPage = measure(messages, calls)
 	t.ID, t.Key, t.Shared, t.Reader = id, at.Key, at.Shared(), at.User.Sub
 	return t, err
 }

@@ -42,6 +42,9 @@ type Thread struct {
 	Calls []Call
 	// Partial means that older messages, or the ends of large results, were not read.
 	Partial bool
+	// Bytes is the size of what was read. ExceedsPage means that with all of each result, it is more than one page holds.
+	Bytes       int
+	ExceedsPage bool
 	// StoredIDs are those of the input's message ids that the thread already has, however old.
 	StoredIDs []string
 
