@@ -31,9 +31,6 @@ func (e *Entry) Freeze(arguments []byte) (jsontext.Value, error) {
 			problems = Problems{{Message: err.Error()}}
 		}
 	}
-	if extra := len(problems) - maxArgumentProblems; extra > 0 {
-		problems = append(problems[:maxArgumentProblems], Problem{Message: fmt.Sprintf("and %d more", extra)})
-	}
 	if problems != nil {
 		return nil, fmt.Errorf("the arguments are not valid; mend them and call again:\n%w", problems)
 	}
@@ -55,7 +52,7 @@ func (e *Entry) CheckArgumentName(name string) error {
 // checker checks the arguments of one action.
 type checker struct {
 	*schema
-	validator *jsonschema.Schema
+	validator *validator
 }
 
 func newChecker(parameters jsontext.Value) (*checker, error) {
@@ -67,7 +64,7 @@ func newChecker(parameters jsontext.Value) (*checker, error) {
 	if problems != nil {
 		return nil, problems
 	}
-	validator, err := schema.closed()
+	validator, err := newValidator(n)
 	return &checker{schema, validator}, err
 }
 
@@ -86,13 +83,13 @@ func (c *checker) freeze(arguments []byte) (jsontext.Value, Problems) {
 		return nil, problems
 	}
 	if problems := n.faults(); problems != nil {
-		return nil, problems
+		return nil, shortList(problems, 0)
 	}
 	frozen := n.canonical()
 	if len(frozen) > maxArgumentBytes {
 		return nil, argumentsTooLarge()
 	}
-	if err := c.validator.Validate(n.native()); err != nil {
+	if err := c.validator.validate(n.native(), len(frozen)); err != nil {
 		return nil, c.explain(err)
 	}
 	return frozen, nil
@@ -109,7 +106,8 @@ func (c *checker) explain(err error) Problems {
 		return Problems{problemAt("", 0, "%v", err)}
 	}
 	var problems, misplaced Problems
-	for _, leaf := range leaves(failure) {
+	found, unexplained := firstLeaves(failure)
+	for _, leaf := range found {
 		if leaf.SchemaURL != closedURL+"#/unevaluatedProperties" {
 			problems = append(problems, problemAt(clip(strings.Join(leaf.InstanceLocation, "."), 200), 0, "%s", explainFailure(leaf)))
 		} else if name := leaf.InstanceLocation[0]; slices.Contains(c.names, name) {
@@ -123,5 +121,14 @@ func (c *checker) explain(err error) Problems {
 	if problems == nil {
 		problems = misplaced
 	}
-	return sorted(problems)
+	return shortList(sorted(problems), unexplained)
+}
+
+// shortList keeps the first few problems, and says how many more there are, with the unlisted ones.
+func shortList(problems Problems, unlisted int) Problems {
+	kept := problems[:min(len(problems), maxArgumentProblems)]
+	if extra := len(problems) - len(kept) + unlisted; extra > 0 {
+		return append(kept, Problem{Message: fmt.Sprintf("and %d more", extra)})
+	}
+	return kept
 }

@@ -17,6 +17,9 @@ var (
 	stylesIn    = map[Place][]string{InPath: {"simple", "label", "matrix"}, InQuery: queryStyles, InField: queryStyles, InBody: queryStyles}
 )
 
+// maxPathBytes is the longest request line that common servers take.
+const maxPathBytes = 8 << 10
+
 // http reads an action's http key, which may be absent.
 func (p *parser) http(path string, n *node, action *Action, parameters *schema) *HTTP {
 	if n == nil {
@@ -28,6 +31,10 @@ func (p *parser) http(path string, n *node, action *Action, parameters *schema) 
 	}
 	p.knownKeys(path, n, []string{"method", "path", "contentType", "arguments"})
 	h := &HTTP{Method: strings.ToUpper(p.text(path, n, "method")), Path: p.text(path, n, "path"), ContentType: p.text(path, n, "contentType")}
+	if len(h.Path) > maxPathBytes {
+		p.fault(path+".path", n.line, "is longer than %d bytes: shorten it", maxPathBytes)
+		return nil
+	}
 	if action.Kind == Client || action.Preview {
 		p.fault(path, n.line, "goes with neither kind: client nor preview: remove one")
 	}
@@ -46,6 +53,9 @@ func (p *parser) http(path string, n *node, action *Action, parameters *schema) 
 			p.fault(path+".arguments", list.line, "must be a list, not %s", list)
 		}
 		for i, item := range list.items {
+			if p.hasEnough() {
+				return nil
+			}
 			h.Arguments = append(h.Arguments, p.placement(fmt.Sprintf("%s.arguments[%d]", path, i), item, h, parameters))
 		}
 	}
@@ -75,20 +85,21 @@ func (p *parser) placement(path string, n *node, h *HTTP, parameters *schema) Pl
 // checkPlaces checks that no two parameters go in the same place, and that each placeholder has a parameter.
 func (p *parser) checkPlaces(path string, line int, h *HTTP, parameters *schema) {
 	taken, count := map[[2]string]bool{}, map[Place]int{}
+	inPath := h.PathNames()
 	for _, name := range parameters.names {
 		placed := h.placement(name)
 		spot := [2]string{string(placed.In), placed.As}
 		switch {
 		case taken[spot]:
 			p.fault(path, line, "two arguments go in the %s as %q: move one", placed.In, placed.As)
-		case placed.In == InPath && !slices.Contains(h.PathNames(), placed.As):
+		case placed.In == InPath && !slices.Contains(inPath, placed.As):
 			p.fault(path+".path", line, "has no {%s} for the argument %q", placed.As, name)
 		}
 		taken[spot] = true
 		count[placed.In]++
 	}
-	for _, name := range h.PathNames() {
-		if !taken[[2]string{string(InPath), name}] {
+	for _, name := range inPath {
+		if !p.hasEnough() && !taken[[2]string{string(InPath), name}] {
 			p.fault(path+".path", line, "{%s} names no parameter: %s", name, parameters.hint(name))
 		}
 	}

@@ -107,12 +107,18 @@ func (n *node) faults() (found Problems) {
 		}
 	}
 	for i, item := range n.items {
+		if len(found) > maxProblems {
+			return found
+		}
 		if inside := item.faults(); inside != nil {
 			found = append(found, inside.under(fmt.Sprintf("[%d]", i))...)
 		}
 	}
 	seen := make(map[string]bool, len(n.members))
 	for _, m := range n.members {
+		if len(found) > maxProblems {
+			return found
+		}
 		if seen[m.key] {
 			found = append(found, problemAt(m.key, m.line, "is a duplicate key: keep one"))
 		}

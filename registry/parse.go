@@ -16,13 +16,13 @@ import (
 // MaxManifestBytes bounds a manifest, both as it is sent and in its normal form.
 const MaxManifestBytes = 16 << 20
 
-const (
-	maxActions       = 20_000
-	maxManifestDepth = 64
-)
+// MaxActions bounds the actions of a manifest.
+const MaxActions = 20_000
+
+const maxManifestDepth = 64
 
 // ParseJSON reads and checks a manifest in JSON, and fills in its defaults. The error is Problems,
-// which lists every fault unless the text cannot be read at all.
+// which lists the faults, up to a thousand, unless the text cannot be read at all.
 //
 // Package configfile reads YAML too. It is separate so that the Go SDK links no YAML parser.
 func ParseJSON(data []byte) (m *Manifest, warnings []Problem, err error) {
@@ -49,6 +49,9 @@ func ParseTree(tree Tree, readFile func(name string) ([]byte, error)) (m *Manife
 	}
 	p := parser{problems: root.faults(), readFile: readFile}
 	m = p.manifest(root)
+	if p.hasEnough() {
+		p.problems = append(p.problems[:maxProblems], problemAt("", 0, "there are more faults: mend these first"))
+	}
 	if p.problems != nil {
 		return nil, p.warnings, p.problems
 	}
@@ -77,8 +80,13 @@ type parser struct {
 }
 
 func (p *parser) fault(path string, line int, format string, args ...any) {
-	p.problems = append(p.problems, problemAt(path, line, format, args...))
+	if !p.hasEnough() {
+		p.problems = append(p.problems, problemAt(path, line, format, args...))
+	}
 }
+
+// hasEnough reports whether more faults have been found than are listed.
+func (p *parser) hasEnough() bool { return len(p.problems) > maxProblems }
 
 func (p *parser) manifest(root *node) *Manifest {
 	if root.kind != objectNode {
@@ -92,8 +100,8 @@ func (p *parser) manifest(root *node) *Manifest {
 		p.fault("actions", 0, "is required: to publish no action, write an empty list")
 	case list.kind != listNode:
 		p.fault("actions", list.line, "must be a list, not %s", list)
-	case len(list.items) > maxActions:
-		p.fault("actions", list.line, "has %d actions: publish at most %d", len(list.items), maxActions)
+	case len(list.items) > MaxActions:
+		p.fault("actions", list.line, "has %d actions: publish at most %d", len(list.items), MaxActions)
 	default:
 		m.Actions = p.actions(list.items)
 	}
@@ -104,7 +112,13 @@ func (p *parser) manifest(root *node) *Manifest {
 // actions reads the actions in parallel, since compiling their schemas is most of the work of a publish.
 func (p *parser) actions(items []*node) []Action {
 	actions, parsers := make([]Action, len(items)), make([]parser, len(items))
-	inParallel(len(items), func(i int) { actions[i] = parsers[i].action(actionPath(i), items[i]) })
+	var faults atomic.Int64
+	inParallel(len(items), func(i int) {
+		if faults.Load() <= maxProblems {
+			actions[i] = parsers[i].action(actionPath(i), items[i])
+			faults.Add(int64(len(parsers[i].problems)))
+		}
+	})
 
 	byName := make(map[string]int, len(items))
 	for i, action := range actions {
@@ -158,7 +172,7 @@ func actionPath(index int) string { return fmt.Sprintf("actions[%d]", index) }
 
 func (p *parser) knownKeys(path string, object *node, known []string) {
 	for _, m := range object.members {
-		if !slices.Contains(known, m.key) {
+		if !p.hasEnough() && !slices.Contains(known, m.key) {
 			p.fault(joinPath(path, m.key), m.line, "is an unknown key: the nearest known one is %q", nearest(m.key, known))
 		}
 	}

@@ -46,7 +46,11 @@ func (p *parser) action(path string, n *node) Action {
 	action.Risk = p.tier(path+".risk", n, action.Name)
 
 	parameters := objectSchema(n.get("parameters"))
-	schema, problems := compileSchema(parameters)
+	var schema *schema
+	problems := checkSchemaSize(parameters)
+	if problems == nil {
+		schema, problems = compileSchema(parameters)
+	}
 	if problems != nil {
 		p.problems = append(p.problems, problems.under(path+".parameters")...)
 		return action
@@ -68,7 +72,7 @@ func (p *parser) action(path string, n *node) Action {
 		p.fault(path+".preview", n.get("preview").line, "only a backend action can have a preview: remove it")
 	}
 	for _, match := range placeholder.FindAllStringSubmatch(action.Summary, -1) {
-		if !slices.Contains(schema.names, match[1]) {
+		if !p.hasEnough() && !slices.Contains(schema.names, match[1]) {
 			p.fault(path+".summary", n.get("summary").line, "%s names no parameter: %s", match[0], schema.hint(match[1]))
 		}
 	}
@@ -98,6 +102,9 @@ func (p *parser) permissions(path string, n *node) (permissions []string) {
 		p.fault(path, n.line, `must be a list, such as ["orders.read"] or [] for every user, not %s`, n)
 	}
 	for i, item := range n.items {
+		if p.hasEnough() {
+			break
+		}
 		if item.kind != stringNode || item.text == "" || strings.TrimSpace(item.text) != item.text {
 			p.fault(fmt.Sprintf("%s[%d]", path, i), item.line, "must be the text of a permission, with no space around it, not %s", item)
 		}

@@ -68,8 +68,9 @@ func (p *parser) assistant(path string, n *node, before *Setup, actions []Action
 	if n.get("level") == nil {
 		p.warnings = append(p.warnings, problemAt(path+".level", n.line, "%s has no level, so it is 100: only users at 100 may talk to it", assistant.Name))
 	}
+	published := (&Manifest{Actions: actions}).byName()
 	for i, name := range assistant.Actions {
-		if !strings.HasPrefix(name, reservedPrefix) && !slices.ContainsFunc(actions, func(action Action) bool { return action.Name == name }) {
+		if !strings.HasPrefix(name, reservedPrefix) && published[name] == nil {
 			p.fault(fmt.Sprintf("%s.actions[%d]", path, i), n.get("actions").items[i].line, "%q is not among the manifest's actions", clip(name, 128))
 		}
 	}

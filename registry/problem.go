@@ -5,6 +5,12 @@ import (
 	"strings"
 )
 
+const (
+	maxMessageBytes = 500
+	// maxProblems is how many faults are looked for. A file can have one for every two bytes.
+	maxProblems = 1000
+)
+
 // Problem is one fault or warning, and its place.
 type Problem struct {
 	// Path is like actions[2].permissions, and empty for the document as a whole.
@@ -38,7 +44,7 @@ func ProblemOnLine(line int, format string, args ...any) Problem {
 
 // problemAt makes a problem that is safe to print. Line 0 is an unknown line.
 func problemAt(path string, line int, format string, args ...any) Problem {
-	message := clip(fmt.Sprintf(format, args...), 500)
+	message := clip(fmt.Sprintf(format, args...), maxMessageBytes)
 	if line > 0 {
 		message += fmt.Sprintf(" (line %d)", line)
 	}

@@ -39,15 +39,15 @@ func (r *jsonReader) value() (*node, error) {
 	switch n.kind {
 	case objectNode:
 		for r.decoder.PeekKind() != '}' {
-			key, err := r.value()
+			key, err := r.decoder.ReadToken()
 			if err != nil {
 				return nil, err
 			}
-			value, err := r.value()
-			if err != nil {
+			m := member{key: key.String(), line: r.lineAt(int(r.decoder.InputOffset()))}
+			if m.value, err = r.value(); err != nil {
 				return nil, err
 			}
-			n.members = append(n.members, member{key: key.text, line: key.line, value: value})
+			n.members = append(n.members, m)
 		}
 	case listNode:
 		for r.decoder.PeekKind() != ']' {

@@ -19,7 +19,8 @@ func explainSchema(n *node, err error) (problems Problems) {
 	}
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		if failure, ok := errors.AsType[*jsonschema.ValidationError](invalid.Err); ok && strings.TrimSuffix(invalid.URL, "#") == parametersURL {
-			for _, leaf := range leaves(failure) {
+			found, _ := firstLeaves(failure)
+			for _, leaf := range found {
 				path, line := n.follow(leaf.InstanceLocation)
 				problems = append(problems, problemAt(path, line, "invalid JSON Schema: %s", explainFailure(leaf)))
 			}
@@ -32,32 +33,71 @@ func explainSchema(n *node, err error) (problems Problems) {
 // leaves returns the failures that each need a fix of their own. The failures of alternatives, as in
 // anyOf, count as one, since fixing any of them is enough.
 func leaves(failure *jsonschema.ValidationError) (found []*jsonschema.ValidationError) {
-	switch failure.ErrorKind.(type) {
-	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
+	// A verdict that the validator has remembered can be the cause of many failures.
+	seen := map[*jsonschema.ValidationError]bool{}
+	var walk func(*jsonschema.ValidationError)
+	walk = func(failure *jsonschema.ValidationError) {
+		if seen[failure] {
+			return
+		}
+		seen[failure] = true
+		if !onlyGathers(failure) {
+			found = append(found, failure)
+			return
+		}
 		for _, cause := range failure.Causes {
-			found = append(found, leaves(cause)...)
+			walk(cause)
 		}
 	}
-	if found == nil {
-		return []*jsonschema.ValidationError{failure}
-	}
+	walk(failure)
 	return found
+}
+
+func onlyGathers(failure *jsonschema.ValidationError) bool {
+	switch failure.ErrorKind.(type) {
+	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
+		return len(failure.Causes) > 0
+	default:
+		return false
+	}
+}
+
+// maxExplained bounds the failures that are put into words, since the words for one may list a whole enum.
+const maxExplained = 50
+
+// firstLeaves returns the leaves that come first by their places, and counts the rest.
+func firstLeaves(failure *jsonschema.ValidationError) (first []*jsonschema.ValidationError, rest int) {
+	all := leaves(failure)
+	slices.SortStableFunc(all, func(a, b *jsonschema.ValidationError) int {
+		return slices.Compare(a.InstanceLocation, b.InstanceLocation)
+	})
+	first = all[:min(len(all), maxExplained)]
+	return first, len(all) - len(first)
 }
 
 var english = message.NewPrinter(language.English)
 
 // explainFailure says what is wrong, and for alternatives what is wrong with each.
 func explainFailure(failure *jsonschema.ValidationError) string {
-	var reasons []string
-	for _, cause := range failure.Causes {
-		for _, leaf := range leaves(cause) {
-			inner := strings.Join(leaf.InstanceLocation[min(len(failure.InstanceLocation), len(leaf.InstanceLocation)):], ".")
-			reasons = append(reasons, Problem{inner, leaf.ErrorKind.LocalizedString(english)}.String())
+	if format, ok := failure.ErrorKind.(*kind.Format); ok {
+		// The value comes ahead of the reason, which a long one would push out of the message.
+		if value, isText := format.Got.(string); isText {
+			format.Got = clip(value, 100)
 		}
 	}
 	text := failure.ErrorKind.LocalizedString(english)
-	if reasons == nil {
+	if len(failure.Causes) == 0 {
 		return text
+	}
+	var reasons []string
+	length := 0
+	for _, leaf := range leaves(&jsonschema.ValidationError{ErrorKind: &kind.Group{}, Causes: failure.Causes}) {
+		inner := strings.Join(leaf.InstanceLocation[min(len(failure.InstanceLocation), len(leaf.InstanceLocation)):], ".")
+		reason := Problem{inner, leaf.ErrorKind.LocalizedString(english)}.String()
+		reasons = append(reasons, reason)
+		if length += len(reason); length > maxMessageBytes {
+			break
+		}
 	}
 	return text + " (" + strings.Join(reasons, "; ") + ")"
 }

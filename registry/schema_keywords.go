@@ -14,7 +14,9 @@ var (
 	schemaKeywords = strings.Fields(`items prefixItems additionalItems unevaluatedItems contains additionalProperties
 		unevaluatedProperties propertyNames allOf anyOf oneOf not if then else contentSchema`)
 	namingKeywords = strings.Fields(`properties patternProperties dependentSchemas dependencies $defs definitions`)
-	knownKeywords  = slices.Concat(schemaKeywords, namingKeywords, strings.Fields(`type enum const required dependentRequired
+	// flagKeywords hold a boolean that the compiler does not take for a schema.
+	flagKeywords  = strings.Fields(`additionalProperties uniqueItems deprecated readOnly writeOnly sensitive nullable default`)
+	knownKeywords = slices.Concat(schemaKeywords, namingKeywords, strings.Fields(`type enum const required dependentRequired
 		minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern format minItems maxItems uniqueItems
 		minContains maxContains minProperties maxProperties title description default examples example deprecated readOnly writeOnly
 		contentEncoding contentMediaType discriminator sensitive $schema $id $ref $anchor $dynamicRef $dynamicAnchor $vocabulary $comment`))

@@ -4,14 +4,27 @@ import (
 	"iter"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/internal/jsoncount"
 )
 
 // Tree is a JSON value that knows the order of its keys, the digits of its numbers and its line.
 // The zero Tree is a value that is absent. Trees are equal when they are the same part of one file.
 type Tree struct{ n *node }
 
+// MaxFileParts bounds the keys and values of a file. Each takes about a hundred bytes of memory, however short its text.
+const MaxFileParts = 2_000_000
+
+// TooManyParts is the refusal of a file that has more than MaxFileParts.
+func TooManyParts() Problems {
+	return Problems{problemAt("", 0, "the file has more than %d keys and values: share repeated parts with $ref, or leave some out", MaxFileParts)}
+}
+
 // ReadJSON reads exactly one JSON value. The error is Problems.
 func ReadJSON(data []byte) (Tree, error) {
+	if jsoncount.Exceeds(data, MaxFileParts) {
+		return Tree{}, TooManyParts()
+	}
 	root, problems := readJSON(data, 1)
 	if problems != nil {
 		return Tree{}, problems
@@ -78,6 +91,9 @@ func (t Tree) Text() string {
 	}
 	return t.node().text
 }
+
+// Len counts the members of an object, or the items of a list.
+func (t Tree) Len() int { return len(t.node().members) + len(t.node().items) }
 
 // Get returns the value of a key, in time that grows with the number of keys.
 func (t Tree) Get(key string) Tree { return Tree{t.node().get(key)} }

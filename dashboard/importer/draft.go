@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/jsoncount"
 	"github.com/sayso-dev/sayso/internal/openapi"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
@@ -32,10 +33,25 @@ func (d *draft) encode() (string, error) {
 func decodeDraft(text string) (*draft, error) {
 	var d draft
 	written, err := base64.RawURLEncoding.DecodeString(text)
-	if err != nil || json.Unmarshal(written, &d) != nil || d.Manifest == nil {
+	if err != nil || !isSmallEnough(written) || json.Unmarshal(written, &d) != nil || d.Manifest == nil {
 		return nil, fault.New(fault.Malformed, "draft_invalid", "The review could not be read, so nothing was published. Import the file again.")
 	}
 	return &d, nil
+}
+
+// isSmallEnough counts a draft's parts before it is decoded. An action or an assistant takes far more memory than other values do.
+func isSmallEnough(written []byte) bool {
+	var counted struct {
+		Manifest struct {
+			Actions    []struct{} `json:"actions"`
+			Assistants []struct{} `json:"assistants"`
+		} `json:"manifest"`
+	}
+	// The summary has a few parts for each of the manifest's actions.
+	if jsoncount.Exceeds(written, registry.MaxFileParts+20*registry.MaxActions) || json.Unmarshal(written, &counted) != nil {
+		return false
+	}
+	return max(len(counted.Manifest.Actions), len(counted.Manifest.Assistants)) <= registry.MaxActions
 }
 
 // added returns the actions that are new.

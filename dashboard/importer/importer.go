@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
@@ -16,8 +17,11 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 )
 
-// maxFormBytes is the size of the largest spec, plus room for the rest of the form.
-const maxFormBytes = openapi.MaxSpecBytes + 1<<20
+const (
+	// maxFormBytes is the size of the largest spec, plus room for the rest of the form.
+	maxFormBytes  = openapi.MaxSpecBytes + 1<<20
+	maxFieldBytes = 2 << 20
+)
 
 var (
 	//go:embed importer.css
@@ -58,7 +62,24 @@ func showForm(r *ui.Request, cause error) error {
 	return r.Page(ui.Page{Title: "Import · Registry", Status: refused.status, Assets: assets}, form(r, refused))
 }
 
+// checkFields refuses a form whose fields, other than the one that may be large, would make lists without end.
+func checkFields(form url.Values, large string) error {
+	size := 0
+	for name, values := range form {
+		if name != large {
+			size += len(values[0])
+		}
+	}
+	if size > maxFieldBytes {
+		return fault.New(fault.TooLarge, "form_too_large", "The form's tags, paths and permissions hold %d MiB at most. Go back and shorten them.", maxFieldBytes>>20)
+	}
+	return nil
+}
+
 func importSpec(r *ui.Request) error {
+	if err := checkFields(r.PostForm, "spec"); err != nil {
+		return err
+	}
 	result, err := openapi.Import([]byte(r.PostForm.Get("spec")), openapi.Options{
 		Tags: listOf(r.PostForm.Get("tags")), Paths: listOf(r.PostForm.Get("paths")), Existing: r.App.Live.Manifest,
 	})
@@ -83,6 +104,9 @@ func showReview(r *ui.Request, d *draft, cause error) error {
 
 // finish publishes the reviewed manifest, or hands it over as a file.
 func finish(r *ui.Request) error {
+	if err := checkFields(r.PostForm, "draft"); err != nil {
+		return err
+	}
 	d, err := decodeDraft(r.PostForm.Get("draft"))
 	if err != nil {
 		return showForm(r, err)

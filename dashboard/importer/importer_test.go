@@ -2,6 +2,7 @@ package importer_test
 
 import (
 	"bytes"
+	"encoding/base64"
 	"mime/multipart"
 	"net/http"
 	"regexp"
@@ -84,4 +85,13 @@ func TestABadFileComesBackWithItsCause(t *testing.T) {
 	upload(t, developer, page, "spec", "openapi: 3.0.0\npaths: {}\npaths: {}", "tags", "Notes").
 		Want(http.StatusUnprocessableEntity, "duplicate key", "line 3", `value="Notes"`)
 	upload(t, developer, page+"/publish", "draft", "e30").Want(http.StatusBadRequest, "Import the file again")
+}
+
+func TestAFormOfTooManyValuesIsRefused(t *testing.T) {
+	t.Parallel()
+	developer := dashboardtest.New(t).As(accounts.Developer)
+	upload(t, developer, page, "spec", spec, "tags", strings.Repeat("a,", 2<<20)).Want(http.StatusRequestEntityTooLarge, "2 MiB")
+	upload(t, developer, page, "spec", spec, "paths", strings.Repeat("/notes,", 2000)).Want(http.StatusRequestEntityTooLarge, "1000 tags and paths")
+	draft := base64.RawURLEncoding.EncodeToString([]byte(`{"manifest":{"actions":[` + strings.Repeat("{},", 50_000) + `{}]}}`))
+	upload(t, developer, page+"/publish", "draft", draft).Want(http.StatusBadRequest, "Import the file again")
 }

@@ -6,6 +6,7 @@ package configfile
 
 import (
 	"bytes"
+	"sync"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -14,7 +15,13 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 )
 
-const maxTreeDepth = 256
+const (
+	maxTreeDepth = 256
+	// largeBytes is the size from which manifests are read one at a time, since each takes many times its size meanwhile.
+	largeBytes = 256 << 10
+)
+
+var readingLarge sync.Mutex
 
 // ParseManifest reads and checks a manifest, and fills in its defaults.
 func ParseManifest(data []byte) (m *registry.Manifest, warnings []registry.Problem, err error) {
@@ -36,6 +43,11 @@ func ParseManifestWithFiles(data []byte, readFile func(name string) ([]byte, err
 func parseManifest(data []byte, readText func(name string) ([]byte, error)) (*registry.Manifest, []registry.Problem, error) {
 	if err := registry.CheckManifestSize(data); err != nil {
 		return nil, nil, err
+	}
+	// Aliases can make a large manifest of a small file.
+	if mayHaveAliases := !isJSON(data) && bytes.Contains(data, []byte("*")); len(data) > largeBytes || mayHaveAliases {
+		readingLarge.Lock()
+		defer readingLarge.Unlock()
 	}
 	tree, err := read(data, yamlOptions{maxBytes: registry.MaxManifestBytes})
 	if err != nil {
@@ -62,11 +74,13 @@ func read(data []byte, options yamlOptions) (registry.Tree, error) {
 	if err != nil {
 		return refuse(1+bytes.Count(text, []byte("\n")), "the file is not UTF-8: save it as UTF-8")
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+	if isJSON(text) {
 		return registry.ReadJSON(text)
 	}
 	return readYAML(text, options)
 }
+
+func isJSON(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) }
 
 // decodeText returns a saved file as UTF-8. With an error, it returns as much as it could read.
 func decodeText(data []byte) ([]byte, error) {

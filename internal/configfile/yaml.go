@@ -41,6 +41,9 @@ type anchor struct {
 
 // readYAML reads one YAML document as the JSON value that it stands for.
 func readYAML(data []byte, options yamlOptions) (registry.Tree, error) {
+	if err := checkYAMLSize(data); err != nil {
+		return registry.Tree{}, err
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	// Messages name a value by its literal, so an empty file is called "nothing".
 	root := registry.NewScalar(jsontext.KindNull, "nothing", 0)
@@ -108,6 +111,8 @@ func (r *yamlReader) children(source *yaml.Node) (children []registry.Tree, err 
 		if children[i], err = r.value(child); err != nil {
 			return nil, err
 		}
+		// This frees the library's nodes as ours are made. An alias uses the value in anchors.
+		child.Content = nil
 	}
 	return children, nil
 }

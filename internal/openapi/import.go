@@ -12,6 +12,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/configfile"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/jsoncount"
 	"github.com/sayso-dev/sayso/registry"
 )
 
@@ -48,15 +49,25 @@ func Import(data []byte, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, unreadable := s.operations()
+	all, unreadable, err := s.operations()
+	if err != nil {
+		return nil, err
+	}
 	nameAll(all)
 	chosen, err := options.choose(all)
 	if err != nil {
 		return nil, err
 	}
+	if len(chosen) > registry.MaxActions {
+		return nil, fault.New(fault.TooLarge, "spec_too_large",
+			"These are %d operations, and a manifest holds %d. Choose fewer, by tag or by path.", len(chosen), registry.MaxActions)
+	}
 	for _, budget := range actionBudgets {
 		summary := Summary{APIURL: s.server, Skipped: unreadable}
 		imports, fits := s.convertAll(chosen, budget, &summary)
+		if s.stepsLeft < 0 {
+			return nil, errTooMuchWork
+		}
 		if !fits {
 			continue
 		}
@@ -66,7 +77,7 @@ func Import(data []byte, options Options) (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(written) > registry.MaxManifestBytes {
+		if len(written) > registry.MaxManifestBytes || jsoncount.Exceeds(written, registry.MaxFileParts) {
 			continue
 		}
 		if manifest, _, err = configfile.ParseManifest(written); err != nil {
@@ -89,6 +100,9 @@ type converted struct {
 func (s *spec) convertAll(operations []*operation, budget int, summary *Summary) (all []converted, fits bool) {
 	size := 0
 	for _, op := range operations {
+		if s.stepsLeft < 0 {
+			return nil, false
+		}
 		action, err := s.action(op, budget, summary)
 		if err != nil {
 			summary.Skipped = append(summary.Skipped, note(op.key(), "%v", err))

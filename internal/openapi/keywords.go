@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/sayso-dev/sayso/registry"
 )
 
 const maxSampleBytes = 80
@@ -69,7 +71,7 @@ func (c *converter) addPattern(out *object, pattern string) {
 		return
 	}
 	// A pattern written as /^...$/ compiles, but its slashes keep it from matching what was meant.
-	if _, err := regexp.Compile(pattern); err != nil || strings.HasPrefix(pattern, "/^") {
+	if registry.CheckPattern(pattern) != nil || strings.HasPrefix(pattern, "/^") {
 		c.note("the pattern %s is left to your API to check", shorten(pattern, maxSampleBytes))
 		return
 	}

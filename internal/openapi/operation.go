@@ -11,6 +11,8 @@ import (
 
 var methods = []string{"get", "head", "post", "put", "patch", "delete", "options", "trace", "query"}
 
+const maxFilters = 1000
+
 // operation is one method of one path.
 type operation struct {
 	tree
@@ -26,7 +28,7 @@ type operation struct {
 func (op *operation) key() string { return op.method + " " + op.path }
 
 // operations lists every operation in the spec's order, and the paths that cannot be read.
-func (s *spec) operations() (all []*operation, unreadable []registry.Note) {
+func (s *spec) operations() (all []*operation, unreadable []registry.Note, err error) {
 	seen, servers := map[string]bool{}, map[string]int{}
 	for path, item := range s.root.Get("paths").Members() {
 		if strings.HasPrefix(path, "x-") {
@@ -40,6 +42,9 @@ func (s *spec) operations() (all []*operation, unreadable []registry.Note) {
 			if !slices.Contains(methods, strings.ToLower(method)) {
 				continue
 			}
+			if err := s.spendOnOperation(item, part); err != nil {
+				return nil, nil, err
+			}
 			op := &operation{tree: part, item: item, method: strings.ToUpper(method), path: escapePath(path)}
 			op.server, op.repeated = s.serverOf(op), seen[op.key()]
 			if servers[op.server]++; servers[op.server] > servers[s.server] {
@@ -49,12 +54,15 @@ func (s *spec) operations() (all []*operation, unreadable []registry.Note) {
 			all = append(all, op)
 		}
 	}
-	return all, unreadable
+	return all, unreadable, s.spend(tree{}, 0)
 }
 
 func (o Options) choose(all []*operation) ([]*operation, error) {
 	if len(all) == 0 {
 		return nil, refuse(`The spec has no operations under "paths".`, nil)
+	}
+	if len(o.Tags)+len(o.Paths) > maxFilters {
+		return nil, fault.New(fault.TooLarge, "too_many_filters", "An import takes %d tags and paths at most. Give a path that covers several, or import in steps.", maxFilters)
 	}
 	// Each filter must match something, so that a misspelt one is not taken for an empty one.
 	for _, tag := range o.Tags {

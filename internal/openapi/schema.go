@@ -93,7 +93,9 @@ func (c *converter) schema(schemas []tree, level int, applied shape) (object, er
 	if description, _ := out.get("description").(string); level == 1 && applied == nil {
 		c.left += len(description) // An argument's description is never cut, so it does not count against the budget.
 	}
-	if c.left -= out.size() + len(sh); c.left < 0 {
+	size := out.size()
+	c.stepsLeft -= size / bytesPerStep
+	if c.left -= size + len(sh); c.left < 0 {
 		return nil, errOverBudget
 	}
 	if err := c.addProperties(&out, sh, level, applied); err != nil {

@@ -20,6 +20,10 @@ func (s *spec) shapeOf(schemas []tree, applied shape) (shape, error) {
 		if pending = pending[1:]; schema.Kind() != '{' || slices.Contains(all, schema) || slices.Contains(applied, schema) {
 			continue
 		}
+		s.stepsLeft -= len(pending)
+		if err := s.spend(schema, 1); err != nil {
+			return nil, err
+		}
 		if all = append(all, schema); len(all)+len(applied) > maxParts {
 			return nil, faultAt(schemas[0], "a schema is combined from more than %d others", maxParts)
 		}

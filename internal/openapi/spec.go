@@ -30,6 +30,8 @@ type spec struct {
 	// search thousands of components.
 	indexes map[tree]map[string]tree
 	prose   map[proseKey]string
+	// stepsLeft is how much more work the import may do.
+	stepsLeft int
 }
 
 func readSpec(data []byte) (*spec, error) {
@@ -40,7 +42,7 @@ func readSpec(data []byte) (*spec, error) {
 	if err != nil {
 		return nil, refuse("The spec cannot be read.", err)
 	}
-	s := &spec{root: root, indexes: map[tree]map[string]tree{}, prose: map[proseKey]string{}}
+	s := &spec{root: root, indexes: map[tree]map[string]tree{}, prose: map[proseKey]string{}, stepsLeft: baseSteps + stepsPerByte*len(data)}
 	s.swagger = strings.HasPrefix(root.Get("swagger").Text(), "2")
 	if !s.swagger && !strings.HasPrefix(root.Get("openapi").Text(), "3") {
 		return nil, refuse(`This is no API description that Sayso reads. It needs "openapi: 3.x" or "swagger: 2.0" at its top level.`, nil)
@@ -109,6 +111,9 @@ func (s *spec) index(part tree) map[string]tree {
 // resolve follows a part that is a reference to its end.
 func (s *spec) resolve(part tree) (_ tree, err error) {
 	for range maxHops {
+		if err := s.spend(part, 1); err != nil {
+			return tree{}, err
+		}
 		ref := part.Get("$ref")
 		if ref.Kind() != '"' {
 			return part, nil
