@@ -13,7 +13,7 @@ import (
 var oneMinute = regexp.MustCompile(`^\d{1,2}( +[^ ]+){4}$`)
 
 // In cron a day is due if either day field matches it, unless one of them starts with a star. The library's default needs both.
-var eitherDay = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom | cron.StepWildcard)
+var eitherDay = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom | cron.StepWildcard)
 
 // Schedule is a cron expression, read on the clocks of one time zone.
 type Schedule struct {
