@@ -90,7 +90,7 @@ func (c *cluster) openPage(sub string) page {
 }
 
 func (p page) on(slot int) page {
-	p.url = p.nodes[slot].Load().URL
+	p.url = p.nodeURL(slot)
 	return p
 }
 

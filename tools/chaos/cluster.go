@@ -24,9 +24,15 @@ import (
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/child"
 	"github.com/sayso-dev/sayso/internal/postgres"
+	"github.com/sayso-dev/sayso/internal/postgres/pgproxy"
 )
 
 const (
+	// slots is how many nodes run as processes. The node whose clock is ahead comes after them.
+	slots        = 3
+	skewedSlot   = slots
+	modelTimeout = 5 * time.Second
+
 	appPath  = "/v1/apps/chaos"
 	manifest = `
 routines: true
@@ -49,16 +55,21 @@ type cluster struct {
 	// injectingFaults makes the mocks fail at random.
 	injectingFaults atomic.Bool
 
-	dir                 string
-	log                 *os.File
-	db                  *postgres.Server
+	dir string
+	log *os.File
+	// db is the primary. It changes places with standby in the failover.
+	db, standby *postgres.Server
+	replication *pgproxy.Proxy
+	// networks lead from each slot's node to Postgres.
+	networks            [slots + 1]*pgproxy.Proxy
 	adminKey, secretKey string
 	credentials         apps.Credentials
 	mocks, proxy        *httptest.Server
 	// nodes are the ones that the proxy sends requests to. A slot is nil while its node is down.
-	nodes    [3]atomic.Pointer[child.Process]
-	nextNode atomic.Uint32
-	started  []*child.Process
+	nodes     [slots]atomic.Pointer[child.Process]
+	skewedURL string
+	nextNode  atomic.Uint32
+	started   []*child.Process
 }
 
 func (c *cluster) start(ctx context.Context) (err error) {
@@ -68,8 +79,13 @@ func (c *cluster) start(ctx context.Context) (err error) {
 	if c.log, err = os.Create(filepath.Join(c.dir, "nodes.log")); err != nil {
 		return err
 	}
-	if c.db, err = postgres.Start(ctx, postgres.Options{DataDir: filepath.Join(c.dir, "data"), Progress: c.log}); err != nil {
+	if err := c.startPostgres(ctx); err != nil {
 		return err
+	}
+	for slot := range c.networks {
+		if c.networks[slot], err = pgproxy.Start(ctx, c.db.URL()); err != nil {
+			return err
+		}
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/chat/completions", c.serveModel)
@@ -87,6 +103,9 @@ func (c *cluster) start(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if err := c.startSkewedNode(ctx); err != nil {
+		return err
+	}
 	created := send(ctx, "POST", c.proxy.URL+"/v1/apps", c.adminKey, encode(object{"id": "chaos", "backendUrl": c.mocks.URL + "/backend"}))
 	if err := json.Unmarshal([]byte(created.body), &c.credentials); err != nil || created.status != http.StatusCreated {
 		return fmt.Errorf("the app was not made: %s", created.body)
@@ -97,12 +116,23 @@ func (c *cluster) start(ctx context.Context) (err error) {
 	return nil
 }
 
-// startNode starts a node in a slot. Its connection pool is small enough for the six nodes that run at once during the
-// rolling restart.
+func (c *cluster) databaseURL(slot int) string { return c.networks[slot].URL + "&pool_max_conns=14" }
+
+// nodeURL is empty while the slot's node is down.
+func (c *cluster) nodeURL(slot int) string {
+	if slot == skewedSlot {
+		return c.skewedURL
+	}
+	if node := c.nodes[slot].Load(); node != nil {
+		return node.URL
+	}
+	return ""
+}
+
 func (c *cluster) startNode(ctx context.Context, slot int) error {
-	env := []string{"DATABASE_URL=" + c.db.URL() + "&pool_max_conns=14", "SAYSO_ADMIN_KEY=" + c.adminKey, "SAYSO_SECRET_KEY=" + c.secretKey}
+	env := []string{"DATABASE_URL=" + c.databaseURL(slot), "SAYSO_ADMIN_KEY=" + c.adminKey, "SAYSO_SECRET_KEY=" + c.secretKey}
 	node, err := child.Start(ctx, env, c.log, c.binary, "serve", "--listen=127.0.0.1:0", "--allow-private=127.0.0.1/32", "--drain-notice=2s",
-		"--model=mock", "--model-url="+c.mocks.URL+"/v1", "--model-key=mock", "--model-timeout=5s", "--turns-per-minute=100000")
+		"--model=mock", "--model-url="+c.mocks.URL+"/v1", "--model-key=mock", "--model-timeout="+modelTimeout.String(), "--turns-per-minute=100000")
 	if err == nil {
 		c.started = append(c.started, node)
 		c.nodes[slot].Store(node)
@@ -111,9 +141,9 @@ func (c *cluster) startNode(ctx context.Context, slot int) error {
 }
 
 func (c *cluster) dialNextNode(ctx context.Context, network, _ string) (net.Conn, error) {
-	for range c.nodes {
-		if node := c.nodes[int(c.nextNode.Add(1))%len(c.nodes)].Load(); node != nil {
-			return new(net.Dialer).DialContext(ctx, network, strings.TrimPrefix(node.URL, "http://"))
+	for range c.networks {
+		if url := c.nodeURL(int(c.nextNode.Add(1)) % len(c.networks)); url != "" {
+			return new(net.Dialer).DialContext(ctx, network, strings.TrimPrefix(url, "http://"))
 		}
 	}
 	return nil, errors.New("no node is up")
@@ -121,6 +151,7 @@ func (c *cluster) dialNextNode(ctx context.Context, network, _ string) (net.Conn
 
 func (c *cluster) killNode(ctx context.Context, slot int) error {
 	c.nodes[slot].Swap(nil).Kill()
+	c.ledger.noteKill()
 	return c.startNode(ctx, slot)
 }
 
@@ -182,8 +213,15 @@ func (c *cluster) close(passed bool) {
 			server.Close()
 		}
 	}
-	if c.db != nil {
-		_ = c.db.Stop()
+	for _, network := range append(c.networks[:], c.replication) {
+		if network != nil {
+			network.Close()
+		}
+	}
+	for _, server := range []*postgres.Server{c.db, c.standby} {
+		if server != nil {
+			_ = server.Stop()
+		}
 	}
 	if _ = c.log.Close(); passed {
 		_ = os.RemoveAll(c.dir)

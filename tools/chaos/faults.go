@@ -7,18 +7,33 @@ import (
 	"fmt"
 	"log"
 	mathrand "math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
 
-const (
-	// tabs is how many pages each person has open. They all use the same delegation.
-	tabs = 4
-	// faultCount is how many times a node is killed or Postgres crashes.
-	faultCount = 12
-)
+// tabs is how many pages each person has open. They all use the same delegation.
+const tabs = 4
+
+type fault struct {
+	name   string
+	inject func(context.Context) error
+}
+
+// faults lists what goes wrong, in order. The kills come last, since a call that a killed node had claimed may rightly be
+// unknown though it was never sent, and that excuse must not cover the other faults.
+func (c *cluster) faults() []fault {
+	kill := fault{"a node was killed", func(ctx context.Context) error { return c.killNode(ctx, mathrand.IntN(len(c.nodes))) }}
+	return append([]fault{
+		{"Postgres failed over", c.failOver},
+		{"Postgres's replies were dropped for a while", c.dropReplies},
+		{"a node was cut off", c.partition},
+		{"a node's connections froze", c.freeze},
+	}, slices.Repeat([]fault{kill, kill, {"Postgres crashed", c.crashPostgres}, kill}, 3)...)
+}
 
 var kinds = []string{"text", "text", "text", "look", "note", "note", "refund", "refund", "credit", "credit", "export"}
 
@@ -34,10 +49,23 @@ func (c *cluster) playUnderFaults(ctx context.Context, turns int) error {
 	c.injectingFaults.Store(true)
 	var begun atomic.Int64
 	var playing sync.WaitGroup
+	faultsOver := make(chan struct{})
+	// If the turns run out before the faults do, the pages go on slowly, so that each fault meets some work.
+	playsOn := func() bool {
+		if begun.Add(1) <= int64(turns) {
+			return true
+		}
+		select {
+		case <-faultsOver:
+			return false
+		case <-time.After(mathrand.N(6 * time.Second)):
+			return true
+		}
+	}
 	for i := range len(people) * tabs {
 		playing.Go(func() {
 			var p page
-			for played := 0; ctx.Err() == nil && begun.Add(1) <= int64(turns); played++ {
+			for played := 0; ctx.Err() == nil && playsOn(); played++ {
 				if played%12 == 0 {
 					p = c.openPage(people[i/tabs])
 					p.shared = mathrand.IntN(3) == 0
@@ -46,17 +74,20 @@ func (c *cluster) playUnderFaults(ctx context.Context, turns int) error {
 			}
 		})
 	}
-	for fault := range faultCount {
-		err := await(ctx, stuckAfter, "turns go on", func() bool { return begun.Load() >= int64(turns*(fault+1)/(faultCount+1)) })
+	playing.Go(func() { c.keepPausing(ctx, faultsOver) })
+	faults := c.faults()
+	for i, fault := range faults {
+		err := await(ctx, stuckAfter, "turns go on", func() bool { return begun.Load() >= int64(turns*(i+1)/(len(faults)+1)) })
 		if err == nil {
-			err = c.injectFault(ctx, fault, len(people))
+			err = c.injectFault(ctx, fault, len(people)/len(faults)+1)
 		}
 		if err != nil {
 			c.abort(err)
 			break
 		}
-		log.Printf("  %d turns begun", min(begun.Load(), int64(turns)))
+		log.Printf("  %s; %d turns begun", fault.name, begun.Load())
 	}
+	close(faultsOver)
 	playing.Wait()
 	c.injectingFaults.Store(false)
 	if ctx.Err() != nil {
@@ -78,20 +109,15 @@ func (c *cluster) setUpUser(ctx context.Context, sub string) error {
 	return nil
 }
 
-// injectFault kills a node or crashes Postgres. First it makes some routines due, each for the only time, so that they
-// start during the fault.
-func (c *cluster) injectFault(ctx context.Context, fault, routines int) error {
+// injectFault first makes some routines due, each for the only time, so that they start during the fault.
+func (c *cluster) injectFault(ctx context.Context, fault fault, routines int) error {
 	_, err := query[string](ctx, c, `UPDATE routines SET next_at = date_trunc('second', now()) WHERE id IN
-		(SELECT id FROM routines WHERE last_run IS NULL AND next_at > now() LIMIT $1) RETURNING id`, routines/faultCount+1)
+		(SELECT id FROM routines WHERE last_run IS NULL AND next_at > now() LIMIT $1) RETURNING id`, routines)
 	if err != nil {
 		return err
 	}
-	if fault%4 == 2 {
-		c.ledger.count("Postgres crashed")
-		return c.crashPostgres(ctx)
-	}
-	c.ledger.count("a node was killed")
-	return c.killNode(ctx, mathrand.IntN(len(c.nodes)))
+	c.ledger.count(fault.name)
+	return fault.inject(ctx)
 }
 
 func (p page) playTurn(ctx context.Context) {

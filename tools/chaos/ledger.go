@@ -16,6 +16,9 @@ type ledger struct {
 	tapped       map[string]bool
 	revoked      map[string]time.Time
 	counts       map[string]int
+	kills        []time.Time
+	// pauses holds how long each press of Pause took to be answered.
+	pauses []time.Duration
 }
 
 func newLedger() *ledger {
@@ -35,6 +38,12 @@ func (l *ledger) count(what string) { l.locked(func() { l.counts[what]++ }) }
 func (l *ledger) tap(turn string)   { l.locked(func() { l.tapped[turn] = true }) }
 
 func (l *ledger) begin(turn string) { l.locked(func() { l.begun[turn] = time.Now() }) }
+
+func (l *ledger) noteKill() { l.locked(func() { l.kills = append(l.kills, time.Now()) }) }
+
+func (l *ledger) notePause(took time.Duration) {
+	l.locked(func() { l.pauses = append(l.pauses, took) })
+}
 
 func (l *ledger) revoke(grant string) {
 	l.locked(func() { l.revoked[grant] = time.Now() })

@@ -1,4 +1,4 @@
-// Command chaos runs three real nodes behind a round-robin proxy while nodes, Postgres, the model and
+// Command chaos runs four real nodes behind a round-robin proxy while nodes, Postgres, the network, the model and
 // the backend fail, and checks that nothing is lost, done twice or left stuck.
 package main
 
@@ -48,6 +48,7 @@ func run(ctx context.Context, binary string, turns int) (err error) {
 	}{
 		{"A card is made on one node and tapped on another", c.tapElsewhere},
 		{"Sync and stop reach a run on another node", c.syncAndStopElsewhere},
+		{"A node whose clock is ahead leaves a live run alone", c.followOnSkewedNode},
 		{"A rolling restart drops no run", c.rollingRestart},
 		{fmt.Sprintf("%d turns while things fail", turns), func(ctx context.Context) error { return c.playUnderFaults(ctx, turns) }},
 	} {

@@ -24,12 +24,15 @@ const (
 	unconfirmed  = "deliveries that lack a tap or a grant"
 	unaudited    = "deliveries with no audit row, and successes with no delivery"
 	routineTwice = "routines not started exactly once"
+	endedTwice   = "calls without exactly one outcome in the audit"
+	neverSent    = "calls left unknown that a live node never sent"
+	slowPause    = "presses of Pause not answered within 15 s"
 )
 
 // mustHappen lists what a run has to reach, so that a run in which little happened cannot pass.
 var mustHappen = []string{
 	"a stream broke off", "delivered refund by tap", "delivered credit by grant", "delivered export by tap", "delivered revert by none",
-	"a delegation was used up", "a routine's call was delivered", "a call became unknown",
+	"a delegation was used up", "a routine's call was delivered", "a call became unknown", "the app was paused", "a reply of Postgres's was dropped",
 }
 
 // violations holds the cases that violate each invariant.
@@ -46,16 +49,17 @@ func (b *violations) add(invariant string, cases ...string) {
 
 func (c *cluster) verify(ctx context.Context) error {
 	found := &violations{cases: map[string][]string{}}
-	if err := errors.Join(c.verifyRoutines(ctx, found), c.verifyThreads(ctx, found), c.verifyDeliveries(ctx, found)); err != nil {
+	if err := errors.Join(c.verifyRoutines(ctx, found), c.verifyThreads(ctx, found), c.verifyDeliveries(ctx, found), c.verifyOutcomes(ctx, found)); err != nil {
 		return err
 	}
+	c.verifyPauses(found)
 	counts := c.ledger.counts
 	for _, what := range slices.Sorted(maps.Keys(counts)) {
 		log.Printf("  %6d  %s", counts[what], what)
 	}
 	var err error
 	log.Println("What must not happen")
-	for _, invariant := range []string{doubled, lost, stuck, overspent, unconfirmed, unaudited, routineTwice} {
+	for _, invariant := range []string{doubled, lost, stuck, overspent, unconfirmed, unaudited, routineTwice, endedTwice, neverSent, slowPause} {
 		cases := found.cases[invariant]
 		if log.Printf("  %6d  %s", len(cases), invariant); len(cases) > 0 {
 			err = errors.Join(err, fmt.Errorf("%s: %q", invariant, cases[:min(5, len(cases))]))
