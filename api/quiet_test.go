@@ -22,7 +22,10 @@ import (
 )
 
 // executes reports whether a request to Postgres runs statements, rather than preparing them or opening a connection.
-func executes(request []byte) bool { return request[0] == 'B' }
+func executes(request []byte) bool {
+	const executeMessage = "E\x00\x00\x00\x09"
+	return bytes.Contains(request, []byte(executeMessage))
+}
 
 // once injects a fault into the first statements that are run with this text among their values.
 func once(text string, fault pgproxy.Fault) func([]byte) pgproxy.Fault {

@@ -65,8 +65,10 @@ func (r *run) windUpUnlaunched(ctx context.Context, cause error) {
 func (r *run) saveAsLost(ctx context.Context, cause error) error {
 	if doubt, inDoubt := errors.AsType[*storage.InDoubt](cause); inDoubt {
 		committed, stamp, err := r.service.threads.Resolve(ctx, doubt)
-		if err != nil {
-			return errors.Join(doubt, err)
+		if store.IsTransient(err) {
+			return doubt
+		} else if err != nil {
+			return err
 		}
 		if committed {
 			r.thread, doubt.Thread.Changes = doubt.Thread, thread.Changes{}
