@@ -59,7 +59,10 @@ func (r *run) askModel(ctx context.Context) {
 	for i, proposed := range reply.Calls {
 		calls[i] = identify(view, thread.Call{ModelID: proposed.ID, Arguments: proposed.Arguments, Cut: reply.Cut}, proposed.Name)
 	}
-	t.Propose(thread.Message{ID: replyID, Role: thread.FromModel, Text: reply.Text, Replay: reply.Replay, Request: record, Unfinished: err != nil || reply.Cut}, calls...)
+	t.Propose(thread.Message{
+		ID: replyID, Role: thread.FromModel, Text: reply.Text, Replay: reply.Replay, Unfinished: err != nil || reply.Cut,
+		Request: record, Access: t.NoteAccess(view.Access()),
+	}, calls...)
 }
 
 // writeRequest returns the next request to the model, and the start of the record that the timeline keeps of it.

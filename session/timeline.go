@@ -12,6 +12,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/feedback"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/session/internal/access"
 	"github.com/sayso-dev/sayso/session/internal/storage"
 	"github.com/sayso-dev/sayso/session/internal/timeline"
 )
@@ -47,4 +48,17 @@ func (s *Service) timeline(ctx context.Context, at storage.Address) (Timeline, e
 		return Timeline{}, err
 	}
 	return timeline.Of(t, at.User, events, ratings), nil
+}
+
+// Hidden returns the actions that were kept from the model for a moment of a timeline, and why.
+func (s *Service) Hidden(ctx context.Context, app *apps.App, then *Access) ([]Hidden, error) {
+	live, err := s.config.Apps.Revision(ctx, app, then.Live.Revision)
+	if err != nil {
+		return nil, err
+	}
+	pinned, err := s.config.Apps.Revision(ctx, app, then.Pinned.Revision)
+	if err != nil {
+		return nil, err
+	}
+	return access.HiddenBy(then, live, pinned), nil
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"github.com/sayso-dev/sayso/session/internal/access"
 	"github.com/sayso-dev/sayso/session/internal/feed"
 	"github.com/sayso-dev/sayso/session/internal/storage"
 	"github.com/sayso-dev/sayso/session/internal/thread"
@@ -19,6 +20,10 @@ type (
 	Routine = thread.Routine
 	// ModelRequest is how the model came to give a reply.
 	ModelRequest = thread.ModelRequest
+	// Access is the facts that an offer was decided on.
+	Access = thread.Access
+	// Hidden is some actions that the model was not shown, and why.
+	Hidden = access.Hidden
 
 	// Stream is one client's view of a run.
 	Stream = feed.Stream

@@ -4,9 +4,15 @@
  WHERE @by::text = 'time' AND t.tried_by = '' AND t.app_id = @app_id::text AND (t.created_at, t.id) < (@before::timestamptz, @before_id::uuid)
  ORDER BY t.created_at DESC, t.id DESC LIMIT @most::integer)
 UNION ALL
-(SELECT t.created_at, t.id FROM threads t
- WHERE @by = 'user' AND t.sub = @value::text AND t.app_id = @app_id AND (t.created_at, t.id) < (@before, @before_id)
- ORDER BY t.created_at DESC, t.id DESC LIMIT @most)
+(SELECT theirs.created_at, theirs.id FROM (
+    (SELECT t.created_at, t.id FROM threads t
+     WHERE @by = 'user' AND t.sub = @value::text AND t.app_id = @app_id AND (t.created_at, t.id) < (@before, @before_id)
+     ORDER BY t.created_at DESC, t.id DESC LIMIT @most)
+    UNION ALL
+    (SELECT s.created_at, s.thread_id FROM thread_speakers s
+     WHERE @by = 'user' AND s.sub = @value AND s.app_id = @app_id AND (s.created_at, s.thread_id) < (@before, @before_id)
+     ORDER BY s.created_at DESC, s.thread_id DESC LIMIT @most)) theirs
+ ORDER BY 1 DESC, 2 DESC LIMIT @most)
 UNION ALL
 (SELECT t.created_at, t.id FROM threads t
  WHERE @by = 'org' AND t.org = @value AND t.org <> '' AND t.app_id = @app_id AND (t.created_at, t.id) < (@before, @before_id)
@@ -18,17 +24,20 @@ UNION ALL
 
 -- name: ConversationMatch :many
 -- Those of the given threads that pass the filters, each with its newest call and newest rating that do.
+-- A shared thread passes a user's filter if they spoke in it, and only their own calls count there.
 -- OFFSET 0 and the subselect of ids are as in AuditPick.
 SELECT t.id::uuid AS id,
        (CASE WHEN @action::text = '' AND @status::text = '' THEN 0 ELSE coalesce((
-           SELECT e.id FROM (SELECT a.id, a.type, a.action, a.status FROM audit a WHERE a.conversation = t.id ORDER BY a.id DESC OFFSET 0) e
-           WHERE e.type = 'call' AND (@action = '' OR e.action = @action) AND (@status = '' OR e.status = @status) LIMIT 1), 0) END)::bigint AS event,
+           SELECT e.id FROM (SELECT a.id, a.type, a.actor, a.action, a.status FROM audit a WHERE a.conversation = t.id ORDER BY a.id DESC OFFSET 0) e
+           WHERE e.type = 'call' AND (@action = '' OR e.action = @action) AND (@status = '' OR e.status = @status)
+             AND (@sub::text IN ('', t.sub) OR e.actor = @sub) LIMIT 1), 0) END)::bigint AS event,
        coalesce(rated.at, 'epoch')::timestamptz AS rated_at
 FROM unnest((SELECT @ids::uuid[])) AS candidate (id),
     LATERAL (SELECT th.id, th.app_id, th.sub, th.org, th.tried_by FROM threads th WHERE th.id = candidate.id OFFSET 0) t,
     LATERAL (SELECT max(f.at) AS at FROM (SELECT fb.at, fb.rating FROM feedback fb WHERE @rating::text <> '' AND fb.thread_id = t.id OFFSET 0) f
              WHERE f.rating = @rating) rated
-WHERE t.app_id = @app_id::text AND t.tried_by = '' AND (@sub::text = '' OR t.sub = @sub) AND (@org::text = '' OR t.org = @org)
+WHERE t.app_id = @app_id::text AND t.tried_by = '' AND (@org::text = '' OR t.org = @org)
+  AND (@sub IN ('', t.sub) OR t.sub = '' AND EXISTS (SELECT FROM thread_speakers s WHERE s.thread_id = t.id AND s.sub = @sub OFFSET 0))
   AND (@rating = '' OR rated.at IS NOT NULL);
 
 -- name: ConversationDescribe :many
@@ -40,6 +49,9 @@ SELECT t.id, t.org, t.sub, t.key, t.created_at, t.updated_at,
             WHERE a.conversation = t.id AND a.call_id <> '' ORDER BY a.id DESC LIMIT @most_events::integer) recent)::json AS events
 FROM unnest((SELECT @ids::uuid[])) WITH ORDINALITY AS wanted (id, place), LATERAL (SELECT * FROM threads th WHERE th.id = wanted.id OFFSET 0) t
 ORDER BY wanted.place;
+
+-- name: ConversationListExisting :many
+SELECT t.id::uuid AS id FROM unnest((SELECT @ids::uuid[])) AS wanted (id), LATERAL (SELECT th.id FROM threads th WHERE th.id = wanted.id OFFSET 0) t;
 
 -- name: ConversationListFeedback :many
 SELECT f.thread_id, f.position, f.rating, f.comment, f.at, t.sub

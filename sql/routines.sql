@@ -25,5 +25,6 @@ SELECT require(count(*) = 1, 'routine_gone') FROM live;
 -- name: RoutineSetPaused :exec
 UPDATE routines SET paused = @paused, next_at = @next_at WHERE id = @id AND paused <> @paused;
 
--- name: RoutineDelete :execrows
-DELETE FROM routines WHERE id = @id AND app_id = @app_id AND (@sub::text = '' OR org = @org AND sub = @sub::text);
+-- name: RoutineDelete :one
+DELETE FROM routines WHERE id = @id AND app_id = @app_id AND (@sub::text = '' OR org = @org AND sub = @sub::text)
+RETURNING org, sub;

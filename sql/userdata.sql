@@ -66,6 +66,11 @@ WHERE conversation = @conversation AND app_id = @app_id AND type = 'read';
 -- name: UserForgetExports :exec
 UPDATE audit SET detail = '{}' WHERE status = 'user_exported' AND app_id = @app_id AND org = @org AND detail::text = @detail::text;
 
+-- name: UserForgetRevocations :exec
+-- Someone who runs the app may have revoked a user's grant. That event is not the user's own, but it names them.
+UPDATE audit SET detail = replace(detail::text, '"holder":' || @quoted_sub::text, '"holder":' || @quoted_erased::text)::json
+WHERE status IN ('revoked', 'routine_deleted') AND app_id = @app_id AND org = @org AND strpos(detail::text, '"holder":' || @quoted_sub) > 0;
+
 -- name: UserForgetFailures :exec
 -- The last error of a model or a backend may quote any user, so it is deleted whoever is erased.
 DELETE FROM signals WHERE app_id = @app_id AND NOT passed AND name IN ('model', 'call');

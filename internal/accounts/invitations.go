@@ -3,6 +3,7 @@ package accounts
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -12,12 +13,25 @@ import (
 )
 
 // Invite makes a link that lets one person join an app.
-func (s *Service) Invite(ctx context.Context, app string, membership Membership, by Actor) (link Link, err error) {
+func (s *Service) Invite(ctx context.Context, app string, membership Membership, by Actor) (Link, error) {
+	return s.InviteOnce(ctx, app, uuid.Nil, membership, by)
+}
+
+// InviteOnce gives the invitation an id that the caller chose, so that a repeated request makes no second one
+// while the first is open. The zero id stands for a new one.
+func (s *Service) InviteOnce(ctx context.Context, app string, id uuid.UUID, membership Membership, by Actor) (link Link, err error) {
 	if err := by.mayGive(Membership{}, membership); err != nil {
 		return Link{}, err
 	}
 	err = s.change(ctx, func(q *store.Queries) error {
-		if link, err = s.makeLink(ctx, q, Link{Purpose: Invitation, App: app, Membership: membership, MadeBy: by.Name, inviterID: by.PersonID}); err != nil {
+		open, err := q.LinkListOfApp(ctx, store.LinkListOfAppParams{AppID: app, Now: s.now()})
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(open, func(row store.Link) bool { return row.ID == id }) {
+			return fault.New(fault.Conflict, "invitation_made", "This invitation was made already, and its link is shown only once. If you did not copy it, revoke it and make another.")
+		}
+		if link, err = s.makeLink(ctx, q, Link{ID: id, Purpose: Invitation, App: app, Membership: membership, MadeBy: by.Name, inviterID: by.PersonID}); err != nil {
 			return err
 		}
 		return s.record(ctx, q, app, "member_invited", by.Name, link)

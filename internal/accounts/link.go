@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -106,7 +107,7 @@ func (s *Service) Redeem(ctx context.Context, token string, login Login) (cookie
 
 func (s *Service) makeLink(ctx context.Context, q *store.Queries, link Link) (Link, error) {
 	now := s.now()
-	link.ID, link.Token, link.ExpiresAt = uuid.New(), rand.Text(), now.Add(lifetimes[link.Purpose]).UTC().Truncate(time.Second)
+	link.ID, link.Token, link.ExpiresAt = cmp.Or(link.ID, uuid.New()), rand.Text(), now.Add(lifetimes[link.Purpose]).UTC().Truncate(time.Second)
 	return link, q.LinkInsert(ctx, store.LinkInsertParams{
 		ID: link.ID, Hash: hashOf(link.Token), Purpose: string(link.Purpose), PersonID: nullIfZero(link.personID), AppID: link.App,
 		Role: string(link.Role), ReadsConversations: link.ReadsConversations, MadeBy: link.MadeBy, InviterID: nullIfZero(link.inviterID),

@@ -33,10 +33,19 @@ func (s *Service) Members(ctx context.Context, app string) ([]Member, error) {
 // ChangeMember gives a member another membership. It revokes the invitations that the member has made,
 // since those might give rights that the member no longer has.
 func (s *Service) ChangeMember(ctx context.Context, app, name string, next Membership, by Actor) error {
+	return s.ChangeMemberFrom(ctx, app, name, Membership{}, next, by)
+}
+
+// ChangeMemberFrom is ChangeMember for someone who saw the member with a certain membership, and refuses if that has
+// changed. The zero membership matches any.
+func (s *Service) ChangeMemberFrom(ctx context.Context, app, name string, seen, next Membership, by Actor) error {
 	return s.change(ctx, func(q *store.Queries) error {
 		member, err := findMember(ctx, q, app, name)
 		if err != nil {
 			return err
+		}
+		if !slices.Contains([]Membership{{}, member.Membership}, seen) && next != member.Membership {
+			return fault.New(fault.Conflict, "member_changed", "Your change was not made: the rights of %s changed while this page was open. Look at them as they are now.", member.Name)
 		}
 		if err := by.mayGive(member.Membership, next); err != nil || next == member.Membership {
 			return err

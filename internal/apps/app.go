@@ -133,8 +133,13 @@ func (s *Service) read(ctx context.Context, q *store.Queries, id string) (*App, 
 
 // update lets edit change a copy of the app, and stores its settings, secrets and pause together with the audit
 // event that edit returns. It does not store a new revision.
-func (s *Service) update(ctx context.Context, id string, edit func(*App) (audit.Event, error)) error {
+func (s *Service) update(ctx context.Context, id string, edit func(*App) (audit.Event, error), required ...Precondition) error {
 	return s.change(ctx, id, func(q *store.Queries, app *App) error {
+		for _, check := range required {
+			if err := check(app); err != nil {
+				return err
+			}
+		}
 		next := *app
 		event, err := edit(&next)
 		if err != nil {

@@ -138,31 +138,31 @@ func (a *App) Backend(now time.Time) backend.Target {
 
 // RotateKey replaces one key and returns the new one. The replaced key keeps working for the overlap, and any key
 // older than that stops at once.
-func (s *Service) RotateKey(ctx context.Context, id string, kind KeyKind, overlap time.Duration, by string) (shown string, err error) {
+func (s *Service) RotateKey(ctx context.Context, id string, kind KeyKind, overlap time.Duration, by string, required ...Precondition) (shown string, err error) {
 	if overlap < 0 || overlap > MaxOverlap {
 		return "", fault.New(fault.Invalid, "overlap_invalid", "The overlap must be from 0 to %.0f days.", MaxOverlap.Hours()/24)
 	}
-	err = s.changeKey(ctx, id, kind, "key_rotated", by, func(secrets *secrets) { shown = secrets.replace(kind, s.Now(), overlap) })
+	err = s.changeKey(ctx, id, kind, "key_rotated", by, required, func(secrets *secrets) { shown = secrets.replace(kind, s.Now(), overlap) })
 	return shown, err
 }
 
 // EndOverlap makes a replaced key stop working now.
-func (s *Service) EndOverlap(ctx context.Context, id string, kind KeyKind, by string) error {
-	return s.changeKey(ctx, id, kind, "key_retired", by, func(secrets *secrets) {
+func (s *Service) EndOverlap(ctx context.Context, id string, kind KeyKind, by string, required ...Precondition) error {
+	return s.changeKey(ctx, id, kind, "key_retired", by, required, func(secrets *secrets) {
 		current := secrets.Keys[kind]
 		current.Previous, current.OverlapUntil = "", time.Time{}
 		secrets.set(current)
 	})
 }
 
-func (s *Service) changeKey(ctx context.Context, id string, kind KeyKind, status, by string, edit func(*secrets)) error {
+func (s *Service) changeKey(ctx context.Context, id string, kind KeyKind, status, by string, required []Precondition, edit func(*secrets)) error {
 	if !slices.Contains(KeyKinds, kind) {
 		return fault.New(fault.NotFound, "key_not_found", "An app's keys are tokenSecret, signingSecret and publishKey.")
 	}
 	return s.update(ctx, id, func(app *App) (audit.Event, error) {
 		edit(&app.secrets)
 		return audit.Event{Actor: by, Status: status, Detail: audit.Detail{Change: store.Document(app.secrets.Keys[kind].KeyInfo)}}, nil
-	})
+	}, required...)
 }
 
 // secretName is the name under which an app's secrets are sealed. It is part of the stored format.

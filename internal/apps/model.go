@@ -83,13 +83,27 @@ func (s *Service) newModel(app *App) (*models, error) {
 	var err error
 	if app.FallbackName != "" {
 		if m.fallback, err = provider.New(s.overlay(m.config, app.FallbackName, app.FallbackURL, app.FallbackAPI, app.secrets.FallbackKey)); err != nil {
-			return nil, fmt.Errorf("the fallback: %w", err)
+			return nil, fmt.Errorf("the fallback: %w", inTermsOfSettings(err))
 		}
 	}
 	if _, err = m.named(""); err != nil {
-		return nil, err
+		return nil, inTermsOfSettings(err)
 	}
 	return m, nil
+}
+
+// inTermsOfSettings rewords a provider's refusal for someone who can change the app's settings, but not the server's flags.
+func inTermsOfSettings(err error) error {
+	switch {
+	case errors.Is(err, provider.ErrNoName):
+		return errors.New("name the model to use at this base URL")
+	case errors.Is(err, provider.ErrNoKey):
+		return errors.New("give an API key to use OpenAI, or the base URL of another provider")
+	case errors.Is(err, provider.ErrUnknownAPI):
+		return errors.New(`the API must be "responses" or "chat"`)
+	default:
+		return err
+	}
 }
 
 // overlay applies an app's settings on top of a model's. A new URL drops the inherited key, which must never be

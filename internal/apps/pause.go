@@ -22,20 +22,20 @@ type Pause struct {
 }
 
 // Pause stops an app's assistant. Once it has returned, no call starts on any node.
-func (s *Service) Pause(ctx context.Context, id, message, by string) error {
+func (s *Service) Pause(ctx context.Context, id, message, by string, required ...Precondition) error {
 	if utf8.RuneCountInString(message) > maxPauseMessage {
 		return fault.New(fault.Invalid, "message_too_long", "The message holds %d characters at most. Shorten it.", maxPauseMessage)
 	}
 	return s.update(ctx, id, func(app *App) (audit.Event, error) {
 		app.Paused = &Pause{Message: store.Text(strings.TrimSpace(message)), By: by, At: s.Now().UTC()}
 		return audit.Event{Actor: by, Status: "paused", Detail: audit.Detail{Reason: app.Paused.Message}}, nil
-	})
+	}, required...)
 }
 
 // Resume lets a paused app's assistant answer again.
-func (s *Service) Resume(ctx context.Context, id, by string) error {
+func (s *Service) Resume(ctx context.Context, id, by string, required ...Precondition) error {
 	return s.update(ctx, id, func(app *App) (audit.Event, error) {
 		app.Paused = nil
 		return audit.Event{Actor: by, Status: "resumed"}, nil
-	})
+	}, required...)
 }

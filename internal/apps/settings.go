@@ -85,6 +85,9 @@ func (s *Service) Creator(ctx context.Context, id string) (string, error) {
 	return s.DB.RegistryFirstPublisher(ctx, id)
 }
 
+// ErrStaleSettings is for an edit to return if it would undo changes that its author has not seen.
+var ErrStaleSettings = fault.New(fault.Conflict, "change_stale", "Your change was not saved: these settings changed while this page was open.")
+
 // Configure changes an app's settings, and returns them as stored.
 func (s *Service) Configure(ctx context.Context, id string, edit func(*Draft) error, by string) (stored Settings, err error) {
 	err = s.update(ctx, id, func(app *App) (audit.Event, error) {
@@ -93,12 +96,16 @@ func (s *Service) Configure(ctx context.Context, id string, edit func(*Draft) er
 		if app.UserBudget != nil {
 			draft.UserBudget = new(*app.UserBudget)
 		}
-		if err := edit(&draft); err != nil {
+		if err := edit(&draft); errors.Is(err, ErrStaleSettings) {
+			return audit.Event{}, err
+		} else if err != nil {
 			return audit.Event{}, invalidSetting("settings", err)
 		}
+		before := *app
 		err := s.apply(app, draft)
 		stored = app.Settings
-		return audit.Event{Actor: by, Status: "configured", Detail: audit.Detail{Change: store.Document(stored)}}, err
+		edits := append(stored.Since(before.Settings), app.secrets.keyEdits(before.secrets)...)
+		return audit.Event{Actor: by, Status: "configured", Detail: audit.Detail{Change: store.Document(stored), Edits: edits}}, err
 	})
 	return stored, err
 }
@@ -116,7 +123,7 @@ func (s *Service) apply(app *App, draft Draft) (err error) {
 	}
 	app.Settings = draft.Settings
 	if budgets := app.Budgets(); min(budgets.App, budgets.Org, budgets.User) < 0 {
-		return invalidSetting("budgets", errors.New("a budget cannot be negative; 0 is no limit"))
+		return invalidSetting("budgets", errors.New("give a whole number of tokens that is not negative; 0 is no limit"))
 	}
 	for name, url := range map[string]string{"backendUrl": app.BackendURL, "apiUrl": app.APIURL, "jwksUrl": app.JWKSURL, "modelUrl": app.ModelURL} {
 		if err := outbound.CheckURL(url); url != "" && err != nil {

@@ -2,7 +2,9 @@ package apps
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -32,6 +34,20 @@ type Digest struct {
 	Names    []string `json:"names" doc:"The first five things that it added, changed or removed."`
 	Restores int32    `json:"restores,omitzero" doc:"For a rollback, the version whose manifest it took."`
 }
+
+// Counts says how many things a version added, changed and removed.
+func (d Digest) Counts() string {
+	var parts []string
+	for i, n := range []int{d.Added, d.Changed, d.Removed} {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, []string{registry.Added, registry.Changed, registry.Removed}[i]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Counts is that of the publish's digest.
+func (p Published) Counts() string { return digestOf(p, &registry.Manifest{}).Counts() }
 
 func digestOf(p Published, manifest *registry.Manifest) Digest {
 	names := slices.Clone(p.Added)

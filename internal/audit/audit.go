@@ -11,6 +11,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/jsondepth"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -47,19 +48,21 @@ type Event struct {
 
 // Detail is the part of an event that depends on its type.
 type Detail struct {
-	Revision    int32          `json:"revision,omitzero"`
-	Reason      string         `json:"reason,omitempty" doc:"For a call, the rule that decided; for an override, why it was made; for a resolution, its note."`
-	Explanation string         `json:"explanation,omitempty"`
-	Arguments   jsontext.Value `json:"arguments,omitzero"`
-	Method      risk.Method    `json:"method,omitempty" doc:"How the person answered."`
-	Card        jsontext.Value `json:"card,omitzero" doc:"What the person was shown."`
-	Assistant   string         `json:"assistant,omitempty"`
-	Grant       string         `json:"grant,omitempty" doc:"The id of the grant that the event is about, or that the call ran under."`
-	Provenance  *Provenance    `json:"provenance,omitzero"`
-	Direct      bool           `json:"direct,omitzero" doc:"The user made the call, with no model."`
-	Undoes      string         `json:"undoes,omitempty" doc:"The call that this one undoes."`
-	Delivery    *Delivery      `json:"delivery,omitempty"`
-	Change      jsontext.Value `json:"change,omitzero" doc:"The publish report, or the settings that changed."`
+	Revision    int32           `json:"revision,omitzero"`
+	Reason      string          `json:"reason,omitempty" doc:"For a call, the rule that decided; for an override, why it was made; for a resolution, its note."`
+	Explanation string          `json:"explanation,omitempty"`
+	Arguments   jsontext.Value  `json:"arguments,omitzero"`
+	Method      risk.Method     `json:"method,omitempty" doc:"How the person answered."`
+	Card        jsontext.Value  `json:"card,omitzero" doc:"What the person was shown."`
+	Assistant   string          `json:"assistant,omitempty"`
+	Grant       string          `json:"grant,omitempty" doc:"The id of the grant that the event is about, or that the call ran under."`
+	Holder      string          `json:"holder,omitempty" doc:"The sub of the user whose grant or routine was revoked."`
+	Provenance  *Provenance     `json:"provenance,omitzero"`
+	Direct      bool            `json:"direct,omitzero" doc:"The user made the call, with no model."`
+	Undoes      string          `json:"undoes,omitempty" doc:"The call that this one undoes."`
+	Delivery    *Delivery       `json:"delivery,omitempty"`
+	Change      jsontext.Value  `json:"change,omitzero" doc:"The publish report, or the settings after a change."`
+	Edits       []registry.Edit `json:"edits,omitzero" doc:"Each setting of the app that changed. A key's value is never given."`
 }
 
 // Provenance is what set a delegated call off: a message of the person's, or a routine.

@@ -51,7 +51,10 @@ func fill(t *testing.T) (*dashboardtest.Dashboard, notes) {
 	invitation := must(d.Accounts.Invite(t.Context(), "shop", accounts.Membership{Role: accounts.Viewer}, accounts.Actor{Name: "operator", Operator: true}))(t)
 	card := ada(d.Install).Fill("walnut")
 	must(0, usage.Fold(t.Context(), d.DB))(t)
-	d.Chat("bob").Say("hello")
+	bob := d.Chat("bob")
+	bob.Say("hello")
+	bob.User.Org, bob.User.SharedThreads, bob.Thread = "acme", []string{"team"}, "team"
+	bob.Say("hello, team")
 	for table, rows := range d.Rows() {
 		// A reservation lasts only while a model is being asked.
 		if rows == "" && table != "reservations" {

@@ -17,6 +17,7 @@ const scanLimit = 300
 
 // Filter chooses conversations. Each field that is set must match.
 type Filter struct {
+	// User matches their own threads, and the shared ones in which they spoke.
 	User, Org string
 	// Action and Outcome must be those of one call.
 	Action, Outcome string
@@ -56,6 +57,15 @@ func List(ctx context.Context, db *store.DB, app string, filter Filter, from aud
 	}
 	summaries, err := summarise(ctx, db, threadsOf(found))
 	return Page{summaries, from}, err
+}
+
+// Existing returns those of the events' conversations that have not been deleted.
+func Existing(ctx context.Context, db *store.DB, events []audit.Event) ([]uuid.UUID, error) {
+	ids := make([]uuid.UUID, len(events))
+	for i, event := range events {
+		ids[i] = event.Conversation
+	}
+	return db.ConversationListExisting(ctx, ids)
 }
 
 // matches keeps the candidates whose thread passes the filter. A thread that is a candidate several times is kept only at its newest.

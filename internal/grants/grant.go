@@ -156,7 +156,7 @@ func Revoke(ctx context.Context, db *store.DB, holder Holder, id, by string, now
 			return err
 		}
 		return audit.Record(ctx, holder.App, audit.Event{
-			At: now, Type: audit.Grant, Actor: by, Org: row.Org, Action: row.Action, Status: "revoked", Detail: audit.Detail{Grant: id},
+			At: now, Type: audit.Grant, Actor: by, Org: row.Org, Action: row.Action, Status: "revoked", Detail: audit.Detail{Grant: id, Holder: row.Sub},
 		})(q)
 	})
 }

@@ -91,6 +91,7 @@ func (m *merger) add(c converted) {
 		m.update(current, c.action, last)
 	case known:
 		m.summary.LeftOut = append(m.summary.LeftOut, c.name)
+		m.summary.LeftOutActions = append(m.summary.LeftOutActions, *c.action)
 	case nameTaken:
 		m.summary.Skipped = append(m.summary.Skipped, note(c.key(), "another action is named %s: rename one", c.name))
 		return

@@ -18,6 +18,9 @@ type Summary struct {
 	OtherCredentials []string        `json:"otherCredentials" doc:"The actions for which the spec names no bearer token as a way to sign in."`
 	LeftOut          []string        `json:"leftOut" doc:"Actions that were removed after an earlier import, and stay so."`
 	Merged           []registry.Note `json:"merged" doc:"Where the spec and the existing manifest disagree, and which one won."`
+
+	// LeftOutActions are those that LeftOut names, as the spec has them now, for a review that offers them again.
+	LeftOutActions []registry.Action `json:"-"`
 }
 
 func note(subject, format string, args ...any) registry.Note {

@@ -138,11 +138,13 @@ func Delete(ctx context.Context, db *store.DB, user grants.Holder, id, by string
 	return pgx.BeginFunc(ctx, db.Pool, func(tx pgx.Tx) error {
 		q := db.WithTx(tx)
 		deleted, err := q.RoutineDelete(ctx, store.RoutineDeleteParams{ID: store.Text(id), AppID: user.App, Org: user.Org, Sub: user.Sub})
-		if err != nil {
-			return err
-		} else if deleted == 0 {
+		if errors.Is(err, pgx.ErrNoRows) {
 			return errNoRoutine
+		} else if err != nil {
+			return err
 		}
-		return audit.Record(ctx, user.App, audit.Event{At: now, Type: audit.Grant, Actor: by, Org: user.Org, Status: "routine_deleted", Detail: audit.Detail{Grant: id}})(q)
+		return audit.Record(ctx, user.App, audit.Event{
+			At: now, Type: audit.Grant, Actor: by, Org: deleted.Org, Status: "routine_deleted", Detail: audit.Detail{Grant: id, Holder: deleted.Sub},
+		})(q)
 	})
 }

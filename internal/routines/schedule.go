@@ -30,16 +30,9 @@ func (s Schedule) Next(after time.Time) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	if !oneMinute.MatchString(s.Cron) {
-		return time.Time{}, errors.New(`the schedule must have five cron fields, the first a single minute, such as "0 16 * * 5"`)
-	}
-	parser := eitherDay
-	if s.BothDays {
-		parser = cron.StandardParser()
-	}
-	parsed, err := parser.Parse("TZ=UTC " + s.Cron)
+	parsed, err := s.parse()
 	if err != nil {
-		return time.Time{}, fmt.Errorf("the schedule cannot be read: %w", err)
+		return time.Time{}, err
 	}
 	for wall := onClock(after.In(zone), time.UTC); ; {
 		if wall = parsed.Next(wall); wall.IsZero() {
@@ -52,6 +45,21 @@ func (s Schedule) Next(after time.Time) (time.Time, error) {
 			return due, nil
 		}
 	}
+}
+
+func (s Schedule) parse() (cron.Schedule, error) {
+	if !oneMinute.MatchString(s.Cron) {
+		return nil, errors.New(`the schedule must have five cron fields, the first a single minute, such as "0 16 * * 5"`)
+	}
+	parser := eitherDay
+	if s.BothDays {
+		parser = cron.StandardParser()
+	}
+	parsed, err := parser.Parse("TZ=UTC " + s.Cron)
+	if err != nil {
+		return nil, fmt.Errorf("the schedule cannot be read: %w", err)
+	}
+	return parsed, nil
 }
 
 // onClock returns the moment at which a zone's clocks show what t's do.

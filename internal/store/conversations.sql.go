@@ -70,6 +70,30 @@ func (q *Queries) ConversationDescribe(ctx context.Context, arg ConversationDesc
 	return items, nil
 }
 
+const conversationListExisting = `-- name: ConversationListExisting :many
+SELECT t.id::uuid AS id FROM unnest((SELECT $1::uuid[])) AS wanted (id), LATERAL (SELECT th.id FROM threads th WHERE th.id = wanted.id OFFSET 0) t
+`
+
+func (q *Queries) ConversationListExisting(ctx context.Context, ids []uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, conversationListExisting, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const conversationListFeedback = `-- name: ConversationListFeedback :many
 SELECT f.thread_id, f.position, f.rating, f.comment, f.at, t.sub
 FROM unnest(ARRAY['up', 'down']) AS wanted (rating),
@@ -123,24 +147,26 @@ func (q *Queries) ConversationListFeedback(ctx context.Context, arg Conversation
 const conversationMatch = `-- name: ConversationMatch :many
 SELECT t.id::uuid AS id,
        (CASE WHEN $1::text = '' AND $2::text = '' THEN 0 ELSE coalesce((
-           SELECT e.id FROM (SELECT a.id, a.type, a.action, a.status FROM audit a WHERE a.conversation = t.id ORDER BY a.id DESC OFFSET 0) e
-           WHERE e.type = 'call' AND ($1 = '' OR e.action = $1) AND ($2 = '' OR e.status = $2) LIMIT 1), 0) END)::bigint AS event,
+           SELECT e.id FROM (SELECT a.id, a.type, a.actor, a.action, a.status FROM audit a WHERE a.conversation = t.id ORDER BY a.id DESC OFFSET 0) e
+           WHERE e.type = 'call' AND ($1 = '' OR e.action = $1) AND ($2 = '' OR e.status = $2)
+             AND ($3::text IN ('', t.sub) OR e.actor = $3) LIMIT 1), 0) END)::bigint AS event,
        coalesce(rated.at, 'epoch')::timestamptz AS rated_at
-FROM unnest((SELECT $3::uuid[])) AS candidate (id),
+FROM unnest((SELECT $4::uuid[])) AS candidate (id),
     LATERAL (SELECT th.id, th.app_id, th.sub, th.org, th.tried_by FROM threads th WHERE th.id = candidate.id OFFSET 0) t,
-    LATERAL (SELECT max(f.at) AS at FROM (SELECT fb.at, fb.rating FROM feedback fb WHERE $4::text <> '' AND fb.thread_id = t.id OFFSET 0) f
-             WHERE f.rating = $4) rated
-WHERE t.app_id = $5::text AND t.tried_by = '' AND ($6::text = '' OR t.sub = $6) AND ($7::text = '' OR t.org = $7)
-  AND ($4 = '' OR rated.at IS NOT NULL)
+    LATERAL (SELECT max(f.at) AS at FROM (SELECT fb.at, fb.rating FROM feedback fb WHERE $5::text <> '' AND fb.thread_id = t.id OFFSET 0) f
+             WHERE f.rating = $5) rated
+WHERE t.app_id = $6::text AND t.tried_by = '' AND ($7::text = '' OR t.org = $7)
+  AND ($3 IN ('', t.sub) OR t.sub = '' AND EXISTS (SELECT FROM thread_speakers s WHERE s.thread_id = t.id AND s.sub = $3 OFFSET 0))
+  AND ($5 = '' OR rated.at IS NOT NULL)
 `
 
 type ConversationMatchParams struct {
 	Action string
 	Status string
+	Sub    string
 	Ids    []uuid.UUID
 	Rating string
 	AppID  string
-	Sub    string
 	Org    string
 }
 
@@ -151,15 +177,16 @@ type ConversationMatchRow struct {
 }
 
 // Those of the given threads that pass the filters, each with its newest call and newest rating that do.
+// A shared thread passes a user's filter if they spoke in it, and only their own calls count there.
 // OFFSET 0 and the subselect of ids are as in AuditPick.
 func (q *Queries) ConversationMatch(ctx context.Context, arg ConversationMatchParams) ([]ConversationMatchRow, error) {
 	rows, err := q.db.Query(ctx, conversationMatch,
 		arg.Action,
 		arg.Status,
+		arg.Sub,
 		arg.Ids,
 		arg.Rating,
 		arg.AppID,
-		arg.Sub,
 		arg.Org,
 	)
 	if err != nil {
@@ -185,9 +212,15 @@ const conversationScan = `-- name: ConversationScan :many
  WHERE $1::text = 'time' AND t.tried_by = '' AND t.app_id = $2::text AND (t.created_at, t.id) < ($3::timestamptz, $4::uuid)
  ORDER BY t.created_at DESC, t.id DESC LIMIT $5::integer)
 UNION ALL
-(SELECT t.created_at, t.id FROM threads t
- WHERE $1 = 'user' AND t.sub = $6::text AND t.app_id = $2 AND (t.created_at, t.id) < ($3, $4)
- ORDER BY t.created_at DESC, t.id DESC LIMIT $5)
+(SELECT theirs.created_at, theirs.id FROM (
+    (SELECT t.created_at, t.id FROM threads t
+     WHERE $1 = 'user' AND t.sub = $6::text AND t.app_id = $2 AND (t.created_at, t.id) < ($3, $4)
+     ORDER BY t.created_at DESC, t.id DESC LIMIT $5)
+    UNION ALL
+    (SELECT s.created_at, s.thread_id FROM thread_speakers s
+     WHERE $1 = 'user' AND s.sub = $6 AND s.app_id = $2 AND (s.created_at, s.thread_id) < ($3, $4)
+     ORDER BY s.created_at DESC, s.thread_id DESC LIMIT $5)) theirs
+ ORDER BY 1 DESC, 2 DESC LIMIT $5)
 UNION ALL
 (SELECT t.created_at, t.id FROM threads t
  WHERE $1 = 'org' AND t.org = $6 AND t.org <> '' AND t.app_id = $2 AND (t.created_at, t.id) < ($3, $4)

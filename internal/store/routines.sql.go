@@ -88,8 +88,9 @@ func (q *Queries) RoutineClaimDue(ctx context.Context, arg RoutineClaimDueParams
 	return items, nil
 }
 
-const routineDelete = `-- name: RoutineDelete :execrows
+const routineDelete = `-- name: RoutineDelete :one
 DELETE FROM routines WHERE id = $1 AND app_id = $2 AND ($3::text = '' OR org = $4 AND sub = $3::text)
+RETURNING org, sub
 `
 
 type RoutineDeleteParams struct {
@@ -99,17 +100,21 @@ type RoutineDeleteParams struct {
 	Org   string
 }
 
-func (q *Queries) RoutineDelete(ctx context.Context, arg RoutineDeleteParams) (int64, error) {
-	result, err := q.db.Exec(ctx, routineDelete,
+type RoutineDeleteRow struct {
+	Org string
+	Sub string
+}
+
+func (q *Queries) RoutineDelete(ctx context.Context, arg RoutineDeleteParams) (RoutineDeleteRow, error) {
+	row := q.db.QueryRow(ctx, routineDelete,
 		arg.ID,
 		arg.AppID,
 		arg.Sub,
 		arg.Org,
 	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+	var i RoutineDeleteRow
+	err := row.Scan(&i.Org, &i.Sub)
+	return i, err
 }
 
 const routineInsert = `-- name: RoutineInsert :exec

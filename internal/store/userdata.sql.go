@@ -52,6 +52,29 @@ func (q *Queries) UserForgetReadings(ctx context.Context, arg UserForgetReadings
 	return err
 }
 
+const userForgetRevocations = `-- name: UserForgetRevocations :exec
+UPDATE audit SET detail = replace(detail::text, '"holder":' || $1::text, '"holder":' || $2::text)::json
+WHERE status IN ('revoked', 'routine_deleted') AND app_id = $3 AND org = $4 AND strpos(detail::text, '"holder":' || $1) > 0
+`
+
+type UserForgetRevocationsParams struct {
+	QuotedSub    string
+	QuotedErased string
+	AppID        string
+	Org          string
+}
+
+// Someone who runs the app may have revoked a user's grant. That event is not the user's own, but it names them.
+func (q *Queries) UserForgetRevocations(ctx context.Context, arg UserForgetRevocationsParams) error {
+	_, err := q.db.Exec(ctx, userForgetRevocations,
+		arg.QuotedSub,
+		arg.QuotedErased,
+		arg.AppID,
+		arg.Org,
+	)
+	return err
+}
+
 const userHoldThread = `-- name: UserHoldThread :one
 SELECT run, (lease_until > clock_timestamp())::boolean AS leased, unsettled, state FROM threads WHERE id = $1 FOR UPDATE
 `

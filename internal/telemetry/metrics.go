@@ -63,7 +63,7 @@ func (m *Metrics) Observe(app string, samples []usage.Sample) {
 			m.tokens.WithLabelValues(app, "input").Add(max(0, float64(sample.Amount)))
 		case usage.OutputTokens:
 			m.tokens.WithLabelValues(app, "output").Add(max(0, float64(sample.Amount)))
-		case usage.Card:
+		case usage.Card, usage.Question:
 			m.cards.WithLabelValues(app, sample.Status).Inc()
 		case usage.Call:
 			if m.calls.WithLabelValues(app, sample.Status).Inc(); sample.Amount > 0 {

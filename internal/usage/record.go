@@ -24,8 +24,11 @@ const (
 	OutputTokens Metric = "output_tokens"
 	// Call is a call reaching a status. Its amount is the milliseconds of its delivery, if that ended it.
 	Call Metric = "call"
-	// Card is a card being closed. Its status is "approved", or else the call's.
+	// Card is a card that asked for an approval being closed. Its status is "approved", or else the call's.
 	Card Metric = "card"
+	// Question is any other card being closed. Its status is "answered", or else the call's. It is kept apart
+	// from Card because no answer to it could be an approval.
+	Question Metric = "question"
 	// Transcribed is an utterance sent to a provider. Its amount is the milliseconds of audio.
 	Transcribed Metric = "transcribed"
 	// Spoken is a run read aloud by a provider. Its amount is characters.

@@ -23,7 +23,7 @@ type Period struct {
 	Turns int64     `json:"turns"`
 	// Calls and Cards count those that ended, by how.
 	Calls         map[string]int64 `json:"calls" doc:"By outcome."`
-	Cards         map[string]int64 `json:"cards" doc:"By how they closed: approved, or else the call's outcome."`
+	Cards         map[string]int64 `json:"cards" doc:"Cards that asked for an approval, by how they closed: approved, or else the call's outcome."`
 	ModelRequests int64            `json:"modelRequests"`
 	ModelFailures int64            `json:"modelFailures"`
 	InputTokens   int64            `json:"inputTokens"`

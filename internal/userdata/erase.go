@@ -80,6 +80,9 @@ func (r Request) eraseRows(ctx context.Context, status string, erasure Erasure) 
 		q := r.db().WithTx(tx)
 		return errors.Join(
 			q.UserForgetExports(ctx, store.UserForgetExportsParams{AppID: r.App, Org: r.Org, Detail: string(store.Document(r.exportDetail()))}),
+			q.UserForgetRevocations(ctx, store.UserForgetRevocationsParams{
+				AppID: r.App, Org: r.Org, QuotedSub: string(store.Document(r.Sub)), QuotedErased: string(store.Document(audit.Erased)),
+			}),
 			q.UserForgetFailures(ctx, r.App),
 			audit.Record(ctx, r.App, audit.Event{At: r.now(), Type: audit.App, Actor: r.By, Status: status, Detail: audit.Detail{Change: store.Document(erasure)}})(q),
 		)

@@ -59,6 +59,8 @@ func (r Request) eraseShare(ctx context.Context, q *store.Queries, thread uuid.U
 		erasure.SharedThreads++
 	}
 	remembered := documentOf(state)
+	// This checksum may stand for a record that was just erased.
+	delete(remembered, "accessSum")
 	if turn := documentOf(remembered["turn"]); field[User](turn, "speaker").Sub == r.Sub {
 		turn = turn.only("start", "startedAt", "assistant", "over")
 		turn["speaker"] = erasedUser

@@ -24,6 +24,13 @@ var formats = map[string]func(wire.Target) wire.Format{
 	"responses": responses.New,
 }
 
+// The refusals of New that an app's settings can cause too. Their texts name the server's flags.
+var (
+	ErrNoName     = errors.New("name the model to use")
+	ErrNoKey      = errors.New("set --model-key (OPENAI_API_KEY) to use OpenAI, or --model-url (OPENAI_BASE_URL) and --model to use another provider")
+	ErrUnknownAPI = errors.New("--model-api (SAYSO_MODEL_API)")
+)
+
 // New checks config and returns its model. It makes no request.
 func New(config model.Config) (model.Model, error) {
 	base, err := url.Parse(cmp.Or(strings.TrimSpace(config.URL), model.DefaultURL))
@@ -39,9 +46,9 @@ func New(config model.Config) (model.Model, error) {
 	}
 	switch {
 	case config.Name == "":
-		return nil, fmt.Errorf("name the model to use at %s with --model (SAYSO_MODEL)", base.Host)
+		return nil, fmt.Errorf("%w at %s with --model (SAYSO_MODEL)", ErrNoName, base.Host)
 	case atOpenAI && config.Key == "":
-		return nil, errors.New("set --model-key (OPENAI_API_KEY) to use OpenAI, or --model-url (OPENAI_BASE_URL) and --model to use another provider")
+		return nil, ErrNoKey
 	case config.FirstByte < 0 || config.Idle < 0 || config.MaxOutput < 0:
 		return nil, errors.New("a model's time limits and token cap cannot be negative")
 	}
@@ -52,7 +59,7 @@ func New(config model.Config) (model.Model, error) {
 
 	newFormat, known := formats[config.API]
 	if !known {
-		return nil, fmt.Errorf(`--model-api (SAYSO_MODEL_API) is %q, and must be "%s"`, config.API, strings.Join(slices.Sorted(maps.Keys(formats)), `" or "`))
+		return nil, fmt.Errorf(`%w is %q, and must be "%s"`, ErrUnknownAPI, config.API, strings.Join(slices.Sorted(maps.Keys(formats)), `" or "`))
 	}
 	target := wire.Target{
 		Name:      config.Name,

@@ -80,6 +80,9 @@ func contentSteps(ctx context.Context, at Address, t *thread.Thread, now time.Ti
 			ThreadID: t.ID, Position: m.Position, ID: m.ID, Body: store.Document(&m), CreatedAt: now,
 		}))
 	}
+	if t.Shared && t.NewMessages > 0 {
+		steps = append(steps, store.Exec(ctx, (*store.Queries).ThreadSpeakerInsert, store.ThreadSpeakerInsertParams{ThreadID: t.ID, Sub: t.Turn.Speaker.Sub}))
+	}
 	for i := range t.Calls {
 		c := &t.Calls[i]
 		if c.Unsaved {

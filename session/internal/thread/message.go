@@ -58,6 +58,8 @@ type Message struct {
 	Call    string        `json:"call,omitempty"`
 	Replay  *model.Replay `json:"replay,omitempty"`
 	Request *ModelRequest `json:"request,omitempty"`
+	// Access is stored with a reply only when it changes. It is the user's data, so it stands apart from Request, which erasure keeps.
+	Access *Access `json:"access,omitempty"`
 }
 
 // Content returns what the message says, and who wrote it.

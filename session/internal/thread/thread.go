@@ -61,6 +61,8 @@ type State struct {
 	Locale string `json:"locale,omitempty"`
 	// OfferSum is a checksum of the last offer, so that an offer is recorded only when it changes.
 	OfferSum uint64 `json:"offerSum,omitzero"`
+	// AccessSum does the same for the facts that the offer was decided on.
+	AccessSum uint64 `json:"accessSum,omitzero"`
 	// MayHaveHappened holds the fingerprints of calls whose outcome is unknown.
 	MayHaveHappened []string `json:"doubtful,omitempty"`
 }

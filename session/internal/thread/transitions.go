@@ -163,13 +163,21 @@ func (t *Thread) move(c *Call, to Status, why audit.Detail) {
 	switch {
 	case from == Waiting:
 		t.Shown = append(t.Shown, c.cardResultEntry())
-		t.Samples = append(t.Samples, usage.Sample{Metric: usage.Card, Action: c.Action, Status: c.cardOutcome()})
+		t.Samples = append(t.Samples, c.cardSample())
 	case from == Running && !t.hides(c):
 		t.Shown = append(t.Shown, c.resultEntry())
 	}
 	if to == Unknown && !c.Idempotent {
 		t.MayHaveHappened = append(t.MayHaveHappened, c.Fingerprint())
 	}
+}
+
+func (c *Call) cardSample() usage.Sample {
+	sample := usage.Sample{Metric: usage.Question, Action: c.Action, Status: c.cardOutcome()}
+	if c.Card.Kind == card.Confirmation {
+		sample.Metric = usage.Card
+	}
+	return sample
 }
 
 func (t *Thread) count(c *Call, why audit.Detail) {

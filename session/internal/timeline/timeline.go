@@ -49,6 +49,7 @@ type Moment struct {
 	Request  *thread.ModelRequest `json:"request,omitempty"`
 	Calls    []CallRecord         `json:"calls,omitempty"`
 	Feedback *feedback.Feedback   `json:"feedback,omitempty"`
+	Access   *thread.Access       `json:"access,omitempty" doc:"What the offer was decided on. A person's message has that of its first reply."`
 }
 
 // CallRecord is a call, and each step that it took.
@@ -97,6 +98,7 @@ func Of(t *thread.Thread, owner *identity.User, events []audit.Event, ratings ma
 		}
 		timeline.Moments = append(timeline.Moments, moment)
 	}
+	addAccess(timeline.Moments, t.Messages)
 	return timeline
 }
 

@@ -1,0 +1,58 @@
+package access
+
+import (
+	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session/internal/thread"
+)
+
+// Access returns the facts that the view's offer is decided on. [HiddenBy] reads them back.
+func (v *View) Access() *thread.Access {
+	access := &thread.Access{
+		Permissions: v.live.Permissions,
+		Live:        thread.AccessUnder{Revision: v.App.Live.Number, Level: v.live.Level},
+		Pinned:      thread.AccessUnder{Revision: v.Pinned.Number, Level: v.pinned.Level},
+		InRoutine:   v.turn.InRoutine, RoutineActions: v.turn.RoutineActions, OnPage: v.turn.OnPage, PageActions: v.turn.PageActions,
+		Closed: v.turn.Closed, Declined: v.turn.Declined,
+	}
+	if len(v.live.Assistants)+len(v.pinned.Assistants) > 0 {
+		access.Assistants = v.thread.Assistants()
+	}
+	return access
+}
+
+// Hidden is some actions that the model was not shown, all for one reason.
+type Hidden struct {
+	Why     string
+	Actions []string
+}
+
+// HiddenBy decides the actions of an earlier offer again, under the two revisions that its access names. It returns
+// those that were denied, in the registry's order.
+func HiddenBy(access *thread.Access, live, pinned *apps.Revision) (groups []Hidden) {
+	liveActor := live.Actor(access.Permissions, access.Live.Level, access.Assistants...)
+	pinnedActor := pinned.Actor(access.Permissions, access.Pinned.Level, access.Assistants...)
+	turn := risk.Turn{
+		InRoutine: access.InRoutine, RoutineActions: access.RoutineActions, OnPage: access.OnPage, PageActions: access.PageActions,
+		Closed: access.Closed, Declined: access.Declined,
+	}
+	places := map[string]int{}
+	add := func(action, why string) {
+		if _, known := places[why]; !known {
+			places[why], groups = len(groups), append(groups, Hidden{Why: why})
+		}
+		groups[places[why]].Actions = append(groups[places[why]].Actions, action)
+	}
+	for _, action := range pinned.Actions() {
+		request := risk.Request{Live: live.Action(action.Name).View(liveActor), Pinned: new(action.View(pinnedActor)), Turn: turn}
+		if decision := risk.Decide(request); decision.Outcome == risk.Deny {
+			add(action.Name, decision.Explain())
+		}
+	}
+	for _, action := range live.Actions() {
+		if pinned.Action(action.Name) == nil {
+			add(action.Name, "The action was published after the user's session began.")
+		}
+	}
+	return groups
+}
