@@ -2,6 +2,8 @@ package dashboard
 
 import (
 	_ "embed"
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -25,8 +27,41 @@ func show(r *ui.Request, title string, refusal error, content func(problem strin
 	return r.Page(ui.Page{Title: title, Status: status, Assets: []ui.Asset{style}}, content(problem))
 }
 
-// field reads a posted field without the spaces that pasting leaves around it.
-func field(r *ui.Request, name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
+// field reads a posted field without the spaces that pasting leaves around it, or the carriage returns that browsers add.
+func field(r *ui.Request, name string) string {
+	return strings.TrimSpace(strings.ReplaceAll(r.PostFormValue(name), "\r\n", "\n"))
+}
+
+// notWhole stands for a field that holds no whole number. Every setting refuses it.
+const notWhole = -1
+
+// wholeNumber reads a number in any form that a browser's number field takes, such as 1e6.
+func wholeNumber(r *ui.Request, name string) int64 {
+	if number, err := strconv.ParseInt(field(r, name), 10, 64); err == nil {
+		return number
+	}
+	number, err := strconv.ParseFloat(field(r, name), 64)
+	if err != nil || number != math.Trunc(number) || math.Abs(number) >= math.MaxInt64 {
+		return notWhole
+	}
+	return int64(number)
+}
+
+// numberText is the value of a number field. It is what was typed, if that could not be read.
+func numberText(r *ui.Request, name string, number int64) string {
+	if number == notWhole {
+		return field(r, name)
+	}
+	return strconv.FormatInt(number, 10)
+}
+
+// newKey reads the field of a provider's key. It returns nil if the stored key is to be kept.
+func newKey(r *ui.Request, name string) *string {
+	if key := field(r, name); key != "" || r.PostForm.Has("forget-"+name) {
+		return &key
+	}
+	return nil
+}
 
 func loginOf(r *ui.Request) accounts.Login {
 	return accounts.Login{Name: r.PostFormValue("name"), Password: r.PostFormValue("password")}

@@ -1,6 +1,9 @@
 package dashboard
 
 import (
+	"github.com/a-h/templ"
+	"github.com/google/uuid"
+
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/accounts"
 )
@@ -11,9 +14,9 @@ var roleWords = map[accounts.Role]struct{ label, can string }{
 	accounts.Developer: {"Developer", "change what the assistant may do, and manage keys, settings and members"},
 }
 
-func showMembers(r *ui.Request) error { return membersPage(r, "") }
+func showMembers(r *ui.Request) error { return membersPage(r, "", nil) }
 
-func membersPage(r *ui.Request, newLink string) error {
+func membersPage(r *ui.Request, newLink string, refusal error) error {
 	members, err := r.Accounts.Members(r.Context(), r.App.ID)
 	if err != nil {
 		return err
@@ -22,35 +25,39 @@ func membersPage(r *ui.Request, newLink string) error {
 	if err != nil {
 		return err
 	}
-	page := ui.Page{Title: "Members · Settings", Assets: []ui.Asset{style}}
-	return r.Page(page, settingsFrame(r, "/members", membersPanels(r, members, invitations, newLink)))
+	return show(r, "Members · Settings", refusal, func(problem string) templ.Component {
+		return settingsFrame(r, "/members", membersPanels(r, members, invitations, newLink, problem))
+	})
 }
 
 func invite(r *ui.Request) error {
-	link, err := r.Accounts.Invite(r.Context(), r.App.ID, membershipOf(r), r.Actor)
+	// The form carries the invitation's id, so that sending it again makes no second one.
+	id, _ := uuid.Parse(field(r, "id"))
+	link, err := r.Accounts.InviteOnce(r.Context(), r.App.ID, id, membershipOf(r), r.Actor)
 	if err != nil {
-		return err
+		return membersPage(r, "", err)
 	}
-	return membersPage(r, link.URL(r.BaseURL()))
+	return membersPage(r, link.URL(r.BaseURL()), nil)
 }
 
 func revokeInvitation(r *ui.Request) error {
 	if err := r.Accounts.Revoke(r.Context(), r.App.ID, field(r, "id"), r.Actor); err != nil {
-		return err
+		return membersPage(r, "", err)
 	}
 	return r.Done("The invitation no longer works.", r.Path("settings/members"))
 }
 
 func changeMember(r *ui.Request) error {
-	if err := r.Accounts.ChangeMember(r.Context(), r.App.ID, field(r, "name"), membershipOf(r), r.Actor); err != nil {
-		return err
+	seen := accounts.Membership{Role: accounts.Role(field(r, "seenRole")), ReadsConversations: field(r, "seenReads") == "true"}
+	if err := r.Accounts.ChangeMemberFrom(r.Context(), r.App.ID, field(r, "name"), seen, membershipOf(r), r.Actor); err != nil {
+		return membersPage(r, "", err)
 	}
 	return r.Done("Saved. It applies at once.", r.Path("settings/members"))
 }
 
 func removeMember(r *ui.Request) error {
 	if err := r.Accounts.RemoveMember(r.Context(), r.App.ID, field(r, "name"), r.Actor); err != nil {
-		return err
+		return membersPage(r, "", err)
 	}
 	if field(r, "name") == r.Person.Name {
 		return r.Done("You have left "+r.App.ID+".", "/")

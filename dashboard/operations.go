@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strconv"
 
 	"github.com/a-h/templ"
 	"golang.org/x/text/language"
@@ -33,14 +32,7 @@ func routeUserData(router *ui.Router) {
 func readWebhook(r *ui.Request, draft *apps.Draft) { draft.WebhookURL = field(r, "webhookUrl") }
 
 func readRetention(r *ui.Request, draft *apps.Draft) {
-	// Text that is not a number becomes -1, which validation then refuses.
-	days := func(name string) int {
-		if number, err := strconv.Atoi(field(r, name)); err == nil {
-			return number
-		}
-		return -1
-	}
-	draft.ThreadDays, draft.AuditDays = days("threadDays"), days("auditDays")
+	draft.ThreadDays, draft.AuditDays = int(wholeNumber(r, "threadDays")), int(wholeNumber(r, "auditDays"))
 }
 
 // loaded returns a component that loads its data when it is rendered, for a panel that shows more than the app's settings.
@@ -71,10 +63,17 @@ func userRequest(r *ui.Request) userdata.Request {
 	return userdata.Request{Apps: r.Apps, Sessions: r.Sessions, App: r.App.ID, User: user, By: r.Actor.Name}
 }
 
+// showUserRefusal shows the Data tab again, with the reason in the form that was sent.
+func showUserRefusal(r *ui.Request, refusal error) error {
+	return show(r, "Data · Settings", refusal, func(problem string) templ.Component {
+		return settingsFrame(r, "/data", dataPanels(r, formState{Settings: r.App.Settings, tab: "/data", seen: r.App.Settings}, problem))
+	})
+}
+
 func exportUser(r *ui.Request) error {
 	request := userRequest(r)
 	if err := request.BeginExport(r.Context()); err != nil {
-		return err
+		return showUserRefusal(r, err)
 	}
 	request.ServeExport(r.Context(), r.W, r.Log)
 	return nil
@@ -82,11 +81,11 @@ func exportUser(r *ui.Request) error {
 
 func eraseUser(r *ui.Request) error {
 	if !r.PostForm.Has("sure") {
-		return fault.New(fault.Invalid, "not_confirmed", "Nothing was erased. Go back, and tick the box to say that this cannot be undone.")
+		return showUserRefusal(r, fault.New(fault.Invalid, "not_confirmed", "Nothing was erased. Tick the box to say that this cannot be undone."))
 	}
 	erasure, err := userRequest(r).Erase(r.Context())
 	if err != nil {
-		return err
+		return showUserRefusal(r, err)
 	}
 	return r.Done(fmt.Sprintf("Erased. Own threads: %d. Shared threads: %d. The receipt is %s.", erasure.Threads, erasure.SharedThreads, erasure.ID), r.Path("settings/data"))
 }

@@ -1,20 +1,21 @@
 package dashboard
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/a-h/templ"
+	"github.com/go-json-experiment/json"
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/registry"
 )
 
 // settingsTab is one form over a part of an app's settings. Saving it leaves the other parts alone.
 type settingsTab struct {
 	path, title string
 	read        func(*ui.Request, *apps.Draft)
-	form        func(r *ui.Request, settings apps.Settings, problem string) templ.Component
+	form        func(*ui.Request, formState) templ.Component
 }
 
 var settingsTabs = []settingsTab{
@@ -27,25 +28,49 @@ var settingsTabs = []settingsTab{
 	{"/data", "Data", readRetention, dataPage},
 }
 
-func (t settingsTab) show(r *ui.Request) error { return t.page(r, r.App.Settings, nil) }
+// formState is what a settings form shows.
+type formState struct {
+	apps.Settings
+	// tab is the path of the form's tab.
+	tab string
+	// seen are the stored settings that the form starts from.
+	seen apps.Settings
+	// problem says why a save was refused. unseen lists a colleague's changes, if they were the reason.
+	problem string
+	unseen  []registry.Edit
+}
+
+func (t settingsTab) show(r *ui.Request) error {
+	return t.page(r, formState{Settings: r.App.Settings, seen: r.App.Settings}, nil)
+}
 
 func (t settingsTab) save(r *ui.Request) error {
-	var typed apps.Settings
+	var form formState
+	var seen apps.Settings
+	knowsSeen := json.Unmarshal([]byte(r.PostFormValue("seen")), &seen) == nil
 	_, err := r.Apps.Configure(r.Context(), r.App.ID, func(draft *apps.Draft) error {
+		stored := draft.Settings
 		t.read(r, draft)
-		typed = draft.Settings
+		form = formState{Settings: draft.Settings, seen: stored}
+		if undone := stored.Undone(seen, draft.Settings); knowsSeen && len(undone) > 0 {
+			edited := apps.Draft{Settings: seen}
+			t.read(r, &edited)
+			form.Settings, form.unseen = stored.Rebase(seen, edited.Settings), undone
+			return apps.ErrStaleSettings
+		}
 		return nil
 	}, r.Actor.Name)
 	if err != nil {
-		return t.page(r, typed, err)
+		return t.page(r, form, err)
 	}
-	said := append([]string{"Saved. It applies at once."}, r.Apps.Warnings(typed)...)
-	return r.Done(strings.Join(said, " "), r.Path("settings"+t.path))
+	said := append([]string{"Saved. It applies at once."}, r.Apps.Warnings(form.Settings)...)
+	return r.Done(ui.WithLabels(strings.Join(said, " ")), r.Path("settings"+t.path))
 }
 
-func (t settingsTab) page(r *ui.Request, settings apps.Settings, refusal error) error {
+func (t settingsTab) page(r *ui.Request, form formState, refusal error) error {
 	return show(r, t.title+" · Settings", refusal, func(problem string) templ.Component {
-		return settingsFrame(r, t.path, t.form(r, settings, problem))
+		form.tab, form.problem = t.path, ui.WithLabels(problem)
+		return settingsFrame(r, t.path, t.form(r, form))
 	})
 }
 
@@ -62,24 +87,16 @@ func readTokenKeys(r *ui.Request, draft *apps.Draft) {
 
 func readModel(r *ui.Request, draft *apps.Draft) {
 	draft.ModelName, draft.ModelURL, draft.ModelAPI = field(r, "model"), field(r, "modelUrl"), field(r, "modelApi")
-	if key := field(r, "modelKey"); key != "" || r.PostForm.Has("forgetKey") {
-		draft.ModelKey = &key
-	}
 	draft.FallbackName, draft.FallbackURL, draft.FallbackAPI = field(r, "fallbackModel"), field(r, "fallbackUrl"), field(r, "fallbackApi")
-	if key := field(r, "fallbackKey"); key != "" || r.PostForm.Has("forgetFallbackKey") {
-		draft.FallbackKey = &key
-	}
+	draft.ModelKey, draft.FallbackKey = newKey(r, "modelKey"), newKey(r, "fallbackKey")
 }
 
 func readBudgets(r *ui.Request, draft *apps.Draft) {
-	// Text that is not a number becomes -1, which validation then refuses.
-	tokens := func(name string) int64 {
-		if number, err := strconv.ParseInt(field(r, name), 10, 64); err == nil {
-			return number
-		}
-		return -1
+	draft.AppBudget, draft.OrgBudget = wholeNumber(r, "appBudget"), wholeNumber(r, "orgBudget")
+	// The form shows the default in place of a budget that is not set, and leaving it there is no change.
+	if tokens := wholeNumber(r, "userBudget"); tokens != draft.Budgets().User {
+		draft.UserBudget = &tokens
 	}
-	draft.AppBudget, draft.OrgBudget, draft.UserBudget = tokens("appBudget"), tokens("orgBudget"), new(tokens("userBudget"))
 }
 
 func testBackend(r *ui.Request) error {

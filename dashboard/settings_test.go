@@ -29,7 +29,7 @@ func TestEachFormChangesOnlyItsOwnSettings(t *testing.T) {
 	developer.Post(app+"settings/budgets", "appBudget", "-1", "orgBudget", "1", "userBudget", "1").Want(http.StatusUnprocessableEntity, "0 is no limit")
 	d.Admin("GET", apitest.App, nil).Want(http.StatusOK, `"orgBudget":500`, `"userBudget":0`,
 		`"https://shop.example/calls"`, `["https://*.shop.example","http://localhost:3000","https://b.example"]`, `"model":"large"`).Lacks("jwksUrl")
-	developer.Submit(app+"settings/model", "forgetKey", "on").Lacks("A key is stored")
+	developer.Submit(app+"settings/model", "forget-modelKey", "on").Lacks("A key is stored")
 }
 
 func TestTheBackendTestSaysHowItWent(t *testing.T) {
@@ -44,13 +44,15 @@ func TestTheBackendTestSaysHowItWent(t *testing.T) {
 func TestARotatedKeyOverlapsAndAReloadRotatesNothing(t *testing.T) {
 	d := start(t)
 	developer := d.As(accounts.Developer)
-	stamp := find(t, developer.Get(app+"settings/keys"), `value="publishKey">\s*<input type="hidden" name="replaces" value="([^"]+)`)
-	form := []string{"kind", "publishKey", "overlapHours", "24", "replaces", stamp}
-	key := find(t, developer.Post(app+"settings/keys", form...).Want(http.StatusOK, "Stop now"), `<pre>(\w+)`)
-	developer.Post(app+"settings/keys", form...).Want(http.StatusConflict)
+	stamp := find(t, developer.Get(app+"settings/keys"), `value="publishKey">\s*<input type="hidden" name="seen" value="([^"]+)`)
+	form := []string{"kind", "publishKey", "overlapHours", "24", "seen", stamp}
+	rotated := developer.Post(app+"settings/keys", form...).Want(http.StatusOK, "Stop now")
+	key := find(t, rotated, `<pre>(\w+)`)
+	developer.Post(app+"settings/keys", form...).Want(http.StatusConflict, "has been replaced since", key[len(key)-4:]).Lacks(key)
+	developer.Post(app+"settings/keys/end-overlap", form...).Want(http.StatusConflict)
 	d.Do("GET", apitest.App+"/registry", d.Credentials.PublishKey, nil).Want(http.StatusOK)
 
-	developer.Submit(app+"settings/keys/end-overlap", "kind", "publishKey").Lacks(key, "Stop now")
+	developer.Submit(app+"settings/keys/end-overlap", "kind", "publishKey", "seen", find(t, rotated, `end-overlap">\s*<input type="hidden" name="seen" value="([^"]+)`)).Lacks(key, "Stop now")
 	d.Do("GET", apitest.App+"/registry", d.Credentials.PublishKey, nil).Want(http.StatusUnauthorized)
 	d.Do("GET", apitest.App+"/registry", key, nil).Want(http.StatusOK)
 }
@@ -63,7 +65,7 @@ func TestAPauseIsOnEveryPageUntilItEnds(t *testing.T) {
 		viewer.Get(app+page).Want(http.StatusOK, "The assistant is paused", "Back at noon").Lacks(">Resume<")
 	}
 	d.Admin("GET", apitest.App, nil).Want(http.StatusOK, `"by":"product"`)
-	product.Submit(app+"resume").Want(http.StatusOK, "Pause now").Lacks("The assistant is paused")
+	product.Submit(app+"resume", "seen", find(t, product.Get(app+"audit"), pauseSeen)).Want(http.StatusOK, "Pause now").Lacks("The assistant is paused")
 }
 
 func TestAHugeFormIsRefused(t *testing.T) {

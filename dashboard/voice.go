@@ -10,13 +10,7 @@ func readVoice(r *ui.Request, draft *apps.Draft) {
 		SpeechModel: field(r, "speechModel"), SpeechVoice: field(r, "speechVoice"), SpeechURL: field(r, "speechUrl"), SpeechAPI: field(r, "speechApi"),
 		TranscribeModel: field(r, "transcribeModel"), TranscribeURL: field(r, "transcribeUrl"), BrowserSpeech: r.PostForm.Has("browserSpeech"),
 	}
-	newKey := func(name string) *string {
-		if key := field(r, name); key != "" || r.PostForm.Has("forget-"+name) {
-			return &key
-		}
-		return nil
-	}
-	draft.SpeechKey, draft.TranscribeKey = newKey("speechKey"), newKey("transcribeKey")
+	draft.SpeechKey, draft.TranscribeKey = newKey(r, "speechKey"), newKey(r, "transcribeKey")
 }
 
 var voiceSources = map[apps.VoiceSource]string{apps.Server: "a provider", apps.Browser: "the browser", apps.Nobody: "off"}

@@ -40,16 +40,6 @@ func showVersions(r *ui.Request) error {
 	return r.Page(ui.Page{Title: "Versions", Assets: registryAssets}, versionsPage(r, versions, newer, older))
 }
 
-func digestText(d apps.Digest) string {
-	var parts []string
-	for i, n := range []int{d.Added, d.Changed, d.Removed} {
-		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, []string{registry.Added, registry.Changed, registry.Removed}[i]))
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
 func digestNames(d apps.Digest) string {
 	names := strings.Join(d.Names, ", ")
 	if more := d.Added + d.Changed + d.Removed - len(d.Names); more > 0 {

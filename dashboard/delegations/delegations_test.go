@@ -69,7 +69,7 @@ func TestWhatQuotesAUserTakesTheRightToReadConversations(t *testing.T) {
 	reader, viewer := d.Reader(), d.As(accounts.Viewer)
 	for path, says := range map[string][]string{
 		page:                              {"Delegation", "1 of 3", "Step-up", "For helper, up to Admin (60), in all"},
-		page + "/routines":                {"0 16 * * *", "Not yet"},
+		page + "/routines":                {"Every day at 16:00, UTC time", "Not yet"},
 		page + "/activity":                {"Succeeded", "own words"},
 		app + "audit?action=email":        {"Granted", "under the user&#39;s delegation", "own words"},
 		app + "audit/export?format=jsonl": {`"provenance"`},
@@ -100,7 +100,9 @@ func TestRevokingHoldsAtOnce(t *testing.T) {
 
 	product.Submit(page+"/routines", "id", idIn(product.Get(page+"/routines"))).Want(200, "No routine is set up")
 	ada.Do("GET", "/routines", nil).Want(200, `"routines":[]`)
-	product.Get(app+"audit?type=grant&user=product").Want(200, "Revoked a grant.", "Deleted a routine.").Lacks("Gave a grant")
+	product.Get(app+"audit?type=grant&user=product").Want(200, "Revoked a grant of ada.", "Deleted a routine of ada.").Lacks("Gave a grant")
+	d.Operator().Submit(app+"settings/data/erase", "sub", "ada", "sure", "on")
+	product.Get(app+"audit?type=grant&user=product").Want(200, "Revoked a grant of (erased).", "Deleted a routine of (erased).")
 }
 
 func TestARoutinesRunAndAnUndoAreShown(t *testing.T) {

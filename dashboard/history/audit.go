@@ -5,9 +5,12 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/conversations"
 	"github.com/sayso-dev/sayso/internal/fault"
 )
 
@@ -40,23 +43,35 @@ func dayParam(r *ui.Request, name string, after int) (time.Time, error) {
 	return day.AddDate(0, 0, after), nil
 }
 
+// eventPage is a page of the audit.
+type eventPage struct {
+	audit.Page
+	// conversations holds those of the events that still exist, if the person may read them.
+	conversations []uuid.UUID
+}
+
 // searchAudit returns the page that the URL names. It removes private data unless the person may read conversations.
-func searchAudit(r *ui.Request, filter audit.Filter) (audit.Page, error) {
+func searchAudit(r *ui.Request, filter audit.Filter) (eventPage, error) {
 	from, err := audit.ParseCursor(param(r, "cursor"))
 	if err != nil {
-		return audit.Page{}, err
+		return eventPage{}, err
 	}
 	page, err := audit.Search(r.Context(), r.DB, r.App.ID, filter, from, pageSize)
-	if !r.Can(accounts.ReadConversations) {
-		for i, event := range page.Events {
-			page.Events[i] = event.WithoutPrivateData()
-		}
+	if err != nil {
+		return eventPage{}, err
 	}
-	return page, err
+	if r.Can(accounts.ReadConversations) {
+		existing, err := conversations.Existing(r.Context(), r.DB, page.Events)
+		return eventPage{page, existing}, err
+	}
+	for i, event := range page.Events {
+		page.Events[i] = event.WithoutPrivateData()
+	}
+	return eventPage{Page: page}, nil
 }
 
 func showAudit(r *ui.Request) error {
-	var page audit.Page
+	var page eventPage
 	filter, err := auditFilter(r)
 	if err == nil {
 		page, err = searchAudit(r, filter)
@@ -107,13 +122,6 @@ func resolveCall(r *ui.Request) error {
 		return err
 	}
 	return r.Done("Marked as resolved.", r.Path("audit/unknown"))
-}
-
-func exportPath(r *ui.Request, format string) string {
-	query := r.URL.Query()
-	query.Del("cursor")
-	query.Set("format", format)
-	return r.Path("audit/export?" + query.Encode())
 }
 
 func exportAudit(r *ui.Request) error {

@@ -47,7 +47,7 @@ func newAxis(over usage.Range, since time.Time, changes []audit.Event) axis {
 			a.marks = append(a.marks, mark{x: x})
 		}
 		last := &a.marks[len(a.marks)-1]
-		last.changes = append(last.changes, change.At.Format("2 Jan 15:04 ")+strings.TrimSpace(change.Action+" "+happened(change)))
+		last.changes = append(last.changes, change.At.Format("2 Jan 15:04 ")+strings.TrimSpace(change.Action+" "+describeEvent(change)))
 	}
 	return a
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
@@ -12,6 +13,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/conversations"
+	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -31,10 +33,43 @@ func showConversations(r *ui.Request) error {
 	return r.Page(ui.Page{Title: "Conversations", Assets: assets}, conversationsPage(r, page))
 }
 
-// stretch is the page of a timeline that is shown: its moments from first up to end.
-type stretch struct {
+// timelineView is one page of a timeline.
+type timelineView struct {
 	session.Timeline
+	// The page shows Moments[first:end].
 	first, end int
+	// hidden lists what was kept from the model, by the index of each reply whose access differs from the one before it.
+	hidden map[int][]session.Hidden
+}
+
+// mostNamesShown limits each list of permissions or hidden actions, so that a large registry does not make a large page.
+const mostNamesShown = 100
+
+func (p *timelineView) findHidden(r *ui.Request) (err error) {
+	p.hidden = map[int][]session.Hidden{}
+	var last *session.Access
+	for i := p.first; i < p.end && err == nil; i++ {
+		if m := p.Moments[i]; m.Request != nil && m.Access != nil && m.Access != last {
+			last = m.Access
+			p.hidden[i], err = r.Sessions.Hidden(r.Context(), r.App, last)
+		}
+	}
+	return err
+}
+
+func countHidden(groups []session.Hidden) (actions int) {
+	for _, group := range groups {
+		actions += len(group.Actions)
+	}
+	return actions
+}
+
+func nameList(names []string) string {
+	list := registry.Visible(strings.Join(names[:min(len(names), mostNamesShown)], ", "))
+	if len(names) > mostNamesShown {
+		list += fmt.Sprintf(" and %d more", len(names)-mostNamesShown)
+	}
+	return list
 }
 
 func showTimeline(r *ui.Request) error {
@@ -51,7 +86,11 @@ func showTimeline(r *ui.Request) error {
 		return fmt.Sprint(moment.Position) == step || slices.ContainsFunc(moment.Calls, func(c session.CallRecord) bool { return c.ID == call })
 	})
 	first := max(named, 0) / pageSize * pageSize
-	return r.Page(ui.Page{Title: "Conversation", Assets: assets}, timelinePage(r, stretch{timeline, first, min(first+pageSize, len(timeline.Moments))}))
+	view := timelineView{Timeline: timeline, first: first, end: min(first+pageSize, len(timeline.Moments))}
+	if err := view.findHidden(r); err != nil {
+		return err
+	}
+	return r.Page(ui.Page{Title: "Conversation", Assets: assets}, timelinePage(r, view))
 }
 
 func stepPath(r *ui.Request, conversation uuid.UUID, position int32) string {
@@ -65,17 +104,17 @@ func callPath(r *ui.Request, conversation uuid.UUID, call string) string {
 	return fmt.Sprintf("%s?call=%s#%[2]s", conversationPath(r, conversation), url.QueryEscape(call))
 }
 
-// pageAt is the path of the page that holds a moment, or "" if there is no such moment.
-func (s stretch) pageAt(r *ui.Request, index int) string {
-	if index < 0 || index >= len(s.Moments) {
+// pageAt returns the path of the page that holds a moment, or "" if there is no such moment.
+func (p timelineView) pageAt(r *ui.Request, index int) string {
+	if index < 0 || index >= len(p.Moments) {
 		return ""
 	}
-	return fmt.Sprint(conversationPath(r, s.ID), "?step=", s.Moments[index].Position)
+	return fmt.Sprint(conversationPath(r, p.ID), "?step=", p.Moments[index].Position)
 }
 
-// totals counts over the whole thread.
-func (s stretch) totals() (turns, calls, tokens int) {
-	for _, moment := range s.Moments {
+// totals counts the turns, calls and tokens of the whole thread, and not only of this page.
+func (p timelineView) totals() (turns, calls, tokens int) {
+	for _, moment := range p.Moments {
 		if calls += len(moment.Calls); moment.Role == "user" {
 			turns++
 		}
@@ -87,10 +126,10 @@ func (s stretch) totals() (turns, calls, tokens int) {
 }
 
 // offerIsNew reports whether the actions offered for a reply differ from those for the previous reply on this page.
-func (s stretch) offerIsNew(index int) bool {
-	for _, earlier := range slices.Backward(s.Moments[s.first:index]) {
+func (p timelineView) offerIsNew(index int) bool {
+	for _, earlier := range slices.Backward(p.Moments[p.first:index]) {
 		if earlier.Request != nil {
-			return !slices.Equal(earlier.Request.Offered, s.Moments[index].Request.Offered)
+			return !slices.Equal(earlier.Request.Offered, p.Moments[index].Request.Offered)
 		}
 	}
 	return true

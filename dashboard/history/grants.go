@@ -12,8 +12,8 @@ import (
 	"github.com/sayso-dev/sayso/risk"
 )
 
-// Reach says where a step-up holds.
-func Reach(terms grants.Terms) string {
+// DescribeStepUp says which assistant a step-up is for, up to which level, and in which threads it applies.
+func DescribeStepUp(terms grants.Terms) string {
 	where := "in all the user's threads"
 	if terms.Thread != "" {
 		where = "in one thread"
@@ -21,27 +21,33 @@ func Reach(terms grants.Terms) string {
 	return fmt.Sprintf("For %s, up to %s, %s.", terms.Assistant, terms.Level.Label(), where)
 }
 
-var grantSteps = map[string]string{
-	"granted": "Gave a grant with a tap.", "revoked": "Revoked a grant.",
-	"routine_made": "Set up a routine with a tap.", "routine_deleted": "Deleted a routine.",
-}
-
-// grantStep gives the terms too, unless they are hidden from this reader.
-func grantStep(event audit.Event) string {
+// describeGrant describes an event in which a grant or a routine was made or ended. It includes a grant's terms if
+// the event has them, which it does only for a reader who may read conversations.
+func describeGrant(event audit.Event) string {
+	var whose string
+	if event.Holder != "" {
+		whose = " of " + registry.Visible(event.Holder)
+	}
 	var g grants.Grant
 	switch {
+	case event.Status == "revoked":
+		return "Revoked a grant" + whose + "."
+	case event.Status == "routine_deleted":
+		return "Deleted a routine" + whose + "."
+	case event.Status == "routine_made":
+		return "Set up a routine with a tap."
 	case json.Unmarshal(event.Change, &g) != nil:
-		return grantSteps[event.Status]
+		return "Gave a grant with a tap."
 	case g.Kind == risk.StepUpGrant:
-		return fmt.Sprintf("Allowed the step-up for %.0f minutes. %s", risk.StepUpLifetime.Minutes(), Reach(g.Terms))
+		return fmt.Sprintf("Allowed the step-up for %.0f minutes. %s", risk.StepUpLifetime.Minutes(), DescribeStepUp(g.Terms))
 	default:
 		return fmt.Sprintf("Delegated “%s” until %s: up to %d a day, and %d in all.", registry.Visible(g.Title), g.ExpiresAt.Format(time.DateOnly), g.PerDay, g.Limit)
 	}
 }
 
-// startStep says how a call came to run.
-func startStep(event audit.Event) string {
-	switch how := methods[event.Method]; {
+// describeStart says what allowed a call to start: an approval, a grant, or neither.
+func describeStart(event audit.Event) string {
+	switch how := methodPhrases[event.Method]; {
 	case how != "":
 		return fmt.Sprintf("Approved by %s %s.", event.Actor, how)
 	case event.Method == risk.ByGrant && event.Provenance != nil:

@@ -10,10 +10,11 @@ import (
 	"github.com/sayso-dev/sayso/session"
 )
 
-// questionAction is the built-in action whose card is a question, which approves nothing.
+// questionAction is the built-in action with which the model asks the user to choose. Its events are worded as a
+// question and an answer, and not as an approval.
 const questionAction = "sayso_ask_user"
 
-// byline says whose a moment is.
+// byline returns the heading of a step in a timeline, which says who wrote or started it.
 func byline(m session.Moment) string {
 	user := "User"
 	if m.From != nil {
@@ -28,7 +29,7 @@ func byline(m session.Moment) string {
 		return user + ", answering a card"
 	case m.Role == "direct" && m.Routine:
 		return "The daily brief"
-	case m.Role == "direct" && undoneBy(m) != "":
+	case m.Role == "direct" && callUndoneIn(m) != "":
 		return user + ", pressing Undo"
 	case m.Role == "direct":
 		return user + ", in a direct call"
@@ -43,21 +44,23 @@ func byline(m session.Moment) string {
 	}
 }
 
-// undoneBy returns the id of the call that a moment undoes, if any.
-func undoneBy(m session.Moment) string {
-	if i := slices.IndexFunc(m.Calls, func(call session.CallRecord) bool { return undoes(call) != "" }); i >= 0 {
-		return undoes(m.Calls[i])
+// callUndoneIn returns the id of the earlier call that one of a step's calls undoes, or "".
+func callUndoneIn(m session.Moment) string {
+	if i := slices.IndexFunc(m.Calls, func(call session.CallRecord) bool { return callUndoneBy(call) != "" }); i >= 0 {
+		return callUndoneBy(m.Calls[i])
 	}
 	return ""
 }
 
-func undoes(call session.CallRecord) string {
+// callUndoneBy returns the id of the earlier call that this one undoes, or "".
+func callUndoneBy(call session.CallRecord) string {
 	if len(call.Events) == 0 {
 		return ""
 	}
 	return call.Events[0].Undoes
 }
 
+// requestFacts sums up a model request in one line: the levels, the revision, the tokens and the time that it took.
 func requestFacts(request *session.ModelRequest) string {
 	took := duration(request.Milliseconds)
 	if request.FirstTextMilliseconds > 0 {
@@ -70,7 +73,7 @@ func requestFacts(request *session.ModelRequest) string {
 	return facts
 }
 
-// choiceOf returns the answer to a question, if it has one.
+// choiceOf returns what the user chose, if the call is a question that they answered.
 func choiceOf(call session.CallRecord) string {
 	var outcome struct {
 		Result struct {

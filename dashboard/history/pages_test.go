@@ -110,7 +110,7 @@ func TestAuditInPlainWords(t *testing.T) {
 	reader, today := d.Reader(), d.Now().UTC()
 	reader.Get(app+"audit?type=change").Want(http.StatusOK,
 		"Turned “Enabled” off. Set “Risk tier” to high.", "Too many notes", "Published version 1: 6 added", "Created the app.", "Joined the app.").Lacks("A-17")
-	reader.Get(app+"audit?q=a-17&to="+today.Format(time.DateOnly)).Want(http.StatusOK, "Approved by ada", "export?format=csv&amp;q=a-17").Lacks("bob")
+	reader.Get(app+"audit?q=a-17&to="+today.Format(time.DateOnly)).Want(http.StatusOK, "Approved by ada", `formaction="/apps/shop/audit/export"`).Lacks("bob")
 	reader.Get(app+"audit?from="+today.AddDate(0, 0, 1).Format(time.DateOnly)).Want(http.StatusOK, "Nothing matches")
 	reader.Get(app+"audit?from=yesterday&user=ada").Want(http.StatusUnprocessableEntity, "year-month-day", `value="ada"`)
 	reader.Get(app+"audit/export?q=plans").Want(http.StatusOK, "secret plans").Lacks("A-17")

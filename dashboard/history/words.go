@@ -27,55 +27,92 @@ var tones = map[string]ui.Tone{
 
 func toneOf(status string) ui.Tone { return cmp.Or(tones[status], ui.Neutral) }
 
-var methods = map[risk.Method]string{risk.Tapped: "with a tap", risk.Typed: "in typed words", risk.Spoken: "in spoken words"}
+// methodPhrases say how a person answered a card, to follow a verb such as "Approved".
+var methodPhrases = map[risk.Method]string{risk.Tapped: "with a tap", risk.Typed: "in typed words", risk.Spoken: "in spoken words"}
 
-// eventLabel names a status as something that happened, since "Running" on an old event would mislead.
+// eventLabel returns the label of an event's status. It is in the past tense, since "Running" on an old event would
+// suggest that the call is still running.
 func eventLabel(status string) string { return cmp.Or(pastLabels[status], sentence(status)) }
 
 var pastLabels = map[string]string{"waiting": "Asked", "refused": "Asked again", "running": "Started", "routine_made": "Scheduled", "routine_deleted": "Revoked"}
 
-// happened says what an event was, in plain words.
-func happened(event audit.Event) string {
+// describeEvent says in plain words what an event records.
+func describeEvent(event audit.Event) string {
 	switch event.Type {
 	case audit.Call:
-		return callStep(event)
+		return describeCall(event)
 	case audit.Grant:
-		return grantStep(event)
+		return describeGrant(event)
 	case audit.Publish:
-		return publishStep(event)
+		return describePublish(event)
 	case audit.Override:
-		return overrideStep(event)
+		return describeOverride(event)
 	case audit.Resolution:
 		return "Marked as resolved by " + event.Actor + "."
 	case audit.Read:
 		if event.Status == "" {
 			return "Read a conversation."
 		}
-		return cmp.Or(appSteps[event.Status], "Exported the audit, with arguments.")
+		return cmp.Or(appSentences[event.Status], "Exported the audit, with arguments.")
 	default:
-		return cmp.Or(appSteps[event.Status], sentence(cmp.Or(event.Status, event.Type))+".")
+		return describeAppChange(event)
 	}
 }
 
-var appSteps = map[string]string{
+var keyNames = map[apps.KeyKind]string{apps.TokenSecret: "token secret", apps.SigningSecret: "signing secret", apps.PublishKey: "publish key"}
+
+// describeAppChange names the settings, the key or the member that changed, where the event has them.
+func describeAppChange(event audit.Event) string {
+	var subject struct {
+		Kind apps.KeyKind `json:"kind"`
+		Name string       `json:"name"`
+	}
+	_ = json.Unmarshal(event.Change, &subject) // Not every event has a subject.
+	switch {
+	case event.Status == "configured" && event.Edits != nil:
+		return describeEdits(event.Edits)
+	case event.Status == "key_rotated":
+		return "Replaced the " + keyNames[subject.Kind] + "."
+	case event.Status == "key_retired":
+		return "Stopped the old " + keyNames[subject.Kind] + " from working."
+	case event.Status == "member_changed":
+		return "Changed the rights of " + registry.Visible(subject.Name) + "."
+	case event.Status == "member_removed":
+		return "Removed the member " + registry.Visible(subject.Name) + "."
+	default:
+		return cmp.Or(appSentences[event.Status], sentence(cmp.Or(event.Status, event.Type))+".")
+	}
+}
+
+func describeEdits(edits []registry.Edit) string {
+	if len(edits) == 0 {
+		return "Saved the settings as they were."
+	}
+	sentences := make([]string, len(edits))
+	for i, edit := range edits {
+		sentences[i] = cut(ui.DescribeEdit(edit), 300)
+	}
+	return strings.Join(sentences, " ")
+}
+
+var appSentences = map[string]string{
 	"created": "Created the app.", "configured": "Changed the settings.", "paused": "Paused the assistant.", "resumed": "Resumed the assistant.",
-	"key_rotated": "Replaced a key.", "key_retired": "Stopped a replaced key from working.",
 	"member_invited": "Made an invitation.", "invitation_revoked": "Revoked an invitation.", "member_joined": "Joined the app.",
-	"member_changed": "Changed a member's rights.", "member_removed": "Removed a member.",
 	"user_exported": "Exported a user's data.", "erasure_begun": "Began to erase a user's data.", "user_erased": "Erased a user's data.",
 }
 
-var callSteps = map[string]string{
+var callSentences = map[string]string{
 	"waiting": "Asked the user first.", "succeeded": "Done.", "failed": "It did not go through.", "unknown": "It may or may not have happened.",
 	"denied": "Not allowed.", "invalid": "Did not run.", "withdrawn": "Withdrawn before it ran.", "expired": "Nobody answered the card in time.",
 	"stale": "The action changed before it could run.",
 }
 
-func callStep(event audit.Event) string {
-	how := methods[event.Method]
+// describeCall describes an event in which a call reached a status.
+func describeCall(event audit.Event) string {
+	how := methodPhrases[event.Method]
 	switch {
 	case event.Status == "running":
-		return startStep(event)
+		return describeStart(event)
 	case event.Status == "waiting" && event.Action == questionAction:
 		return "Put a question to the user."
 	case event.Status == "succeeded" && event.Action == questionAction:
@@ -87,11 +124,11 @@ func callStep(event audit.Event) string {
 	case event.Status == "refused":
 		return strings.TrimSpace("A yes "+how) + " was not enough, so the card stayed."
 	default:
-		return callSteps[event.Status]
+		return callSentences[event.Status]
 	}
 }
 
-func deliveryOf(delivery *audit.Delivery) string {
+func describeDelivery(delivery *audit.Delivery) string {
 	answer := "No answer"
 	if delivery.HTTPStatus != 0 {
 		answer = fmt.Sprint("HTTP ", delivery.HTTPStatus)
@@ -103,7 +140,7 @@ func deliveryOf(delivery *audit.Delivery) string {
 	return text
 }
 
-func publishStep(event audit.Event) string {
+func describePublish(event audit.Event) string {
 	var published apps.Published
 	if json.Unmarshal(event.Change, &published) != nil {
 		return "Published the registry."
@@ -112,28 +149,27 @@ func publishStep(event audit.Event) string {
 	if published.Restores != 0 {
 		text = fmt.Sprint("Rolled back to version ", published.Restores, ", as version ", published.Version)
 	}
-	changed := slices.DeleteFunc(published.Changed, func(note registry.Note) bool { return note.Action == "" })
-	text += fmt.Sprintf(": %d added, %d changed, %d removed.", len(published.Added), len(changed), len(published.Removed))
+	text += ": " + cmp.Or(published.Counts(), "no change") + "."
 	if len(published.Looser) > 0 {
 		text += " " + plural(len(published.Looser), "setting") + " got looser."
 	}
 	return text
 }
 
-func overrideStep(event audit.Event) string {
+func describeOverride(event audit.Event) string {
 	var values map[registry.Setting]jsontext.Value
 	if json.Unmarshal(event.Change, &values) != nil {
 		return "Changed an override."
 	}
-	var steps []string
+	var sentences []string
 	for _, setting := range slices.Sorted(maps.Keys(values)) {
-		steps = append(steps, settingStep(setting, values[setting]))
+		sentences = append(sentences, describeSetting(setting, values[setting]))
 	}
-	return strings.Join(steps, " ")
+	return strings.Join(sentences, " ")
 }
 
-// settingStep describes one change to a setting, from the value that was sent for it.
-func settingStep(setting registry.Setting, sent jsontext.Value) string {
+// describeSetting describes one change to a setting, from the value that was sent for it.
+func describeSetting(setting registry.Setting, sent jsontext.Value) string {
 	label := "“" + setting.Label() + "”"
 	switch sent.Kind() {
 	case jsontext.KindNull:

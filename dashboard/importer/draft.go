@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -20,9 +21,19 @@ type draft struct {
 	openapi.Result
 	// Version is the registry version that the import was merged into.
 	Version int32 `json:"version"`
+	// LeftOut are the actions that an earlier import left out. They are not in the manifest, but can be ticked.
+	LeftOut []registry.Action `json:"leftOut"`
 
-	// unticked are the new actions that the developer has left out.
+	// unticked are the actions that the developer has left out.
 	unticked map[string]bool
+}
+
+func newDraft(result *openapi.Result, version int32) *draft {
+	d := &draft{Result: *result, Version: version, LeftOut: result.Summary.LeftOutActions, unticked: map[string]bool{}}
+	for _, action := range d.LeftOut {
+		d.unticked[action.Name] = true
+	}
+	return d
 }
 
 func (d *draft) encode() (string, error) {
@@ -68,19 +79,41 @@ func (d *draft) added() (actions []*registry.Action) {
 	return actions
 }
 
-// applyChoices reads the review's fields. A row whose fields are missing is left out.
-func (d *draft) applyChoices(form url.Values) {
-	d.unticked = map[string]bool{}
-	for _, action := range d.added() {
-		d.unticked[action.Name] = !form.Has("take:"+action.Name) || !form.Has("permissions:"+action.Name)
-		action.Risk, _ = risk.ParseTier(form.Get("risk:" + action.Name))
-		action.Permissions = listOf(form.Get("permissions:" + action.Name))
+// leftOut returns the actions that an earlier import left out.
+func (d *draft) leftOut() (actions []*registry.Action) {
+	for i := range d.LeftOut {
+		if d.LeftOut[i].HTTP != nil {
+			actions = append(actions, &d.LeftOut[i])
+		}
 	}
+	return actions
 }
 
-// kept returns the manifest without the actions that were left out.
+// applyChoices reads the review's fields. A row whose fields are missing is left out. It returns the newly typed
+// permissions that hold a space: a permission may, but a comma has more likely been forgotten. They are in the draft
+// from then on, so sending the review again accepts them.
+func (d *draft) applyChoices(form url.Values) (doubtful registry.Problems) {
+	d.unticked = map[string]bool{}
+	for _, action := range slices.Concat(d.added(), d.leftOut()) {
+		d.unticked[action.Name] = !form.Has("take:"+action.Name) || !form.Has("permissions:"+action.Name)
+		if !form.Has("permissions:" + action.Name) {
+			continue
+		}
+		typed := listOf(form.Get("permissions:" + action.Name))
+		for _, permission := range typed {
+			if len(strings.Fields(permission)) > 1 && !slices.Contains(action.Permissions, permission) {
+				doubtful = append(doubtful, registry.Problem{Path: action.Name, Message: "“" + registry.Visible(permission) + "” would be one permission."})
+			}
+		}
+		action.Risk, _ = risk.ParseTier(form.Get("risk:" + action.Name))
+		action.Permissions = typed
+	}
+	return doubtful
+}
+
+// kept returns the manifest with the actions that are ticked.
 func (d *draft) kept() *registry.Manifest {
 	manifest := *d.Manifest
-	manifest.Actions = slices.DeleteFunc(slices.Clone(manifest.Actions), func(action registry.Action) bool { return d.unticked[action.Name] })
+	manifest.Actions = slices.DeleteFunc(slices.Concat(manifest.Actions, d.LeftOut), func(action registry.Action) bool { return d.unticked[action.Name] })
 	return &manifest
 }

@@ -86,7 +86,7 @@ func importSpec(r *ui.Request) error {
 	if err != nil {
 		return showForm(r, err)
 	}
-	return showReview(r, &draft{Result: *result, Version: r.App.Live.RegistryVersion}, nil)
+	return showReview(r, newDraft(result, r.App.Live.RegistryVersion), nil)
 }
 
 func showReview(r *ui.Request, d *draft, cause error) error {
@@ -102,6 +102,9 @@ func showReview(r *ui.Request, d *draft, cause error) error {
 	return r.Page(ui.Page{Title: "Review the import · Registry", Status: refused.status, Assets: assets}, review(r, d, sealed, report, refused))
 }
 
+var errDoubtful = fault.New(fault.Invalid, "permission_doubtful",
+	"Nothing was published yet, because some permissions hold a space. Put commas between permissions, or press the button again if the spaces are meant.")
+
 // finish publishes the reviewed manifest, or hands it over as a file.
 func finish(r *ui.Request) error {
 	if err := checkFields(r.PostForm, "draft"); err != nil {
@@ -111,7 +114,9 @@ func finish(r *ui.Request) error {
 	if err != nil {
 		return showForm(r, err)
 	}
-	d.applyChoices(r.PostForm)
+	if doubtful := d.applyChoices(r.PostForm); doubtful != nil {
+		return showReview(r, d, errors.Join(errDoubtful, doubtful))
+	}
 	if r.PostForm.Has("download") {
 		return download(r, d.kept())
 	}

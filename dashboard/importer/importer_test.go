@@ -95,3 +95,27 @@ func TestAFormOfTooManyValuesIsRefused(t *testing.T) {
 	draft := base64.RawURLEncoding.EncodeToString([]byte(`{"manifest":{"actions":[` + strings.Repeat("{},", 50_000) + `{}]}}`))
 	upload(t, developer, page+"/publish", "draft", draft).Want(http.StatusBadRequest, "Import the file again")
 }
+
+func TestAnActionThatWasLeftOutCanBeBroughtBack(t *testing.T) {
+	t.Parallel()
+	d := dashboardtest.New(t)
+	developer := d.As(accounts.Developer)
+	upload(t, developer, page+"/publish", reviewed(upload(t, developer, page, "spec", spec))...).Want(http.StatusSeeOther)
+	second := upload(t, developer, page, "spec", spec).Want(http.StatusOK, `name="take:wipeNotes">`)
+	upload(t, developer, page+"/publish", append(reviewed(second), "download", "")...).Want(http.StatusOK).Lacks("name: wipeNotes")
+	upload(t, developer, page+"/publish", append(reviewed(second), "take:wipeNotes", "on")...).Want(http.StatusSeeOther)
+	d.Admin("GET", apitest.App+"/registry", nil).Want(http.StatusOK, `"name":"wipeNotes"`)
+}
+
+func TestAPermissionWithASpaceIsQuestionedOnce(t *testing.T) {
+	t.Parallel()
+	d := dashboardtest.New(t)
+	developer := d.As(accounts.Developer)
+	publish := func(review *apitest.Response) *apitest.Response {
+		return upload(t, developer, page+"/publish", append([]string{"permissions:listNotes", "a b"}, reviewed(review)...)...)
+	}
+	questioned := publish(upload(t, developer, page, "spec", spec)).Want(http.StatusUnprocessableEntity, "“a b” would be one permission", `value="a b"`)
+	d.Admin("GET", apitest.App+"/registry", nil).Lacks("listNotes")
+	publish(questioned).Want(http.StatusSeeOther)
+	d.Admin("GET", apitest.App+"/registry", nil).Want(http.StatusOK, `["a b"]`)
+}

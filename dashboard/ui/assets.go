@@ -36,6 +36,10 @@ var (
 	componentsCSS []byte
 	//go:embed assets/forms.css
 	formsCSS []byte
+	//go:embed assets/swap.js
+	swapJS []byte
+	//go:embed assets/forms.js
+	formsJS []byte
 	//go:embed assets/dashboard.js
 	dashboardJS []byte
 	//go:embed assets/logo.svg
@@ -43,7 +47,7 @@ var (
 
 	shellAssets = []Asset{
 		NewAsset("dashboard.css", slices.Concat(baseCSS, layoutCSS, componentsCSS, formsCSS)),
-		NewAsset("dashboard.js", dashboardJS),
+		NewAsset("dashboard.js", slices.Concat(swapJS, formsJS, dashboardJS)),
 	}
 	logo = NewAsset("logo.svg", logoSVG)
 )

@@ -33,15 +33,21 @@
 //
 // # Behaviour
 //
-// Everything works without JavaScript. With it, these attributes apply:
+// Everything works without JavaScript. With it, every form that posts is sent in the background. A second press then
+// does nothing, and if the answer is an error page, or none comes, the page stays as it is and shows the failure.
+// A redirect is followed, and any other answer replaces <main>. These attributes change that:
 //
-//	data-swap="id id"   on a form: send it in the background, then replace the elements with these
-//	                    ids, and the flash message, by those of the answer. Focus stays on the same
-//	                    id. An answer that lacks the first id, such as an error page, replaces <main>.
-//	data-instant        on a form: submit it when a control changes, or a search field is typed in
+//	data-swap="id id"   on a form: replace only the elements with these ids by those of the answer.
+//	                    Focus stays on the same id. An answer that lacks the first id replaces <main>.
+//	data-instant        on a form: submit it when a control changes, or a search field is typed in.
+//	                    A control whose change fails springs back.
+//	data-subject="x"    on a form with a field named revision: once a change to x has been made,
+//	                    those to x that wait behind it send the new revision
+//	data-wait="180"     on a form: wait this many seconds for the answer, in place of 20
+//	data-download       on a button: leave the form to the browser, since the answer is a file
+//	data-retype         on a password field that is required only because the server cannot fill it in again
+//	data-tick="all"     on a button: tick every box of its panel, or with "none" untick them
 //	data-poll="3"       on an element with an id: every 3 seconds, replace it from data-poll-url or
 //	                    the page's URL, until the replacement lacks the attribute
 //	class="no-script"   shown only without JavaScript, such as an instant form's Save button
-//
-// After each replacement, "swapped" is dispatched on the new element and bubbles.
 package ui

@@ -39,6 +39,8 @@ type Page struct {
 	Assets []Asset
 	// Status is 200 unless set.
 	Status int
+	// PauseNotice stands with the banner of a pause, if it is set.
+	PauseNotice templ.Component
 }
 
 type requestKey struct{}
@@ -96,8 +98,17 @@ func (r *Request) Fragment(status int, content templ.Component) error {
 	return nil
 }
 
+// formHeader marks a form that the dashboard's script has sent. It says whether the script wants a whole "page" or "parts" of one.
+const formHeader = "Sayso-Form"
+
 // Redirect sends the browser to another page.
 func (r *Request) Redirect(path string) error {
+	if r.Header.Get(formHeader) == "page" {
+		// A script cannot see a redirect without following it, which would use up the next page's message.
+		r.W.Header().Set("Location", path)
+		r.W.WriteHeader(http.StatusNoContent)
+		return nil
+	}
 	http.Redirect(r.W, r.Request, path, http.StatusSeeOther)
 	return nil
 }

@@ -126,6 +126,10 @@ func (rt *Router) serve(r *Request, right accounts.Right, handle Handler) (err e
 	app := r.PathValue("app")
 	r.Actor = r.Person.In(app)
 	if right != accounts.Public && !r.Can(accounts.SignedIn) {
+		if r.Header.Get(formHeader) != "" {
+			// Leaving for the sign-in page would lose what was typed.
+			return fault.New(fault.Forbidden, "signed_out", "You have been signed out, so nothing was changed. Sign in again in another tab, and then try again here.")
+		}
 		if r.Method == http.MethodPost {
 			return r.Redirect("/sign-in")
 		}

@@ -24,9 +24,40 @@ export async function newProfile(browser: Browser, sayso: Sayso, options: Browse
 
 export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 
-/** Presses a button that loads another page. */
-export async function submit(page: Page, name: string) {
-  await Promise.all([page.waitForEvent("load"), button(page, name).click()]);
+/** Does something that brings another page, whether the browser loads it or the dashboard's script puts it in place. */
+export async function toNextPage(page: Page, act: () => Promise<unknown>) {
+  await page.locator("main").evaluate((main) => main.setAttribute("data-left", ""));
+  await act();
+  await page.locator("main:not([data-left])").waitFor();
+  await page.waitForLoadState();
+}
+
+export const submit = (page: Page, name: string) => toNextPage(page, () => button(page, name).click());
+
+export async function pause(page: Page, message: string) {
+  await button(page, "Pause").click();
+  await page.getByLabel("Message for users").fill(message);
+  await button(page, "Pause now").click();
+  await button(page, "Resume").waitFor();
+}
+
+export async function resume(page: Page) {
+  await button(page, "Resume").click();
+  await button(page, "Pause").waitFor();
+}
+
+/** Opens the review of an import. */
+export async function reviewImport(page: Page) {
+  await page.goto("/apps/shop/registry/import");
+  await page.getByLabel("OpenAPI file").setInputFiles("../../internal/openapi/testdata/styles.yaml");
+  await submit(page, "Review");
+}
+
+/** Sends a message in Try it, and waits for the reply. */
+export async function tryMessage(page: Page, words: string) {
+  await page.getByRole("textbox", { name: "Message", exact: true }).fill(words);
+  await button(page, "Send").click();
+  await page.locator(".reply").waitFor();
 }
 
 export async function openLink(page: Page, link: string) {

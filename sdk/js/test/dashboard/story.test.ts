@@ -137,10 +137,13 @@ test("the keyboard alone signs in, changes a setting, pauses and resumes", async
   expect(await focused(button(page, "Pause"))).toBe(true);
   await page.keyboard.press("Enter");
   await page.keyboard.type("Back at noon");
-  await enter();
+  await page.keyboard.press("Enter");
+  await button(page, "Resume").waitFor();
   expect(await page.getByRole("main").innerText()).toMatch(/is paused.*Back at noon.*Registry/s);
-  await tabTo(button(page, "Resume"));
-  await enter();
+  await page.keyboard.press("Tab");
+  expect(await focused(button(page, "Resume"))).toBe(true);
+  await page.keyboard.press("Enter");
+  await button(page, "Pause").waitFor();
   expect(await page.getByRole("main").innerText()).not.toContain("is paused");
 });
 

@@ -8,10 +8,14 @@ import {
   invite,
   newProfile,
   openLink,
+  pause,
   republish,
+  resume,
+  reviewImport,
   saved,
   setting,
   submit,
+  tryMessage,
   useTheShop,
 } from "./steps.ts";
 
@@ -66,9 +70,7 @@ export async function tourNewInstall(browser: Browser, sayso: Sayso, look: Look)
     "settings/data",
     "registry/import",
   ]);
-  await page.goto("/apps/shop/registry/import");
-  await page.getByLabel("OpenAPI file").setInputFiles("../../internal/openapi/testdata/styles.yaml");
-  await submit(page, "Review");
+  await reviewImport(page);
   await look("import-review", page);
   await page.goto("/apps/none/");
   await look("not-found", page);
@@ -93,10 +95,12 @@ export async function tourDemo(browser: Browser, sayso: Sayso, look: Look) {
   await visit(page, look, "product-", ["registry", "settings"]);
   await button(page, "Pause").click();
   await look("pause", page);
-  await page.getByLabel("Message for users").fill("We are looking into a problem with refunds.");
-  await submit(page, "Pause now");
+  await pause(operator, "We are looking into a problem with refunds.");
+  await page.getByLabel("Message for users").fill("Back at noon.");
+  await button(page, "Pause now").click();
+  await button(page, "Use my message").waitFor();
   await look("paused", page);
-  await submit(page, "Resume");
+  await resume(page);
   await page.goto("/account");
   await look("account", page);
   await openLink(page, sayso.run("recover", "product@example.com"));
@@ -113,11 +117,24 @@ export async function tourDemo(browser: Browser, sayso: Sayso, look: Look) {
   await operator.getByText("Passed in").waitFor();
   await look("backend-test", operator);
 
+  await operator.goto("/apps/shop/settings/budgets");
+  await sayso.sql(
+    `UPDATE apps SET settings = (settings::jsonb || '{"appBudget":9000000}')::json, version = version + 1`,
+  );
+  await submit(operator, "Save");
+  await look("conflict", operator);
+  await operator.route("**/budgets", (route) => route.fulfill({ status: 408 }), { times: 1 });
+  await button(operator, "Save").click();
+  await button(operator, "Dismiss").waitFor();
+  await look("no-answer", operator);
+  await operator.goto("/apps/shop/try?every=on&roles=support+agent");
+  await tryMessage(operator, "What can you do?");
+  await look("try-chat", operator);
+
   const full = appPages.filter((path) => !path.startsWith("settings"));
   const details = [
     "registry/action?name=refund_order",
     "assistants",
-    "try?every=on&roles=support+agent",
     "try?assistant=analyst",
     "delegations",
     "delegations/routines",
@@ -130,6 +147,7 @@ export async function tourDemo(browser: Browser, sayso: Sayso, look: Look) {
     await operator.goto("/apps/shop/conversations");
     await operator.getByRole("link", { name: user }).click();
     await operator.waitForURL("**/conversations/*");
+    if (name === "timeline") await operator.getByText("hidden, and why").first().click();
     await look(name, operator);
   }
   for (const path of ["apps", "people"]) {
