@@ -21,6 +21,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/internal/usage"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -38,8 +39,10 @@ type Config struct {
 	Version  string
 	// Stopping, if set, is closed when the node is told to stop.
 	Stopping <-chan struct{}
-	Now      func() time.Time
-	Log      *slog.Logger
+	// Observe, if set, is told what each request that hears or speaks has counted.
+	Observe func(app string, samples []usage.Sample)
+	Now     func() time.Time
+	Log     *slog.Logger
 }
 
 type server struct {

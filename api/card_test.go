@@ -177,7 +177,7 @@ func TestADeclinedActionGetsNoNewCardInThatTurn(t *testing.T) {
 	in.Model.Script(propose(refund), propose(refund), propose(refund))
 	run := chat.Send(apitest.Tap(card, false))
 	same(t, "outcome", run.Outcome, "success")
-	has(t, run.Text, "You declined")
+	has(t, run.Text, "That was declined")
 	lacks(t, strings.Join(lastRequest(in).Tools, " "), "refund_order")
 	lines(t, "audit", in.CallLog(), "refund_order waiting", "refund_order declined", "refund_order denied", "refund_order denied")
 

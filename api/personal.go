@@ -71,6 +71,17 @@ func (s *server) listActivity(ctx context.Context, caller session.Caller, in *st
 		return nil, err
 	}
 	log, err := grants.ActivityOf(ctx, s.DB, caller.Holder(), grants.ActivityQuery{OnlyGranted: true, After: after, Most: in.Limit + 1}, s.Now())
+	if err != nil {
+		return nil, err
+	}
+	threads := make([]string, len(log))
+	for i, entry := range log {
+		threads[i] = entry.Thread
+	}
+	began, err := s.Sessions.Beginnings(ctx, caller, threads)
+	for i := range log {
+		log[i].CheckThread(began[log[i].Thread])
+	}
 	list := activityList{Activity: log}
 	if len(log) > int(in.Limit) {
 		last := log[in.Limit-1]
@@ -90,8 +101,24 @@ type listedRoutine struct {
 
 func (s *server) listRoutines(ctx context.Context, caller session.Caller, _ *inApp) (*body[routineList], error) {
 	live, err := routines.Live(ctx, s.DB, caller.Holder(), s.Now())
+	if err != nil {
+		return nil, err
+	}
+	var threads []string
+	for _, r := range live {
+		if r.LastRun != nil && r.LastRun.Thread != "" {
+			threads = append(threads, r.LastRun.Thread)
+		}
+	}
+	began, err := s.Sessions.Beginnings(ctx, caller, threads)
 	var list routineList
 	for _, r := range live {
+		if run := r.LastRun; run != nil {
+			run.Reason = run.Explain(r.Locale)
+			if run.Thread != "" && began[run.Thread].IsZero() {
+				run.Thread, run.ThreadDeleted = "", true
+			}
+		}
 		list.Routines = append(list.Routines, listedRoutine{r, r.Upcoming(s.Now())})
 	}
 	return &body[routineList]{list}, err

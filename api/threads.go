@@ -33,7 +33,7 @@ type inThread struct {
 type stopRequest struct {
 	App      string `path:"app"`
 	ID       string `path:"id"`
-	KeepCard bool   `query:"keepCard" doc:"Stop only a reply in progress, and leave an open card as it is."`
+	KeepCard bool   `query:"keepCard" doc:"Stop only the user's own reply in progress, and leave an open card as it is."`
 }
 
 type threadList struct {

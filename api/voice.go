@@ -12,7 +12,9 @@ import (
 
 	"github.com/sayso-dev/sayso/api/voice"
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/usage"
+	"github.com/sayso-dev/sayso/internal/webhooks"
 	"github.com/sayso-dev/sayso/session"
 )
 
@@ -101,7 +103,16 @@ func (s *server) recordSpeech(r *http.Request, exchange *voice.Exchange) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), usageTimeLimit)
 	defer cancel()
 	app := chi.URLParam(r, "app")
-	if err := s.DB.Pipeline(ctx, usage.Record(ctx, app, s.Now(), exchange.Samples)); err != nil {
+	if s.Observe != nil {
+		s.Observe(app, exchange.Samples)
+	}
+	steps := []store.Step{usage.Record(ctx, app, s.Now(), exchange.Samples)}
+	for _, sample := range exchange.Samples {
+		if sample.Status == usage.SpeechFailed {
+			steps = append(steps, webhooks.RaiseSpeechFailing(ctx, app, string(sample.Metric), s.Now()))
+		}
+	}
+	if err := s.DB.Pipeline(ctx, steps...); err != nil {
 		s.Log.Error("speech could not be counted", "app", app, "error", err)
 	}
 }

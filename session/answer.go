@@ -115,7 +115,7 @@ func (r *run) applyAnswer(ctx context.Context, in Input, a answer, messages []Us
 	if len(messages) > 0 {
 		t.Turn.Listening = in.Origin == turn.Spoken
 	}
-	t.Turn.Requests = 0
+	t.Turn.Requests, c.AnsweredBy = 0, r.label()
 	meant := intent{startsRun: true}
 	switch resolution.Effect {
 	case card.Declined:

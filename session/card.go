@@ -32,12 +32,12 @@ func openConfirmation(view *access.View, t *thread.Thread, c *thread.Call, actio
 	// A built-in has no level of its own, and only the speaker can answer for it.
 	if view.App.Live.HasLevels() && view.Builtins.Named(c.Action) == nil {
 		face.Assistant, face.Level = t.AssistantAtWork(), new(view.LevelOf(c.Action))
-		if t.Shared {
-			face.Approvers = sentence.Approvers.With(t.Locale, strings.ToLower(face.Level.Name()))
-		}
 		if ruling.Reason == risk.StepUpRequired && t.Turn.Origin != turn.Trial {
 			face.Grants = []string{card.GrantThread, card.GrantOrg}
 		}
+	}
+	if t.Shared {
+		face.Approvers = approversOf(view, c.Action, face.Level, t.Locale)
 	}
 	describe := func(face card.Face, arguments, preview jsontext.Value) card.Face {
 		face.Describe(action, arguments, preview)
@@ -54,6 +54,22 @@ func openConfirmation(view *access.View, t *thread.Thread, c *thread.Call, actio
 	why := thread.Because(ruling.Decision)
 	why.Card, why.Explanation = store.Document(audited), ruling.WhyNotDelegated
 	t.OpenCard(c, card.Card{Kind: card.Confirmation, Face: shown}, why, view.Now)
+}
+
+// approversOf says who may approve a call, unless that is limited by neither a level nor permissions.
+func approversOf(view *access.View, action string, level *risk.Level, locale string) string {
+	live, pinned := view.Entries(action)
+	needsPermission := len(live.Permissions) > 0 || len(pinned.Permissions) > 0
+	switch {
+	case level != nil && needsPermission:
+		return sentence.ApproversWithPermission.With(locale, strings.ToLower(level.Name()))
+	case level != nil:
+		return sentence.Approvers.With(locale, strings.ToLower(level.Name()))
+	case needsPermission:
+		return sentence.AnyoneWithPermission.In(locale)
+	default:
+		return ""
+	}
 }
 
 // openBuiltinCard shows the card of a built-in that does nothing else.

@@ -60,8 +60,12 @@ func (s *Service) openUnderLatestApp(ctx context.Context, at *storage.Address, w
 
 // refresh makes a thread that was just read fit to act on: its app is current, and nothing in it is overdue.
 func (s *Service) refresh(ctx context.Context, at storage.Address, t *thread.Thread) error {
+	wasAtWork := t.Busy() && !t.Turn.Over
 	if err := checkVersion(at, t); err != nil || !t.CloseOverdue(s.config.Now()) {
 		return err
+	}
+	if wasAtWork {
+		s.releaseOpening(at, t)
 	}
 	_, err := s.threads.Save(ctx, at, t, storage.Saving{Housekeeping: true})
 	return err

@@ -90,6 +90,7 @@ func (r *run) planReply(t *thread.Thread) step {
 
 // fail ends a run with an error. Where no client would show an error, the thread gets its words as a message instead.
 func (r *run) fail(t *thread.Thread, failure *supervisor.Failure) step {
+	r.service.releaseOpening(r.address(), t)
 	told := failure.In(t.Locale)
 	if changes := t.ChangesMade(); len(changes) > 0 {
 		// An error that only says to try again would have the person do it twice.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -54,6 +56,23 @@ func (s *Service) Threads(ctx context.Context, caller Caller, cursor string, mos
 	return threads, next, err
 }
 
+// Beginnings returns when each of these threads began, by key. One that the caller can no longer open is left out.
+func (s *Service) Beginnings(ctx context.Context, caller Caller, keys []string) (map[string]time.Time, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	ids := make([]uuid.UUID, len(keys))
+	for i, key := range keys {
+		ids[i] = caller.ThreadID(key)
+	}
+	rows, err := s.config.DB.ThreadListBeginnings(ctx, ids)
+	began := make(map[string]time.Time, len(rows))
+	for _, row := range rows {
+		began[row.Key] = row.CreatedAt
+	}
+	return began, err
+}
+
 // Transcript is a page of a thread, as its person sees it.
 type Transcript struct {
 	Title   string
@@ -77,7 +96,7 @@ func (s *Service) Thread(ctx context.Context, caller Caller, key, cursor string)
 }
 
 // Stop ends the thread's turn, on whichever node it runs, and withdraws every call that has not
-// started. With keepCard it only cuts a run short, and a card that is open stays so.
+// started. With keepCard it only cuts the caller's own run short, and a card that is open stays so.
 // On return the thread takes new input, unless a delivery is still under way.
 func (s *Service) Stop(ctx context.Context, caller Caller, key string, keepCard bool) error {
 	at := caller.address(key)
@@ -99,6 +118,10 @@ func (s *Service) Stop(ctx context.Context, caller Caller, key string, keepCard 
 		}
 		if stopping == 0 && t.Shared && !mayStop(caller, t.Turn) {
 			return fault.New(fault.Forbidden, "not_your_run", "Only the person who asked, or an owner, can stop this reply.")
+		}
+		// This is how a person speaks over the assistant. An owner who begins to speak does not mean to stop a colleague.
+		if stopping == 0 && t.Shared && keepCard && t.Turn.Speaker.Sub != caller.User.Sub {
+			return fault.New(fault.Forbidden, "not_your_run", "Only the person who asked can interrupt this reply. Wait for it to end.")
 		}
 		if stopping = cmp.Or(stopping, t.Run); stopping != t.Run {
 			// That run has ended, and this is someone's next.

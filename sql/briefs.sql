@@ -11,3 +11,6 @@ WITH claimed AS (
     RETURNING last_day
 )
 SELECT require(count(*) = 1, 'brief_not_due') FROM claimed;
+
+-- name: BriefReleaseDay :exec
+UPDATE briefs SET last_day = '' WHERE app_id = @app_id AND org = @org AND sub = @sub AND last_day = @day;

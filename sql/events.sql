@@ -10,6 +10,9 @@ JOIN (SELECT 'app' AS payer, @app_budget::bigint AS budget
 WHERE limits.budget > 0 AND spent.tokens * 100 >= limits.budget::numeric * @percent::integer
 ON CONFLICT DO NOTHING;
 
+-- name: EventRaise :exec
+INSERT INTO events (app_id, type, occasion, data, at) VALUES (@app_id, @type, @occasion, @data, @at) ON CONFLICT DO NOTHING;
+
 -- name: EventQueue :many
 UPDATE events SET queued_at = @now
 WHERE events.id = ANY(ARRAY(SELECT e.id FROM events e WHERE e.status = 'pending' AND e.queued_at < @queued_before

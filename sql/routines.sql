@@ -15,7 +15,13 @@ WHERE id IN (SELECT due.id FROM routines AS due
 RETURNING *;
 
 -- name: RoutineAdvance :exec
-UPDATE routines SET next_at = @next_at, last_run = @last_run, claimed_until = 'epoch' WHERE id = @id AND next_at = @due::timestamptz;
+-- A pause during the run has moved next_at already. The run is recorded all the same.
+UPDATE routines SET next_at = CASE WHEN next_at = @due::timestamptz THEN sqlc.narg(next_at)::timestamptz ELSE next_at END,
+                    last_run = @last_run, claimed_until = 'epoch'
+WHERE id = @id;
+
+-- name: RoutineHold :exec
+UPDATE routines SET claimed_until = now() + @claim::interval WHERE id = @id;
 
 -- name: RoutineRequireLive :exec
 -- Holds the row until the commit, so that no call is claimed once a pause or a deletion has returned.

@@ -88,6 +88,9 @@ SELECT org, sub, key, tried_by FROM threads WHERE id = @id AND app_id = @app_id;
 -- name: ThreadListStamps :many
 SELECT id, stamp FROM threads WHERE id = ANY(@ids::uuid[]);
 
+-- name: ThreadListBeginnings :many
+SELECT key, created_at FROM threads WHERE id = ANY(@ids::uuid[]);
+
 -- name: ThreadListLapsedDeliveries :many
 SELECT id, app_id, org, sub, key FROM threads
 WHERE id = ANY(ARRAY(SELECT thread_id FROM calls WHERE delivering)) AND run <> 0 AND lease_until < now() AND tried_by = '';

@@ -128,7 +128,7 @@ func (w *Writer) Update(update session.Update) {
 		w.text(update.Draft)
 	}
 	if update.End != nil {
-		w.end(update.End)
+		w.emit(w.end(update.End))
 	}
 	if w.pending.Len() == 0 {
 		w.pending.WriteString(": heartbeat\n\n")
@@ -174,12 +174,25 @@ func (w *Writer) endText() {
 	}
 }
 
-func (w *Writer) end(end *session.End) {
+// EndAfter ends the run once wait has returned. Its last event is sent beforehand too, as the value of a custom
+// event, so that a client need not wait as well.
+func (w *Writer) EndAfter(end *session.End, wait func()) {
+	w.mu.Lock()
+	last := w.end(end)
+	w.emit(event{Type: "CUSTOM", Name: "sayso.ending", Value: &last})
+	w.mu.Unlock()
+	wait()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.emit(last)
+}
+
+// end adds whatever must come before the run's last event, and returns that event.
+func (w *Writer) end(end *session.End) event {
 	w.endText()
 	if failure := end.Failure; failure != nil {
 		if len(w.request.Resume) == 0 {
-			w.emit(event{Type: "RUN_ERROR", Message: failure.Detail, Code: failure.Code})
-			return
+			return event{Type: "RUN_ERROR", Message: failure.Detail, Code: failure.Code}
 		}
 		// After an error, a stock client would hold on to its interrupt for good.
 		w.entry(session.Entry{Kind: session.AssistantEntry, ID: rand.Text(), Text: failure.Detail})
@@ -187,5 +200,5 @@ func (w *Writer) end(end *session.End) {
 	if end.Released != nil {
 		w.entry(*end.Released)
 	}
-	w.emit(event{Type: "RUN_FINISHED", ThreadID: w.request.ThreadID, RunID: w.runID, Outcome: outcomeOf(end)})
+	return event{Type: "RUN_FINISHED", ThreadID: w.request.ThreadID, RunID: w.runID, Outcome: outcomeOf(end)}
 }

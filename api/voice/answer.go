@@ -2,11 +2,13 @@ package voice
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"slices"
 
 	"github.com/sayso-dev/sayso/api/agui"
+	"github.com/sayso-dev/sayso/internal/speech"
 	"github.com/sayso-dev/sayso/internal/usage"
 	"github.com/sayso-dev/sayso/internal/words"
 	"github.com/sayso-dev/sayso/session"
@@ -49,11 +51,17 @@ func (x *Exchange) Answer(ctx context.Context, w http.ResponseWriter, run Run) {
 	admitted := heard.Heard != "" || run.Caller.App.Speech().Speaker == nil || x.Sessions.AdmitUtterance(ctx, run.Caller, "") == nil
 	n := startNarrator(ctx, out, run.Caller.App.Speech().Speaker, admitted)
 	defer func() {
-		if err := n.close(); err != nil {
+		err := n.close()
+		sample := usage.Sample{Metric: usage.Spoken, Amount: n.characters}
+		if err != nil {
 			x.Log.Error("text could not be spoken", "app", run.Caller.App.ID, "error", err)
+			sample.Status = usage.SpeechFailed
 		}
-		if n.characters > 0 {
-			x.Samples = append(x.Samples, usage.Sample{Metric: usage.Spoken, Amount: n.characters})
+		if errors.Is(err, speech.ErrReworded) {
+			sample.Status = usage.SpeechReworded
+		}
+		if n.characters > 0 || err != nil {
+			x.Samples = append(x.Samples, sample)
 		}
 	}()
 	for out.Flush() == nil {
@@ -70,9 +78,10 @@ func (x *Exchange) Answer(ctx context.Context, w http.ResponseWriter, run Run) {
 		out.Update(update)
 		n.follow(update)
 		if end != nil {
-			run.conclude(n, end)
-			n.wait()
-			out.Update(session.Update{End: end})
+			out.EndAfter(end, func() {
+				run.conclude(n, end)
+				n.wait()
+			})
 			_ = out.Flush()
 			return
 		}

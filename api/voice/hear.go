@@ -79,6 +79,7 @@ func (x *Exchange) transcribe(ctx context.Context, caller session.Caller, u *Utt
 		return "", nil
 	}
 	x.Log.Error("speech could not be transcribed", "app", caller.App.ID, "error", err)
+	x.Samples = append(x.Samples, usage.Sample{Metric: usage.Transcribed, Status: usage.SpeechFailed})
 	return "", errNotHeard
 }
 
@@ -90,16 +91,20 @@ func (x *Exchange) isEcho(ctx context.Context, caller session.Caller, u *Utteran
 		return answers && u.card != "" || words.Resembles(text, u.playing)
 	}
 	// Some clients do not say what was playing. If a card is open, the thread is read to find out.
-	return u.card != "" && !answers && words.Quotes(text, x.saidOfCard(ctx, caller, u)...)
+	return u.card != "" && !answers && words.Quotes(text, x.saidOfCard(ctx, caller, u, text)...)
 }
 
-// saidOfCard returns the card as it is read aloud, and the sentences since.
-func (x *Exchange) saidOfCard(ctx context.Context, caller session.Caller, u *Utterance) (texts []string) {
+// saidOfCard returns the card as it is read aloud, and the sentences since. It returns none if what was heard
+// lies within one of a question's choices, since that is how a person answers.
+func (x *Exchange) saidOfCard(ctx context.Context, caller session.Caller, u *Utterance, heard string) (texts []string) {
 	thread, _ := x.Sessions.Thread(ctx, caller, u.input.Thread, "") // If this fails, the words count as the person's, and they answer no card.
 	for _, entry := range thread.Entries {
 		var card card.Card
 		switch {
 		case entry.Kind == session.CardEntry && entry.Call == u.card && json.Unmarshal([]byte(entry.Text), &card.Face) == nil:
+			if words.Quotes(heard, card.Choices...) {
+				return nil
+			}
 			texts = append(texts, card.Spoken(u.Locale))
 		case entry.Kind == session.ResultEntry && entry.Call == u.card:
 			return nil

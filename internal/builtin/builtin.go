@@ -69,6 +69,9 @@ type Opening struct {
 	Refusal error
 	// Claim returns a write that fails with Refusal unless the turn is due.
 	Claim func(*Env) store.Write
+	// Release returns a write that undoes the claim, for a turn that failed. Its Env has only the app, the user,
+	// the time zone and the time at which the turn began.
+	Release func(*Env) store.Write
 }
 
 // Env is all that a built-in may know about the turn in which it is called.

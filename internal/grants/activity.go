@@ -27,6 +27,16 @@ type Activity struct {
 
 	UndoUntil time.Time `json:"undoUntil,omitzero" doc:"Set while it can be undone."`
 	Undone    bool      `json:"undone,omitzero"`
+
+	ThreadDeleted bool `json:"threadDeleted,omitzero" doc:"The user can no longer open its thread."`
+}
+
+// CheckThread marks a call whose thread is gone, and with it the call's undo. Began is when the thread that now has
+// its key began, or zero if there is none. A key can be used again, as a shared thread's is.
+func (a *Activity) CheckThread(began time.Time) {
+	if began.IsZero() || began.After(a.At) {
+		a.ThreadDeleted, a.UndoUntil = true, time.Time{}
+	}
 }
 
 // ActivityQuery picks a page of a user's log, newest first.

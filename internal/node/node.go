@@ -64,7 +64,7 @@ type Config struct {
 
 	// Stopping, if set, is closed when the process is told to stop. From then on /readyz fails.
 	Stopping <-chan struct{}
-	// Observe, if set, receives the usage samples of each save.
+	// Observe, if set, receives the usage samples of each save, and those of speech.
 	Observe func(app string, samples []usage.Sample)
 	Version string
 	Now     func() time.Time
@@ -113,7 +113,7 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 	})
 	routes := n.Dashboard.Beside(api.New(api.Config{
 		DB: db, Apps: n.Apps, Sessions: n.Sessions, Accounts: n.Accounts, URL: cmp.Or(config.PublicURL, config.URL),
-		AdminKey: config.AdminKey, Version: config.Version, Stopping: config.Stopping, Now: now, Log: log,
+		AdminKey: config.AdminKey, Version: config.Version, Stopping: config.Stopping, Observe: config.Observe, Now: now, Log: log,
 	}))
 	n.Handler = admission.New(config.Admission, now).Serve(routes)
 

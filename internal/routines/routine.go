@@ -44,13 +44,6 @@ type Terms struct {
 	Locale      string   `json:"locale,omitempty"`
 }
 
-// Run is how one due time went: it has a thread, or else a failure.
-type Run struct {
-	Due     time.Time `json:"due"`
-	Thread  string    `json:"thread,omitempty"`
-	Failure string    `json:"failure,omitempty" doc:"A code."`
-}
-
 // Upcoming returns the next three times after now, in the user's zone. Few people read cron, and everyone can read those.
 func (r Routine) Upcoming(now time.Time) (times []time.Time) {
 	for due, err := r.Next(now); err == nil && len(times) < 3 && due.Before(r.ExpiresAt) && !r.Paused; due, err = r.Next(due) {
@@ -113,11 +106,6 @@ func Live(ctx context.Context, db *store.DB, user grants.Holder, now time.Time) 
 // ClaimDue returns routines whose time has come, and keeps other nodes from them for a while. It leaves out those of exceptApps.
 func ClaimDue(ctx context.Context, db *store.DB, now time.Time, most int32, exceptApps []string) ([]Routine, error) {
 	return Decode(db.RoutineClaimDue(ctx, store.RoutineClaimDueParams{Now: now, Claim: claimTime, Most: most, ExceptApps: exceptApps}))
-}
-
-// Advance records how a due time went, and moves on to the first after now: times missed in an outage make one run, not many.
-func Advance(ctx context.Context, db *store.DB, r Routine, run Run, now time.Time) error {
-	return db.RoutineAdvance(ctx, store.RoutineAdvanceParams{ID: r.ID, Due: r.NextAt, NextAt: r.dueAfter(now), LastRun: store.Document(run)})
 }
 
 // SetPaused pauses or resumes one of a user's routines. Times that pass during a pause are left out.

@@ -31,7 +31,7 @@ const (
 	atOncePerApp = 128
 	// claimBatch is how many routines one query claims.
 	claimBatch = 32
-	// retryWindow is how long after its time a routine is tried again, while its backend or this install has trouble.
+	// retryWindow is how long after its time a routine is tried again, while its backend, its model or this install has trouble.
 	retryWindow = time.Hour
 )
 
@@ -109,9 +109,9 @@ func (s *Scheduler) launchDue(ctx context.Context, launch func(run func() error)
 func (s *Scheduler) run(ctx context.Context, routine routines.Routine) error {
 	// The due time names the thread and its message, so a second start, on any node, is a repeat that runs nothing.
 	run := routines.Run{Due: routine.NextAt, Thread: routine.ID + "_" + strconv.FormatInt(routine.NextAt.Unix(), 10)}
-	stream, err := s.start(ctx, routine, run.Thread)
+	started, err := s.start(ctx, routine, run.Thread)
 	for errors.Is(err, session.ErrAppChanged) {
-		stream, err = s.start(ctx, routine, run.Thread)
+		started, err = s.start(ctx, routine, run.Thread)
 	}
 	if err != nil {
 		refusal, known := errors.AsType[*fault.Error](err)
@@ -120,21 +120,18 @@ func (s *Scheduler) run(ctx context.Context, routine routines.Routine) error {
 			refusal = fault.New(fault.Unavailable, "internal_error", "")
 		}
 		transient := refusal.Kind == fault.Unavailable || refusal.Kind == fault.RateLimited
-		if transient && s.Now().Sub(routine.NextAt) < retryWindow {
+		if transient && s.mayRetry(routine) {
 			// The routine stays due, and is claimed again once this claim has lapsed.
 			return nil
 		}
 		run.Thread, run.Failure = "", refusal.Code
+		return routines.Advance(ctx, s.DB, routine, run, s.Now())
 	}
-	if err := routines.Advance(ctx, s.DB, routine, run, s.Now()); err != nil || stream == nil {
-		return err
-	}
-	_, err = stream.Wait(ctx)
-	return err
+	return s.finish(ctx, routine, run, started)
 }
 
 // start begins the routine's turn with a token that the backend has just signed, and never with one of Sayso's making.
-func (s *Scheduler) start(ctx context.Context, routine routines.Routine, thread string) (*session.Stream, error) {
+func (s *Scheduler) start(ctx context.Context, routine routines.Routine, thread string) (*startedTurn, error) {
 	user := routine.Holder
 	app, err := s.Apps.Get(ctx, user.App)
 	if err != nil {
@@ -151,9 +148,10 @@ func (s *Scheduler) start(ctx context.Context, routine routines.Routine, thread 
 	if caller.User, err = app.Verify(ctx, token, caller.AcceptedAt); err != nil || caller.Holder() != user {
 		return nil, fault.New(fault.Forbidden, "token_refused", "The backend gave no valid token for the routine's user.")
 	}
-	return s.Sessions.Accept(ctx, caller, session.Input{
+	stream, err := s.Sessions.Accept(ctx, caller, session.Input{
 		Thread: thread, Origin: turn.Routine, Messages: []session.UserMessage{{ID: thread, Text: routine.Instruction}},
 		Routine: &session.Routine{ID: routine.ID, Actions: routine.Actions}, Assistant: routine.Assistant,
 		Page: session.Page{TimeZone: routine.TimeZone, Locale: routine.Locale}, Wants: session.OutcomeOnly,
 	})
+	return &startedTurn{caller, stream}, err
 }

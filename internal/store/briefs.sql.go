@@ -69,6 +69,27 @@ func (q *Queries) BriefGet(ctx context.Context, arg BriefGetParams) ([]BriefGetR
 	return items, nil
 }
 
+const briefReleaseDay = `-- name: BriefReleaseDay :exec
+UPDATE briefs SET last_day = '' WHERE app_id = $1 AND org = $2 AND sub = $3 AND last_day = $4
+`
+
+type BriefReleaseDayParams struct {
+	AppID string
+	Org   string
+	Sub   string
+	Day   string
+}
+
+func (q *Queries) BriefReleaseDay(ctx context.Context, arg BriefReleaseDayParams) error {
+	_, err := q.db.Exec(ctx, briefReleaseDay,
+		arg.AppID,
+		arg.Org,
+		arg.Sub,
+		arg.Day,
+	)
+	return err
+}
+
 const briefSetEnabled = `-- name: BriefSetEnabled :exec
 INSERT INTO briefs (app_id, org, sub, enabled) VALUES ($1, $2, $3, $4)
 ON CONFLICT (app_id, org, sub) DO UPDATE SET enabled = excluded.enabled

@@ -111,6 +111,29 @@ func (q *Queries) EventQueue(ctx context.Context, arg EventQueueParams) ([]uuid.
 	return items, nil
 }
 
+const eventRaise = `-- name: EventRaise :exec
+INSERT INTO events (app_id, type, occasion, data, at) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING
+`
+
+type EventRaiseParams struct {
+	AppID    string
+	Type     string
+	Occasion string
+	Data     []byte
+	At       time.Time
+}
+
+func (q *Queries) EventRaise(ctx context.Context, arg EventRaiseParams) error {
+	_, err := q.db.Exec(ctx, eventRaise,
+		arg.AppID,
+		arg.Type,
+		arg.Occasion,
+		arg.Data,
+		arg.At,
+	)
+	return err
+}
+
 const eventRaiseBudgets = `-- name: EventRaiseBudgets :exec
 INSERT INTO events (app_id, type, occasion, org, sub, data, at)
 SELECT $1::text, 'budget.nearly_spent', $2::text, spent.org, spent.sub,

@@ -13,22 +13,25 @@ import (
 )
 
 const routineAdvance = `-- name: RoutineAdvance :exec
-UPDATE routines SET next_at = $1, last_run = $2, claimed_until = 'epoch' WHERE id = $3 AND next_at = $4::timestamptz
+UPDATE routines SET next_at = CASE WHEN next_at = $1::timestamptz THEN $2::timestamptz ELSE next_at END,
+                    last_run = $3, claimed_until = 'epoch'
+WHERE id = $4
 `
 
 type RoutineAdvanceParams struct {
+	Due     time.Time
 	NextAt  pgtype.Timestamptz
 	LastRun []byte
 	ID      string
-	Due     time.Time
 }
 
+// A pause during the run has moved next_at already. The run is recorded all the same.
 func (q *Queries) RoutineAdvance(ctx context.Context, arg RoutineAdvanceParams) error {
 	_, err := q.db.Exec(ctx, routineAdvance,
+		arg.Due,
 		arg.NextAt,
 		arg.LastRun,
 		arg.ID,
-		arg.Due,
 	)
 	return err
 }
@@ -115,6 +118,20 @@ func (q *Queries) RoutineDelete(ctx context.Context, arg RoutineDeleteParams) (R
 	var i RoutineDeleteRow
 	err := row.Scan(&i.Org, &i.Sub)
 	return i, err
+}
+
+const routineHold = `-- name: RoutineHold :exec
+UPDATE routines SET claimed_until = now() + $1::interval WHERE id = $2
+`
+
+type RoutineHoldParams struct {
+	Claim time.Duration
+	ID    string
+}
+
+func (q *Queries) RoutineHold(ctx context.Context, arg RoutineHoldParams) error {
+	_, err := q.db.Exec(ctx, routineHold, arg.Claim, arg.ID)
+	return err
 }
 
 const routineInsert = `-- name: RoutineInsert :exec

@@ -189,6 +189,35 @@ func (q *Queries) ThreadList(ctx context.Context, arg ThreadListParams) ([]Threa
 	return items, nil
 }
 
+const threadListBeginnings = `-- name: ThreadListBeginnings :many
+SELECT key, created_at FROM threads WHERE id = ANY($1::uuid[])
+`
+
+type ThreadListBeginningsRow struct {
+	Key       string
+	CreatedAt time.Time
+}
+
+func (q *Queries) ThreadListBeginnings(ctx context.Context, ids []uuid.UUID) ([]ThreadListBeginningsRow, error) {
+	rows, err := q.db.Query(ctx, threadListBeginnings, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ThreadListBeginningsRow
+	for rows.Next() {
+		var i ThreadListBeginningsRow
+		if err := rows.Scan(&i.Key, &i.CreatedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const threadListLapsedDeliveries = `-- name: ThreadListLapsedDeliveries :many
 SELECT id, app_id, org, sub, key FROM threads
 WHERE id = ANY(ARRAY(SELECT thread_id FROM calls WHERE delivering)) AND run <> 0 AND lease_until < now() AND tried_by = ''

@@ -18,9 +18,9 @@ var latencyBuckets = []float64{.01, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60}
 // Metrics holds one node's Prometheus metrics. A label's value is an app's id or one of a fixed set of words, and
 // never a user, an action or a path.
 type Metrics struct {
-	registry                                        *prometheus.Registry
-	turns, replies, tokens, calls, cards, responses *prometheus.CounterVec
-	replyTime, firstTextTime, deliveryTime          *prometheus.HistogramVec
+	registry                                                *prometheus.Registry
+	turns, replies, tokens, calls, cards, speech, responses *prometheus.CounterVec
+	replyTime, firstTextTime, deliveryTime                  *prometheus.HistogramVec
 }
 
 // NewMetrics returns metrics that include the Go runtime's and the process's.
@@ -40,6 +40,7 @@ func NewMetrics() *Metrics {
 		tokens:        counter("sayso_tokens_total", "Model tokens.", "app", "direction"),
 		calls:         counter("sayso_calls_total", "Calls that reached a status.", "app", "status"),
 		cards:         counter("sayso_cards_total", "Cards closed, by how.", "app", "status"),
+		speech:        counter("sayso_speech_total", "Utterances transcribed and runs read aloud by a provider, by how that went.", "app", "kind", "status"),
 		responses:     counter("sayso_http_responses_total", "Answers on the public listener.", "code"),
 		replyTime:     histogram("sayso_model_request_seconds", "How long a model request took."),
 		firstTextTime: histogram("sayso_first_text_seconds", "From a model request to its first text."),
@@ -47,7 +48,7 @@ func NewMetrics() *Metrics {
 	}
 }
 
-// Observe counts the samples of one save.
+// Observe counts the samples of one save, or of one request that heard or spoke.
 func (m *Metrics) Observe(app string, samples []usage.Sample) {
 	for _, sample := range samples {
 		seconds := float64(sample.Amount) / 1000
@@ -65,6 +66,8 @@ func (m *Metrics) Observe(app string, samples []usage.Sample) {
 			m.tokens.WithLabelValues(app, "output").Add(max(0, float64(sample.Amount)))
 		case usage.Card, usage.Question:
 			m.cards.WithLabelValues(app, sample.Status).Inc()
+		case usage.Transcribed, usage.Spoken:
+			m.speech.WithLabelValues(app, string(sample.Metric), cmp.Or(sample.Status, "ok")).Inc()
 		case usage.Call:
 			if m.calls.WithLabelValues(app, sample.Status).Inc(); sample.Amount > 0 {
 				m.deliveryTime.WithLabelValues(app).Observe(seconds)

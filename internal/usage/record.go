@@ -35,6 +35,13 @@ const (
 	Spoken Metric = "spoken"
 )
 
+// The statuses of a Transcribed or Spoken sample. One that went well has none.
+const (
+	SpeechFailed = "failed"
+	// SpeechReworded means that a card's sound was withheld, because the provider said other words than the card's.
+	SpeechReworded = "reworded"
+)
+
 // Sample is one occurrence. Action is empty for a name that the model invented.
 type Sample struct {
 	Metric Metric `json:"metric"`

@@ -72,7 +72,7 @@ func (r Request) eraseShare(ctx context.Context, q *store.Queries, thread uuid.U
 }
 
 // eraseCalls erases the calls made in the user's turns, and returns their ids. From a call of someone else's that
-// the user approved, it removes only their name.
+// the user answered, it removes only their name.
 func (r Request) eraseCalls(ctx context.Context, q *store.Queries, thread uuid.UUID) (map[string]bool, error) {
 	rows, err := q.UserListCalls(ctx, thread)
 	theirs := map[string]bool{}
@@ -92,7 +92,15 @@ func (r Request) eraseCalls(ctx context.Context, q *store.Queries, thread uuid.U
 		if approved {
 			call["by"] = store.Document(audit.Erased)
 		}
-		if proposed || approved {
+		answered := field[User](call, "answeredBy").Sub == r.Sub
+		if answered {
+			call["answeredBy"] = erasedUser
+			if result := documentOf([]byte(row.Result)); result["answeredBy"] != nil {
+				result["answeredBy"] = store.Document(audit.Erased)
+				row.Result = string(store.Document(result))
+			}
+		}
+		if proposed || approved || answered {
 			err = errors.Join(err, q.CallSave(ctx, store.CallSaveParams{ThreadID: thread, Reply: row.Reply, Ordinal: row.Ordinal, Body: store.Document(call), Result: row.Result}))
 		}
 	}

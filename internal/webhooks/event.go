@@ -1,8 +1,9 @@
 // Package webhooks tells an app's webhook of what needs a person: an unknown call, a failing
-// backend or model, a budget nearly spent, an override changed.
+// backend, model or speech provider, a budget nearly spent, an override changed.
 //
 // Each event is a row. A database trigger inserts it in the same transaction as its cause, except for budget
-// events, which a periodic job raises. Another periodic job, the relay, then queues a job to send each row.
+// events, which a periodic job raises, and speech events, which come with the usage that counts the failure.
+// Another periodic job, the relay, then queues a job to send each row.
 package webhooks
 
 import (
@@ -26,7 +27,7 @@ const (
 // Event is the body that a webhook gets. It holds no message text and no arguments.
 type Event struct {
 	ID        string         `json:"id"`
-	Type      string         `json:"type" enum:"call.unknown,backend.failing,model.failing,budget.nearly_spent,override.changed"`
+	Type      string         `json:"type" enum:"call.unknown,backend.failing,model.failing,speech.failing,budget.nearly_spent,override.changed"`
 	Timestamp time.Time      `json:"timestamp"`
 	App       string         `json:"app"`
 	Org       string         `json:"org,omitempty"`
@@ -44,6 +45,14 @@ type Delivery struct {
 
 func eventOf(row store.Event) Event {
 	return Event{ID: "evt_" + row.ID.String(), Type: row.Type, Timestamp: row.At.UTC(), App: row.AppID, Org: row.Org, Sub: row.Sub, Data: row.Data}
+}
+
+// RaiseSpeechFailing returns the step that raises speech.failing, unless this clock hour already has one of that kind.
+func RaiseSpeechFailing(ctx context.Context, app, kind string, now time.Time) store.Step {
+	return store.Exec(ctx, (*store.Queries).EventRaise, store.EventRaiseParams{
+		AppID: app, Type: "speech.failing", Occasion: now.UTC().Format("2006-01-02 15 ") + kind,
+		Data: store.Document(map[string]string{"kind": kind}), At: now,
+	})
 }
 
 // Latest returns an app's newest events.

@@ -59,7 +59,7 @@ func follow(t turn) reply {
 func explainFailure(r result) reply {
 	switch r.Status {
 	case "declined":
-		return reply{text: "You declined, so nothing was changed."}
+		return reply{text: "That was declined, so nothing was changed."}
 	case "unknown":
 		return reply{text: "I can't tell whether that worked. Please check the order."}
 	}

@@ -35,7 +35,7 @@ func Action(db *store.DB) *builtin.Action {
 			return env.App.Live.HasBrief() && !env.Shared && !inTask && env.Origin != turn.Direct && env.Origin != turn.Trial
 		},
 		Execute: action{db}.execute,
-		Opening: &builtin.Opening{Origin: turn.Brief, Title: sentence.BriefTitle, Refusal: errNotDue, Claim: claimDay},
+		Opening: &builtin.Opening{Origin: turn.Brief, Title: sentence.BriefTitle, Refusal: errNotDue, Claim: claimDay, Release: releaseDay},
 	}
 }
 

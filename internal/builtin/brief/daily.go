@@ -39,6 +39,12 @@ func claimDay(env *builtin.Env) store.Write {
 	return store.NewWrite((*store.Queries).BriefClaimDay, params).OrElse(errNotDue)
 }
 
+// releaseDay makes a brief that could not be written due again.
+func releaseDay(env *builtin.Env) store.Write {
+	params := store.BriefReleaseDayParams{AppID: env.App.ID, Org: env.User.Org, Sub: env.User.Sub, Day: localDate(env.Now, env.TimeZone)}
+	return store.NewWrite((*store.Queries).BriefReleaseDay, params)
+}
+
 func localDate(now time.Time, zone string) string {
 	return now.In(locale.Zone(zone)).Format(time.DateOnly)
 }

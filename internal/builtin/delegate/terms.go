@@ -9,12 +9,17 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/sayso-dev/sayso/internal/builtin"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/sentence"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
+
+// maxHinted bounds how many of an argument's values an error lists.
+const maxHinted = 20
 
 // checkTerms refuses terms that no call of the action could meet.
 func checkTerms(action *registry.Entry, scope risk.Scope, total *grants.Total) error {
@@ -26,6 +31,8 @@ func checkTerms(action *registry.Entry, scope risk.Scope, total *grants.Total) e
 			return fmt.Errorf("the scope of %s: %w", name, err)
 		} else if !action.MayHold(name, constraint.Kinds()...) {
 			return fmt.Errorf("the scope of %s is for another type than the argument's: give values of its own type, a minimum or maximum only for a number, and a pattern only for text", name)
+		} else if err := checkReachable(name, constraint, action.ValuesOf(name)); err != nil {
+			return err
 		}
 	}
 	if total == nil {
@@ -34,7 +41,53 @@ func checkTerms(action *registry.Entry, scope risk.Scope, total *grants.Total) e
 	if !slices.Contains(names, total.Argument) || !action.MayHold(total.Argument, '0') {
 		return fmt.Errorf("total names %q, which is not among the action's numeric arguments", total.Argument)
 	}
+	most := risk.Number(total.Max)
+	least := risk.Number(scope[total.Argument].Minimum)
+	if belowScope := least != nil && most != nil && least.Cmp(most) > 0; belowScope || !action.ValuesOf(total.Argument).Reaches(nil, most) {
+		return fmt.Errorf("the total for %s is less than a single use could be", total.Argument)
+	}
 	return nil
+}
+
+// checkReachable refuses a constraint that lists a value which the argument cannot have, or that leaves it none.
+func checkReachable(name string, c risk.Constraint, values registry.Values) error {
+	own := c.Enum
+	if c.Const != nil {
+		own = []jsontext.Value{c.Const}
+	}
+	var hint string
+	if values.Listed != nil {
+		hint = ": it is one of " + join(values.Listed[:min(len(values.Listed), maxHinted)])
+	}
+	if len(values.Listed) > maxHinted {
+		hint += ", …"
+	}
+	for _, value := range own {
+		if !values.Admits(value) {
+			return fmt.Errorf("%s can never be %s%s", name, value, hint)
+		}
+	}
+	candidates := own
+	if candidates == nil {
+		candidates = values.Listed
+	}
+	meets := func(value jsontext.Value) bool {
+		return risk.Scope{name: c}.Allows(map[string]jsontext.Value{name: value})
+	}
+	noneMeets := candidates != nil && !slices.ContainsFunc(candidates, meets)
+	tooShort := c.MaxLength != nil && *c.MaxLength < values.MinLength()
+	if noneMeets || tooShort || !values.Reaches(risk.Number(c.Minimum), risk.Number(c.Maximum)) {
+		return fmt.Errorf("no value that %s can have is within these limits%s", name, hint)
+	}
+	return nil
+}
+
+func join(values []jsontext.Value) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = string(value)
+	}
+	return strings.Join(texts, ", ")
 }
 
 // plainTerms says what a delegation allows, what it leaves free, and until when.
@@ -67,12 +120,8 @@ func plainConstraint(c risk.Constraint, locale string) string {
 			parts = append(parts, s.With(locale, value))
 		}
 	}
-	choices := make([]string, len(c.Enum))
-	for i, choice := range c.Enum {
-		choices[i] = string(choice)
-	}
 	add(c.Const != nil, sentence.Only, string(c.Const))
-	add(c.Enum != nil, sentence.Only, strings.Join(choices, ", "))
+	add(c.Enum != nil, sentence.Only, join(c.Enum))
 	add(c.Pattern != "", sentence.Matching, c.Pattern)
 	add(c.Minimum != nil, sentence.AtLeast, string(c.Minimum))
 	add(c.Maximum != nil, sentence.AtMost, string(c.Maximum))

@@ -117,6 +117,9 @@ func activityStep(ctx context.Context, at Address, c *thread.Call, now time.Time
 		CallID: c.ID, AppID: at.App.ID, Org: at.User.Org, Sub: cmp.Or(c.By, c.Speaker), Thread: at.Key, Action: c.Action,
 		Summary: cmp.Or(c.Summary, c.Card.Title), Status: string(c.Status), GrantID: c.Grant, Provenance: store.Document(c.Provenance), Undoes: c.Undoes, At: now,
 	}
+	if c.Status == thread.Declined && c.AnsweredByColleague() {
+		row.Sub = c.AnsweredBy.Sub
+	}
 	if c.Undo != nil {
 		row.UndoUntil = c.Undo.ExpiresAt
 	}

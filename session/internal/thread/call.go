@@ -78,6 +78,8 @@ type Call struct {
 	Sent string `json:"sent,omitempty"`
 	// Choice is the person's answer to a card that is a question.
 	Choice string `json:"choice,omitempty"`
+	// AnsweredBy is who last answered the call's card, in a shared thread.
+	AnsweredBy *card.Person `json:"answeredBy,omitzero"`
 
 	// These are set when the call is claimed.
 	Method     risk.Method   `json:"method,omitempty"`
@@ -127,6 +129,11 @@ func (c *Call) Started() bool { return c.Method != "" }
 
 // HasCard reports whether the call has a card, open or closed.
 func (c *Call) HasCard() bool { return c.Card.ID != "" }
+
+// AnsweredByColleague reports whether the call's card was answered by someone other than the person whom it asked.
+func (c *Call) AnsweredByColleague() bool {
+	return c.AnsweredBy != nil && c.AnsweredBy.Sub != c.Speaker
+}
 
 // RunsOnPage reports whether a claimed call is for the person's page to run.
 func (c *Call) RunsOnPage() bool { return c.Kind == registry.Client }
@@ -180,6 +187,8 @@ type Result struct {
 	UndoBy    string    `json:"undoBy,omitempty"`
 	// Undoes is the call that this one reverses.
 	Undoes string `json:"undoes,omitempty"`
+	// AnsweredBy names who declined or chose, if that was not the person who asked.
+	AnsweredBy string `json:"answeredBy,omitempty"`
 }
 
 // ResultError says why a call did not succeed.

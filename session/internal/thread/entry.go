@@ -141,10 +141,16 @@ func (c *Call) resultEntry() Entry {
 }
 
 func (c *Call) cardResultEntry() Entry {
-	return Entry{Kind: ResultEntry, ID: c.Card.ID + "_result", Call: c.Card.ID, Text: string(store.Document(struct {
-		Status string `json:"status"`
-		Choice string `json:"choice,omitempty"`
-	}{c.cardOutcome(), c.Choice}))}
+	result := struct {
+		Status     string       `json:"status"`
+		Choice     string       `json:"choice,omitempty"`
+		AnsweredBy *card.Person `json:"answeredBy,omitzero"`
+	}{Status: c.cardOutcome(), Choice: c.Choice}
+	// An answer that was not enough leaves the card open, and it may then close in some other way.
+	if closedByAnswer := c.Started() || c.Choice != "" || c.Status == Declined; closedByAnswer {
+		result.AnsweredBy = c.AnsweredBy
+	}
+	return Entry{Kind: ResultEntry, ID: c.Card.ID + "_result", Call: c.Card.ID, Text: string(store.Document(result))}
 }
 
 func (c *Call) cardOutcome() string {

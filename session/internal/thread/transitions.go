@@ -32,7 +32,7 @@ func (t *Thread) Propose(reply Message, calls ...Call) {
 func (t *Thread) Deny(c *Call, decision risk.Decision) {
 	result := ErrorResult(Denied, "no_such_action", "There is no such action.")
 	if decision.Reason == risk.DeclinedInTurn {
-		result = ErrorResult(Denied, "declined", "The person has already declined this action. Do not propose it again.")
+		result = ErrorResult(Denied, "declined", "This action has already been declined. Do not propose it again.")
 	}
 	t.Settle(c, result, Because(decision))
 	t.sayIfAsked(c, sentence.Denied)
@@ -102,13 +102,24 @@ func (t *Thread) KeepCardOpen(c *Call, decision risk.Decision, method risk.Metho
 // Decline settles a call whose card the person declined.
 func (t *Thread) Decline(c *Call, method risk.Method) {
 	result := ErrorResult(Declined, "declined", "The person declined, so the call did not run. Do not propose it again unless they ask.")
-	t.Settle(c, result, audit.Detail{Method: method})
+	if c.AnsweredByColleague() {
+		result.Error.Message = "Someone other than the person who asked declined, so the call did not run. Do not propose it again unless you are asked to."
+	}
+	t.settleByAnswer(c, result, method)
 }
 
 // Answer settles a call whose result is the person's choice.
 func (t *Thread) Answer(c *Call, choice string, method risk.Method) {
 	c.Choice = choice
-	t.Settle(c, Result{Status: Succeeded, Result: store.Document(map[string]string{"choice": choice})}, audit.Detail{Method: method})
+	t.settleByAnswer(c, Result{Status: Succeeded, Result: store.Document(map[string]string{"choice": choice})}, method)
+}
+
+// settleByAnswer names a colleague who answered, or the model would take their answer for the speaker's.
+func (t *Thread) settleByAnswer(c *Call, result Result, method risk.Method) {
+	if c.AnsweredByColleague() {
+		result.AnsweredBy = cmp.Or(c.AnsweredBy.Name, c.AnsweredBy.Sub)
+	}
+	t.Settle(c, result, audit.Detail{Method: method})
 }
 
 // Claim marks a call as running, with the token of the user by. Once this is saved, the call may be executed.

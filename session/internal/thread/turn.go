@@ -47,6 +47,8 @@ type Turn struct {
 	Listening bool `json:"spoken,omitzero"`
 	// Over means that the model is not asked again.
 	Over bool `json:"over,omitzero"`
+	// EndedBy is the code of whatever cut the turn short, if anything did.
+	EndedBy string `json:"endedBy,omitempty"`
 }
 
 // Speaker is the user whose turn it is.
@@ -183,7 +185,7 @@ func (t *Thread) OwnWords() (own, messageID string) {
 // EndTurn withdraws each call of the turn that has not been claimed, fails its tasks, and keeps the model from being asked again.
 func (t *Thread) EndTurn(reason string) {
 	tasks := t.Turn.Tasks
-	t.Turn.Over, t.Turn.Tasks = true, nil
+	t.Turn.Over, t.Turn.EndedBy, t.Turn.Tasks = true, reason, nil
 	calls := t.CallsSince(t.Turn.Start)
 	for i := range calls {
 		switch c := &calls[i]; {

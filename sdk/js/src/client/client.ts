@@ -240,6 +240,7 @@ export class Client {
         throw thrown;
       }),
     );
+    if (gone) this.#queue.events.emit("deleted", id);
     if (gone && id === this.state.threadId) await this.newThread();
     return !!gone;
   }

@@ -1,9 +1,10 @@
+import { hasCode } from "./core/error.ts";
 import type { Activity, Grant, Inbox, Memory, Routine } from "./core/listings.ts";
 import { type Connection, threadPath } from "./http/connection.ts";
 import { deviceTimeZone } from "./page/page.ts";
 import { UserStorage } from "./page/storage.ts";
 
-/** How many opened threads of routines are remembered. A user has 20 routines at most. */
+/** How many opened runs of routines are remembered. A user has 20 routines at most. */
 const maxSeen = 100;
 
 /**
@@ -92,17 +93,23 @@ export class Standing {
         this.#connection.json<{ routines: Routine[] }>("GET", "/routines"),
         this.#connection.user().then((user) => this.#seenBy(user)),
       ]);
-      const unseen = routines.filter(({ lastRun }) => lastRun?.thread && !seen.includes(lastRun.thread));
+      const unseen = routines.filter(
+        ({ id, lastRun }) =>
+          lastRun && !lastRun.threadDeleted && !seen.includes(lastRun.thread ?? id + lastRun.due),
+      );
       return { ...inbox, unseen };
     } catch {
       return undefined;
     }
   }
 
-  /** Notes that the thread of a routine's run has been looked at. */
-  async markSeen(thread: string): Promise<void> {
+  /**
+   * Notes that a routine's run has been looked at. A run is named by its thread, or else by the routine's id
+   * followed by the run's due time.
+   */
+  async markSeen(run: string): Promise<void> {
     const user = await this.#connection.user().catch(() => "");
-    this.#seen.write(user, [thread, ...this.#seenBy(user)].slice(0, maxSeen).join(" "));
+    this.#seen.write(user, [run, ...this.#seenBy(user)].slice(0, maxSeen).join(" "));
   }
 
   #seenBy(user: string): string[] {
@@ -114,6 +121,11 @@ export class Standing {
   }
 
   async #change(method: string, path: string, body?: object): Promise<boolean> {
-    return !!(await this.#connection.request(method, path, body).catch(this.#fail));
+    // What has gone already, in another tab or by expiry, is no error. Its removal has succeeded.
+    const refused = (thrown: unknown) =>
+      hasCode(thrown, "grant_not_found", "routine_not_found", "memory_not_found")
+        ? method === "DELETE"
+        : this.#fail(thrown);
+    return !!(await this.#connection.request(method, path, body).catch(refused));
   }
 }

@@ -1,10 +1,13 @@
 import { onWake } from "../client/page/wake.ts";
 import { button, h, type IconName, icon } from "../widget/dom.ts";
 import { fill } from "../widget/fill.ts";
+import { renderRoutines } from "./lists/routines.ts";
 import { type ExtrasView, onTeardown, showThread } from "./view.ts";
 
 /** How often a visible page polls the inbox, in milliseconds. */
 const pollInterval = 60_000;
+/** How long the notice stays that an item has gone, in milliseconds. */
+const noticeTime = 8000;
 
 interface Item {
   symbol: IconName;
@@ -20,6 +23,9 @@ interface Item {
 export function addInbox(view: ExtrasView): () => void {
   const { client, strings, panel, launcher, host, signal } = view;
   const element = h("ul", { class: "inbox", part: "inbox", "aria-label": strings.inbox });
+  const gone = h("p", { class: "notice", part: "notice", role: "status" });
+  let goneTimer: ReturnType<typeof setTimeout> | undefined;
+  let opening = false;
   let inbox: Awaited<ReturnType<typeof client.standing.inbox>>;
   let latestRequest = 0;
   let drawn = "";
@@ -32,25 +38,69 @@ export function addInbox(view: ExtrasView): () => void {
     draw();
   }
 
+  /** Opens an item unless it has gone, since the list may be a minute old. */
+  async function open(key: string): Promise<void> {
+    if (opening) return;
+    opening = true;
+    await refresh();
+    opening = false;
+    if (signal.aborted) return;
+    const item = items().get(key);
+    if (item) item.open();
+    else sayGone();
+  }
+
+  function sayGone(): void {
+    gone.textContent = strings.noLongerWaiting;
+    // The pressed line has been removed, which would leave the focus outside the panel.
+    panel.focus();
+    clearTimeout(goneTimer);
+    goneTimer = setTimeout(() => gone.replaceChildren(), noticeTime);
+  }
+
   async function readBrief(): Promise<void> {
+    const { threadId } = client.state;
     if (inbox) inbox.brief.due = false;
     view.acted();
     await client.brief();
+    // Another device has taken it just now.
+    if (client.state.error?.code === "brief_not_due" && threadId) {
+      client.openThread(threadId);
+      sayGone();
+    }
     refresh();
   }
 
-  /** Returns the items keyed by thread, so that a routine's run that left a card counts once. */
+  /** A run that could not start has no thread, so the list of routines says why. */
+  async function showFailedRun(run: string): Promise<void> {
+    panel.showSheet(strings.routines, renderRoutines(view, refresh));
+    await client.standing.markSeen(run);
+    refresh();
+  }
+
+  /** Returns the items, keyed by thread if they have one, so that a routine's run that left a card counts once. */
   function items(): Map<string, Item> {
     const all = new Map<string, Item>();
-    const add = (thread: string, symbol: IconName, label: string, text: string) =>
-      all.set(thread, { symbol, label, text, open: () => showThread(view, thread) });
     if (inbox?.brief.due && view.lineup.features.brief) {
       all.set("", { symbol: "sun", label: strings.briefReady, open: readBrief });
     }
-    for (const { lastRun, instruction } of inbox?.unseen ?? []) {
-      add(lastRun?.thread ?? "", "history", strings.routineRan, instruction);
+    for (const { id, lastRun, instruction } of inbox?.unseen ?? []) {
+      const run = lastRun?.thread ?? id + lastRun?.due;
+      all.set(run, {
+        symbol: lastRun?.failure ? "warning" : "history",
+        label: lastRun?.failure ? strings.routineFailed : strings.routineRan,
+        text: instruction,
+        open: () => (lastRun?.thread ? showThread(view, run) : showFailedRun(run)),
+      });
     }
-    for (const { thread, summary } of inbox?.waiting ?? []) add(thread, "shield", strings.cardWaits, summary);
+    for (const { thread, summary: text } of inbox?.waiting ?? []) {
+      all.set(thread, {
+        symbol: "shield",
+        label: strings.cardWaits,
+        text,
+        open: () => showThread(view, thread),
+      });
+    }
     return all;
   }
 
@@ -65,7 +115,8 @@ export function addInbox(view: ExtrasView): () => void {
     const count = elsewhere.length + (openCard ? 1 : 0);
     setCount(count);
     const next = JSON.stringify(elsewhere);
-    if (next !== drawn) element.replaceChildren(...elsewhere.map(([, item]) => renderItem(item)));
+    if (next !== drawn)
+      element.replaceChildren(...elsewhere.map(([key, item]) => renderItem(item, () => open(key))));
     drawn = next;
   }
 
@@ -92,10 +143,12 @@ export function addInbox(view: ExtrasView): () => void {
 
   const poll = setInterval(() => document.hidden || refresh(), pollInterval);
   onWake(refresh, signal);
-  panel.heading.parentElement?.after(element);
+  panel.heading.parentElement?.after(element, gone);
   onTeardown(
     view,
     client.on("change", (grown) => grown || changed()),
+    client.on("deleted", refresh),
+    () => gone.remove(),
     () => clearInterval(poll),
     () => element.remove(),
     () => setCount(0),
@@ -104,7 +157,7 @@ export function addInbox(view: ExtrasView): () => void {
   return refresh;
 }
 
-function renderItem({ symbol, label, text, open }: Item): HTMLElement {
+function renderItem({ symbol, label, text }: Item, open: () => void): HTMLElement {
   const link = button({}, icon(symbol), open);
   link.append(h("span", {}, h("b", {}, label), " ", text && h("bdi", {}, text)), icon("arrow"));
   return h("li", {}, link);

@@ -5,7 +5,7 @@ import { type Phrase, phrasesOf } from "./strings.ts";
 import type { VoiceSupport } from "./support.ts";
 import css from "./voice.css";
 
-export type Phase = "starting" | "listening" | "hearing" | "thinking" | "speaking" | "muted";
+export type Phase = "starting" | "listening" | "hearing" | "waiting" | "thinking" | "speaking" | "muted";
 export type Bar = ReturnType<typeof createBar>;
 
 /** The range of the level meter, in decibels relative to full scale. */
@@ -46,7 +46,8 @@ export function createBar({ client, host, strings }: View, toggle: HTMLElement, 
   function show(phase: Phase, text = "", level = 0): void {
     if (element.dataset.phase !== phase) element.dataset.phase = phase;
     write(state, phrases[phase]);
-    write(caption, phase === "listening" || phase === "muted" ? phrases[`${phase}Hint`] : text);
+    const hasHint = phase === "listening" || phase === "waiting" || phase === "muted";
+    write(caption, hasHint ? phrases[`${phase}Hint`] : text);
     const share = Math.min(1, (20 * Math.log10(level) - quietest) / (loudest - quietest));
     shownLevel = Math.max(share, shownLevel * 0.85);
     meter.style.setProperty("--_level", shownLevel.toFixed(2));

@@ -1,13 +1,15 @@
 import { cardTool, type RunEvent } from "../client/core/wire.ts";
 import type { SaysoError } from "../client/index.ts";
 import type { VoiceListener } from "../client/page/page.ts";
+import type { Thread } from "../client/thread/thread.ts";
 import type { View } from "../widget/view.ts";
 import type { Bar, Phase } from "./bar.ts";
 import type { Echo } from "./echo.ts";
 import type { Frame } from "./frame.ts";
 import type { SpeechInput } from "./input.ts";
 import type { Player } from "./player.ts";
-import { type SpokenInput, send, startsRun, stopReply } from "./send.ts";
+import { relay } from "./relay.ts";
+import { type SpokenInput, send, startsRun } from "./send.ts";
 
 /**
  * Sound that lasts this many seconds while the assistant speaks is taken for speech, so the reply stops
@@ -34,6 +36,10 @@ export class Conversation implements VoiceListener {
   #pending = 0;
   /** Whether the rest of this run's speech is unwanted. */
   #silenced = false;
+  /** The connection of a run that has ended, and whose speech is still arriving. */
+  #lingering: AbortController | undefined;
+  /** Whether the person's words wait for a colleague's turn to end. */
+  #waiting = false;
   #paused = false;
   #threadId: string | undefined;
   /** The person's last words, which are the caption until the answer comes. */
@@ -52,6 +58,7 @@ export class Conversation implements VoiceListener {
     if (threadId !== this.#threadId) {
       this.#threadId = threadId;
       input.detector.discard();
+      this.#lingering?.abort();
       player.drop(() => true);
     }
     player.drop(({ cardId }) => !!cardId && cardId !== openCard);
@@ -70,7 +77,8 @@ export class Conversation implements VoiceListener {
     let phase: Phase = input.open ? "listening" : "muted";
     if (utterance) phase = "hearing";
     else if (part && !this.#paused) phase = "speaking";
-    else if (busy || this.#paused) phase = "thinking";
+    else if (this.#waiting) phase = "waiting";
+    else if (busy || this.#paused || this.#lingering) phase = "thinking";
     if (phase !== "thinking") this.#words = input.words ?? "";
     bar.show(
       phase,
@@ -79,42 +87,58 @@ export class Conversation implements VoiceListener {
     );
   }
 
-  onRunEvent(event: RunEvent): void {
+  relay(events: AsyncGenerator<RunEvent>, connection: AbortController): AsyncGenerator<RunEvent> {
+    return relay(
+      events,
+      (event) => this.#hear(event, connection),
+      async (ended) => {
+        this.#lingering?.abort();
+        this.#lingering = connection;
+        if (this.#silenced) connection.abort();
+        await ended;
+        if (this.#lingering === connection) this.#lingering = undefined;
+      },
+    );
+  }
+
+  #hear(event: RunEvent, connection: AbortController): void {
     const { bar, player } = this.#parts;
     if (event.type === "RUN_STARTED") this.#silenced = false;
     const opensCard = event.type === "TOOL_CALL_START" && event.toolCallName === cardTool;
     if (opensCard) player.drop(({ messageId }) => !!messageId);
     if (event.type !== "CUSTOM" || event.name !== "sayso.speech" || this.#silenced) return;
+    if (this.#lingering !== connection) this.#lingering?.abort();
     if (event.value.failed) bar.showProblem("noSound");
     else player.add(event.value);
   }
 
   stopSpeaking(): void {
-    const { client } = this.#parts.view;
-    const last = client.state.entries.at(-1);
-    const wasSpeaking = this.#silence();
-    // The stream of a finished reply stays open only for its speech. Disconnect, so that the next input need
-    // not wait for it.
-    if (!wasSpeaking || !client.state.busy || last?.kind !== "text" || last.streaming) return;
-    client.voice.thread()?.disconnect();
-    client.sync();
+    this.#silenced = true;
+    this.#lingering?.abort();
+    this.#parts.player.drop(() => true);
   }
 
-  /** Silences the assistant and stops its reply. An open card stays. */
+  /** Silences the assistant and stops its reply to this person. An open card stays. */
   interrupt(): void {
     const { client } = this.#parts.view;
     const thread = client.voice.thread();
-    this.#silence();
-    if (thread && client.state.busy) this.#enqueue(() => stopReply(client, thread));
+    this.stopSpeaking();
+    if (thread && client.state.busy) this.#enqueue(() => this.#makeWay(thread));
   }
 
-  /** Drops this run's speech, and reports whether there was any. */
-  #silence(): boolean {
-    const { player } = this.#parts;
-    const wasSpeaking = !!player.current();
-    this.#silenced = true;
-    player.drop(() => true);
-    return wasSpeaking;
+  /** Stops the person's own reply, and keeps any card. A colleague's reply is followed to its end instead. */
+  async #makeWay(thread: Thread): Promise<void> {
+    const { client } = this.#parts.view;
+    thread.disconnect();
+    try {
+      await thread.stop(true);
+    } catch (thrown) {
+      if ((thrown as SaysoError).code !== "not_your_run") throw thrown;
+      this.#waiting = true;
+    } finally {
+      if (!thread.closed.aborted) await client.sync();
+      this.#waiting = false;
+    }
   }
 
   async #deliver(prepared: Promise<SpokenInput | undefined>, threadId: string | undefined): Promise<void> {
@@ -122,7 +146,10 @@ export class Conversation implements VoiceListener {
     const spoken = await prepared;
     const thread = view.client.voice.thread();
     if (!spoken || !thread || thread.id !== threadId) return;
-    const heard = await send(view.client, thread, spoken, () => this.#silence());
+    const heard = await send(view.client, thread, spoken, {
+      makeWay: () => this.#makeWay(thread),
+      silence: () => this.stopSpeaking(),
+    });
     if (startsRun(heard)) {
       this.#words = heard.text;
       bar.showProblem(undefined);

@@ -4,8 +4,8 @@ import { readEvents } from "../client/http/events.ts";
 import type { Client, SaysoError } from "../client/index.ts";
 import type { Thread } from "../client/thread/thread.ts";
 
-/** How many times an utterance stops a run that holds the thread before it gives up. */
-const maxBusyRetries = 2;
+/** How many runs an utterance stops or waits for before it gives up. A typed message waits for as many. */
+const maxBusyRetries = 5;
 
 /** An utterance in the form that the server accepts. */
 export interface SpokenInput {
@@ -20,27 +20,24 @@ export function startsRun({ heard }: Transcription): boolean {
   return heard === "words" || heard === "repeat";
 }
 
-/** Stops the reply and its synthesis. An open card stays. */
-export async function stopReply(client: Client, thread: Thread): Promise<void> {
-  thread.disconnect();
-  try {
-    await thread.stop(true);
-  } finally {
-    if (!thread.closed.aborted) await client.sync();
-  }
+/** What sending an utterance needs of the conversation. */
+export interface TurnTaking {
+  /** Resolves once the run that holds the thread has ended. */
+  makeWay(): Promise<void>;
+  silence(): void;
 }
 
 /**
- * Sends an utterance outside the client's queue, so that noise disturbs nothing. If it starts a run,
- * `silence` is called, and the client follows that run instead of the current one.
+ * Sends an utterance outside the client's queue, so that noise disturbs nothing. If it starts a run, the
+ * assistant is silenced, and the client follows that run instead of the current one.
  */
 export async function send(
   client: Client,
   thread: Thread,
   spoken: SpokenInput,
-  silence: () => void,
+  { makeWay, silence }: TurnTaking,
 ): Promise<Transcription> {
-  const response = await post(client, thread, spoken);
+  const response = await post(client, thread, spoken, makeWay);
   const heard = await readTranscription(response.clone());
   thread.closed.throwIfAborted();
   if (startsRun(heard)) {
@@ -55,10 +52,11 @@ async function post(
   client: Client,
   thread: Thread,
   { speech, card, playing }: SpokenInput,
+  makeWay: () => Promise<void>,
 ): Promise<Response> {
   const { connection, page } = client.voice;
   const query = new URLSearchParams({ messageId: newId(), ...(card && { card }) });
-  for (let stopped = 0; ; stopped++) {
+  for (let retries = 0; ; retries++) {
     const input: RunInput = {
       threadId: thread.id,
       runId: newId(),
@@ -72,10 +70,10 @@ async function post(
     try {
       return await connection.request("POST", `${threadPath(thread.id)}/voice?${query}`, form, thread.closed);
     } catch (thrown) {
-      // Only real speech gets `thread_busy`, so the run in the way is stopped. `hasCode` cannot be used,
+      // Only real speech gets `thread_busy`, so noise never stops a run. `hasCode` cannot be used,
       // because this chunk has its own copy of the error class.
-      if ((thrown as SaysoError).code !== "thread_busy" || stopped === maxBusyRetries) throw thrown;
-      await stopReply(client, thread);
+      if ((thrown as SaysoError).code !== "thread_busy" || retries === maxBusyRetries) throw thrown;
+      await makeWay();
     }
   }
 }

@@ -1,5 +1,7 @@
 // Conversations in Chromium, with recorded speech as its microphone.
+import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
+import { inspect } from "../support/inspect.ts";
 import { voiceSiteForTests } from "./fixture.ts";
 import { recordings } from "./recordings.ts";
 
@@ -47,6 +49,7 @@ test("a refund is refused aloud, stays on screen, and is then tapped", async () 
   expect(site.provider.spoken.join(" ")).toMatch(/button/);
   expect([delivered(), await app.openCard.isVisible()]).toEqual([[], true]);
   await app.press("Confirm");
+  await app.quiet();
   expect([delivered(), site.provider.spoken.at(-1)]).toEqual([["refund tap"], "Finished."]);
 });
 
@@ -179,4 +182,42 @@ test("when a provider fails, it says so and goes on", async () => {
   await app.ask("wait");
   expect(await app.alert.innerText()).toContain("could not be read aloud");
   expect(await app.lastReply()).toBe("You said: Hang on.");
+});
+
+test("while speech hangs, a card can be answered and a message sent", async () => {
+  const app = await talk();
+  site.provider.hangs = true;
+  await app.speak("refund");
+  // Each step times out sooner than the server gives up on the provider.
+  await app.press("Confirm");
+  await app.say("Hello");
+  expect([delivered(), await app.lastReply(), app.errors]).toEqual([["refund tap"], "You said: Hello", []]);
+});
+
+test("speech waits for a colleague's turn, even an owner's speech", async () => {
+  await site.admin("PUT", "/shop/registry", {
+    assistants: [{ name: "helper", level: "member" }],
+    actions: [],
+  });
+  const thread = randomUUID();
+  const member = (sub: string, level: string) => ({
+    tag: `data-open data-thread="${thread}"`,
+    claims: { sub, level, org: "acme", sharedThreads: [thread] },
+  });
+  const [colleague, owner] = await Promise.all([
+    open(member("max", "member")),
+    talk(member("olga", "owner")),
+  ]);
+  await colleague.composer.fill("hold");
+  await colleague.composer.press("Enter");
+  await colleague.log.getByText("First half").waitFor();
+  await owner.speak("wait");
+  await owner.phase("waiting");
+  await inspect(owner.page, "voice-waiting");
+  site.model.release();
+  for (const { log } of [colleague, owner]) {
+    const replies = () => log.locator(".text.assistant").allInnerTexts();
+    await expect.poll(replies).toEqual(["First half, second half.", "You said: Hang on."]);
+  }
+  expect(await owner.userTexts()).toEqual(["hold", "Hang on."]);
 });

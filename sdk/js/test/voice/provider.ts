@@ -19,6 +19,8 @@ export async function startProvider() {
     spoken: [] as string[],
     long: undefined as string | undefined,
     broken: undefined as "transcriptions" | "speech" | undefined,
+    /** Whether requests for speech get no answer. */
+    hangs: false,
   };
   const server = createServer(async (request, response) => {
     const body = new Response(Uint8Array.from(await buffer(request)), {
@@ -28,6 +30,7 @@ export async function startProvider() {
     if (request.url?.endsWith("/speech")) {
       const { input } = await body.json();
       state.spoken.push(input);
+      if (state.hangs) return;
       return void response.end(state.long && input.includes(state.long) ? lengthy : brief);
     }
     const file = (await body.formData()).get("file") as Blob;
@@ -41,7 +44,8 @@ export async function startProvider() {
   return Object.assign(state, {
     /** An app's settings for it. */
     settings: { speechUrl, speechApi: "speech", speechModel: "mock", transcribeModel: "mock" },
-    clear: () => void Object.assign(state, { heard: [], spoken: [], long: undefined, broken: undefined }),
+    clear: () =>
+      void Object.assign(state, { heard: [], spoken: [], long: undefined, broken: undefined, hangs: false }),
     stop() {
       server.close();
       server.closeAllConnections();

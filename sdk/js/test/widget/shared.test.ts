@@ -73,8 +73,23 @@ test("a card has no buttons for someone who has its level but not its permission
     });
   const [ada, bob] = [await join("ada", ["orders.cancel"]), await join("bob", [])];
   await ada.say("call cancel {}");
-  await bob.log.getByText("Who can approve").waitFor();
+  await bob.log.getByText("Who can approve: writer and above, with permission for this action").waitFor();
+  await inspect(bob.page, "shared-permission");
   await expect.poll(() => bob.cards.getByRole("button").count()).toBe(0);
+});
+
+test("a closed card says who answered it, after a reload too", async () => {
+  const { lead, agent } = await team();
+  await agent.say('call expedite {"order":"E-1"}');
+  await lead.press("Decline");
+  await agent.cards.getByText("Answered by Support lead").waitFor();
+  await agent.say('call sayso_ask_user {"question":"Which order?","choices":["E-1","E-2"]}');
+  await agent.press("E-2");
+  await agent.reload();
+  expect(await agent.log.innerText()).toMatch(
+    /Declined\s+Answered by Support lead.*E-2\s+Answered by Agent/s,
+  );
+  await inspect(agent.page, "answered-by");
 });
 
 test("several cards wait at once, and words answer only the person's own", async () => {

@@ -20,6 +20,12 @@ beforeAll(async () => {
         delegable: true,
         parameters: { properties: { customer: text, amount: { type: "number" }, note: text } },
       },
+      {
+        name: "ship",
+        risk: "medium",
+        delegable: true,
+        parameters: { properties: { by: { enum: ["air", "sea"] } } },
+      },
       { name: "uncredit", risk: "medium", parameters: { properties: { customer: text } } },
       { name: "note", risk: "medium" },
       { name: "erase_note", title: "Erase a note", risk: "high" },
@@ -47,7 +53,37 @@ async function showSettings(app: App, page: string) {
   await app.press(page);
 }
 
+async function delegateCredit(app: App) {
+  await app.say('call sayso_delegate {"action":"credit"}');
+  await app.press("Confirm");
+}
+/** Asks the server something as the page's user, as another tab would. */
+async function elsewhere(app: App, method: string, path: string) {
+  const headers = { authorization: `Bearer ${app.token()}` };
+  const response = await fetch(`${site.url}/v1/apps/shop${path}`, { method, headers });
+  expect(response.ok).toBe(true);
+  return method === "GET" ? response.json() : undefined;
+}
+
 describe("delegation", () => {
+  test("a scope that the action could never meet gets no card", async () => {
+    const app = await open();
+    await app.say('call sayso_delegate {"action":"ship","scope":{"by":{"const":"rocket"}}}');
+    expect(await app.cards.count()).toBe(0);
+    expect(site.model.requests.at(-1)?.messages.at(-1)?.content).toContain("can never be");
+  });
+
+  test("revoking what has already ended is no error", async () => {
+    const app = await open();
+    await delegateCredit(app);
+    await app.press("Settings");
+    await app.button("Revoke: Credit a customer").waitFor();
+    await elsewhere(app, "DELETE", `/grants/${(await elsewhere(app, "GET", "/grants")).grants[0].id}`);
+    await app.press("Revoke: Credit a customer");
+    await app.widget.getByText("will be listed here").waitFor();
+    expect(await app.widget.getByRole("alert").count()).toBe(0);
+  });
+
   test("from a card to the form, the server's card, a run, and the log with Undo and Revoke", async () => {
     const app = await open();
     await credit(app, "Acme", 20.5);
@@ -106,6 +142,40 @@ describe("delegation", () => {
 });
 
 describe("undo", () => {
+  test("from Activity, it asks before it withdraws a card", async () => {
+    const app = await open();
+    await delegateCredit(app);
+    await credit(app, "Umbrella", 4);
+    await app.say("call erase_note {}");
+    await showSettings(app, "Activity");
+    await app.press("Undo: Credit 4 to Umbrella");
+    await app.widget.getByText("Undoing this withdraws a card that is waiting: Erase a note").waitFor();
+    await inspect(app.page, "undo-asks");
+    await app.press("Keep: Erase a note");
+    await app.widget.locator(".item-warning").waitFor({ state: "detached" });
+    expect(ran("Umbrella")).toEqual(["credit grant"]);
+    await app.press("Undo: Credit 4 to Umbrella");
+    await app.button("Keep: Erase a note").waitFor();
+    await app.press("Undo: Credit 4 to Umbrella");
+    await expect.poll(() => ran("Umbrella")).toEqual(["credit grant", "uncredit none"]);
+  });
+
+  test("a deleted thread leaves no Undo, link or inbox line behind", async () => {
+    const app = await open();
+    await delegateCredit(app);
+    await credit(app, "Wonka", 4);
+    await app.say("call erase_note {}");
+    await app.press("New thread");
+    await app.widget.locator(".inbox li").waitFor();
+    await app.press("History");
+    await app.widget.getByRole("button", { name: /^Delete: / }).click();
+    await app.press("Delete");
+    await app.widget.locator(".inbox li").waitFor({ state: "detached" });
+    await app.press("Back");
+    await showSettings(app, "Activity");
+    await expect.poll(() => app.widget.locator(".items button").allInnerTexts()).toEqual(["Revoke"]);
+  });
+
   test("it runs once, and the call stays undone after a reload", async () => {
     const app = await open();
     await credit(app, "Initech", 3);
@@ -144,17 +214,26 @@ test("the brief is off until it is turned on, and then comes once a day on any d
   await offer(app).waitFor();
   const other = await open({ claims: app.user });
   await offer(other).waitFor();
+  await other.say("Hello");
 
-  await app.press("Read today's brief");
+  site.model.setDown(true);
+  await offer(app).click();
+  await app.widget.getByRole("alert").getByText("could not get an answer").waitFor();
+  site.model.setDown(false);
+  await offer(app).click();
+  await app.log.getByText(/Finished|You said/).waitFor();
+  await app.settled();
   expect(await app.log.innerText()).toMatch(/^Daily brief\s+Late orders.*(Finished|You said)/s);
   await inspect(app.page, "brief");
   await other.press("Read today's brief");
-  expect(await other.widget.getByRole("alert").innerText()).toContain("has been given");
+  await other.widget.getByText("That is no longer waiting for you.").waitFor();
+  expect([await other.lastReply(), await offer(other).count()]).toEqual(["You said: Hello", 0]);
+  await inspect(other.page, "brief-gone");
   await Promise.all([app.page.waitForResponse(/\/routines$/), app.reload()]);
   await showSettings(app, "Routines");
   await expect.poll(() => toggle.isChecked()).toBe(true);
   expect(await app.widget.locator(".inbox li").count()).toBe(0);
-  expect(site.backend.deliveries.filter(({ action }) => action === "late_orders")).toHaveLength(1);
+  expect(site.backend.deliveries.filter(({ action }) => action === "late_orders")).toHaveLength(2);
 });
 
 test("a memory is one line in the thread, and is listed and deleted", async () => {
@@ -184,10 +263,14 @@ test("routines run, wait behind a badge, and are paused and deleted", async () =
   await app.press("Open the assistant");
   const schedule = `${(new Date().getUTCMinutes() + 30) % 60} * * * *`;
   const instructions = ["Send me the late orders", 'call credit {"customer":"Hooli","amount":9}'];
-  for (const instruction of instructions) {
-    await app.say(`call sayso_schedule ${JSON.stringify({ schedule, instruction, actions: ["credit"] })}`);
-    await app.press("Confirm");
+  async function addRoutine(owner: App, instruction: string) {
+    await owner.say(`call sayso_schedule ${JSON.stringify({ schedule, instruction, actions: ["credit"] })}`);
+    await owner.press("Confirm");
   }
+  for (const instruction of instructions) await addRoutine(app, instruction);
+  // The backend gives only the first user's token, so this user's routine cannot start.
+  const refused = await open();
+  await addRoutine(refused, "Check the stock");
 
   const launcher = app.button("Open the assistant");
   const badge = async () => {
@@ -221,4 +304,14 @@ test("routines run, wait behind a badge, and are paused and deleted", async () =
     .toEqual([expect.stringMatching(/Paused.*Last run/s)]);
   await Promise.all([app.page.waitForResponse(/\/routines$/), app.reload()]);
   expect([await badge(), app.errors]).toEqual([null, []]);
+
+  await refused.reload();
+  const failure = refused.button("A routine failed Check the stock");
+  await failure.waitFor();
+  expect(await refused.widget.locator(".launcher").getAttribute("data-count")).toBe("1");
+  await inspect(refused.page, "routine-failed-inbox");
+  await failure.click();
+  await refused.widget.getByText("The last run failed, because you no longer had access.").waitFor();
+  await failure.waitFor({ state: "detached" });
+  await inspect(refused.page, "routine-failed");
 });

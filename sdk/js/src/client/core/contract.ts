@@ -49,6 +49,8 @@ export interface ClientEvents {
   card: Card;
   /** A call has ended, with any status, so the page's data may be out of date. */
   call: Call;
+  /** This client has deleted the thread with this id. */
+  deleted: string;
   error: SaysoError;
   /** The user has signed out or changed, so a view must drop whatever it holds about them. */
   reset: undefined;

@@ -1,5 +1,5 @@
 import type { ArgumentsOf } from "./actions.ts";
-import type { Author, CardText } from "./wire.ts";
+import type { Author, CardText, Speaker } from "./wire.ts";
 
 /** One thing to show in a thread. Entries are immutable: one that changed is a new object. */
 export type Entry = TextEntry | Call | Card;
@@ -44,6 +44,8 @@ export interface Card extends CardText {
   status: "waiting" | "approved" | "answered" | "declined" | "withdrawn" | "expired" | "stale" | "denied";
   /** The answer to a question. */
   choice?: string;
+  /** In a shared thread, who approved, declined or answered it. */
+  answeredBy?: Speaker;
   expiresAt?: string;
   /** The call that an approval let run. It has no entry of its own. */
   outcome?: Call;

@@ -73,6 +73,7 @@ export interface Activity {
   provenance?: { words?: string; routine?: string };
   undoUntil?: string;
   undone?: boolean;
+  threadDeleted?: boolean;
 }
 
 export interface Routine {
@@ -86,9 +87,19 @@ export interface Routine {
   nextAt?: string;
   /** The next three times at which the routine runs, unless it is paused. */
   upcoming: string[];
-  /** The latest run. It has a thread if it started, and otherwise a failure code. */
-  lastRun?: { due: string; thread?: string; failure?: string };
+  lastRun?: RoutineRun;
   expiresAt: string;
+}
+
+/** How a routine's latest due time went. */
+export interface RoutineRun {
+  due: string;
+  /** Unset if the run could not start, or its thread has been deleted. */
+  thread?: string;
+  threadDeleted?: boolean;
+  /** If the run could not start or finish: a code, and a sentence for the person. */
+  failure?: string;
+  reason?: string;
 }
 
 export interface Memory {

@@ -112,6 +112,7 @@ export interface Transcription {
 export type RunEvent =
   | { type: "CUSTOM"; name: "sayso.speech"; value: Speech }
   | { type: "CUSTOM"; name: "sayso.transcript"; value: Transcription }
+  | { type: "CUSTOM"; name: "sayso.ending"; value: RunEvent }
   | { type: "RUN_STARTED" }
   | { type: "RUN_FINISHED"; outcome?: Outcome }
   | { type: "RUN_ERROR"; message: string; code?: string }

@@ -7,8 +7,8 @@ type Handler = (args: never) => unknown;
 
 /** Voice mode, as the client sees it. While a page has one, runs ask the server for speech. */
 export interface VoiceListener {
-  /** Receives every event of every run. */
-  onRunEvent(event: RunEvent): void;
+  /** Passes on the events of every run, and plays their speech. Aborting `connection` ends the stream. */
+  relay(events: AsyncGenerator<RunEvent>, connection: AbortController): AsyncGenerator<RunEvent>;
   /** Stops the speech, which is out of date because the person has typed, tapped or pressed stop. */
   stopSpeaking(): void;
 }

@@ -123,9 +123,9 @@ export class Thread {
     const posting = input.response ? Promise.resolve(input.response) : this.#post(input);
     this.#posted = posting.catch(() => {});
     let pending: string[] = [];
-    for await (const event of readEvents(await posting, this.#disconnect.signal)) {
+    const events = readEvents(await posting, this.#disconnect.signal);
+    for await (const event of this.#host.page.voice?.relay(events, this.#disconnect) ?? events) {
       this.#closed.signal.throwIfAborted();
-      this.#host.page.voice?.onRunEvent(event);
       if (event.type === "RUN_ERROR") throw new RunError(event.code ?? "run_failed", event.message);
       this.#applyEvent(event, firstLoad);
       if (event.type === "RUN_FINISHED" && event.outcome?.type === "success") {

@@ -126,10 +126,6 @@ export class Transcript {
       case "TOOL_CALL_RESULT":
         this.add({ id: event.messageId, role: "tool", toolCallId: event.toolCallId, content: event.content });
         break;
-      case "CUSTOM":
-        // A run ends only after its speech, so the card is opened now, to be visible while it is read aloud.
-        if (event.name === "sayso.speech") this.#setPrivateCard(event.value.cardId ?? this.#privateCard);
-        break;
       case "RUN_FINISHED":
         this.#openInterrupts(event.outcome?.type === "interrupt" ? event.outcome.interrupts : []);
         break;
@@ -149,7 +145,16 @@ export class Transcript {
   }
 
   #applyResult(id: string, json: string): void {
-    const { status, result, error, choice, undoUntil, undoBy = this.#sub, undoes } = JSON.parse(json);
+    const {
+      status,
+      result,
+      error,
+      choice,
+      answeredBy,
+      undoUntil,
+      undoBy = this.#sub,
+      undoes,
+    } = JSON.parse(json);
     const call = this.#calls.get(id);
     const card = this.#card(id);
     const undone = status === "succeeded" && this.#calls.get(undoes);
@@ -157,7 +162,7 @@ export class Transcript {
     if (undone) this.#putCall({ ...undone, undone: true, undoUntil: undefined });
     if (card) {
       const repeatable = ["withdrawn", "expired"].includes(status) && !card.choices && this.#owns(card);
-      this.#putCard({ ...card, status, choice, repeatable });
+      this.#putCard({ ...card, status, choice, answeredBy, repeatable });
     }
     if (id === this.#privateCard) this.#privateCard = undefined;
   }
@@ -168,10 +173,7 @@ export class Transcript {
    */
   #openInterrupts(interrupts: Interrupt[]): void {
     for (const { id, expiresAt, metadata } of interrupts) this.#addCard(id, metadata.sayso, expiresAt);
-    this.#setPrivateCard(interrupts[0]?.id);
-  }
-
-  #setPrivateCard(id: string | undefined): void {
+    const id = interrupts[0]?.id;
     this.#privateCard = this.#card(id ?? "")?.speaker ? undefined : id;
   }
 

@@ -6,7 +6,7 @@ import { renderStatus } from "../../widget/thread/status.ts";
 import { undoButton } from "../../widget/thread/undo.ts";
 import { showDelegationForm } from "../forms/delegation.ts";
 import { type ExtrasView, formatTime, showThread } from "../view.ts";
-import { facts, itemButton, renderItem, renderList } from "./list.ts";
+import { facts, itemButton, renderItem, renderList, renderWarning } from "./list.ts";
 
 /** Lists the user's grants, each with a button that revokes it. */
 export function renderGrants(view: ExtrasView): HTMLElement {
@@ -73,27 +73,46 @@ export function renderActivity(view: ExtrasView): HTMLElement {
     return !!undoing;
   }
 
+  function render(entry: Activity, after: (change: Promise<unknown>) => void): HTMLElement {
+    const { summary, thread } = entry;
+    const undoer = undoButton(strings.undo, entry.undoUntil, async () => {
+      // An undo begins a turn, which withdraws the person's open card. From here they cannot see that card.
+      const card = (await client.standing.inbox())?.waiting.find((waiting) => waiting.thread === thread);
+      if (card) askFirst(card.summary);
+      else after(undo(entry));
+    });
+    undoer?.setAttribute("aria-label", `${strings.undo}: ${summary}`);
+    const revoke = () => after(client.standing.revoke(entry.grant));
+    const item = renderItem(
+      summary,
+      renderStatus(entry.undone ? "undone" : entry.status, strings),
+      [facts(formatTime(view, entry.at)), h("p", {}, why(entry))],
+      [
+        undoer,
+        entry.grantLive && itemButton(strings.revoke, summary, revoke, "secondary small danger"),
+        !entry.threadDeleted &&
+          itemButton(strings.openThread, summary, () => showThread(view, thread), "link"),
+      ],
+    );
+
+    function askFirst(card: string): void {
+      const keep = itemButton(strings.keep, card, () => after(Promise.resolve()));
+      const proceed = itemButton(strings.undo, summary, () => after(undo(entry)), "secondary small danger");
+      const warning = renderWarning(`${strings.undoWithdraws} `, h("bdi", {}, card));
+      warning.role = "alert";
+      item.querySelector(".item-warning")?.remove();
+      item.lastElementChild?.replaceWith(warning, h("div", { class: "item-buttons" }, keep, proceed));
+      keep.focus();
+    }
+    return item;
+  }
+
   return renderList<Activity>(view, {
     none: strings.noActivity,
     async load(cursor) {
       const page = await client.standing.activity(cursor);
       return { items: page?.activity, next: page?.next };
     },
-    render(entry, after) {
-      const { summary } = entry;
-      const undoer = undoButton(strings.undo, entry.undoUntil, () => after(undo(entry)));
-      undoer?.setAttribute("aria-label", `${strings.undo}: ${summary}`);
-      const revoke = () => after(client.standing.revoke(entry.grant));
-      return renderItem(
-        summary,
-        renderStatus(entry.undone ? "undone" : entry.status, strings),
-        [facts(formatTime(view, entry.at)), h("p", {}, why(entry))],
-        [
-          undoer,
-          entry.grantLive && itemButton(strings.revoke, summary, revoke, "secondary small danger"),
-          itemButton(strings.openThread, summary, () => showThread(view, entry.thread), "link"),
-        ],
-      );
-    },
+    render,
   });
 }

@@ -1,4 +1,4 @@
-import { button, h } from "../../widget/dom.ts";
+import { button, h, icon } from "../../widget/dom.ts";
 import type { ExtrasView } from "../view.ts";
 
 type Child = Parameters<typeof h>[2];
@@ -9,7 +9,7 @@ export interface Source<Item> {
   none: string;
   /** Loads one page. `items` is undefined if that failed. */
   load(cursor?: string): Promise<{ items: Item[] | undefined; next?: string }>;
-  /** Draws an item. Pass a pending change to `after`, which reloads the list if the change succeeds. */
+  /** Draws an item. Pass a pending change to `after`, which then reloads the list. */
   render(item: Item, after: (change: Promise<unknown>) => void): HTMLElement;
 }
 
@@ -45,7 +45,9 @@ export function renderList<Item>({ strings }: ExtrasView, source: Source<Item>):
   }
 
   async function after(change: Promise<unknown>): Promise<void> {
-    if (await change) load(items.length);
+    // A change that fails often does so because the list is out of date.
+    await change;
+    load(items.length);
   }
 
   load(0);
@@ -71,6 +73,11 @@ export function itemButton(label: string, title: string, press: () => void, clas
     label,
     ({ detail }) => detail > 1 || press(),
   );
+}
+
+/** Draws something about an item that the person should not miss. */
+export function renderWarning(...words: Child[]): HTMLElement {
+  return h("p", { class: "item-warning" }, icon("warning"), h("span", { dir: "auto" }, ...words));
 }
 
 /** Joins short facts into one line. */

@@ -1,8 +1,7 @@
 import type { Routine } from "../../client/index.ts";
 import { h, humanise } from "../../widget/dom.ts";
-import { fill } from "../../widget/fill.ts";
 import { type ExtrasView, formatDate, formatTime, showThread } from "../view.ts";
-import { itemButton, renderItem, renderList } from "./list.ts";
+import { itemButton, renderItem, renderList, renderWarning } from "./list.ts";
 
 /** Lists the user's routines, under the switch of their daily brief. `changed` is told of each change. */
 export function renderRoutines(view: ExtrasView, changed: () => void): HTMLElement {
@@ -13,12 +12,11 @@ export function renderRoutines(view: ExtrasView, changed: () => void): HTMLEleme
   function render(routine: Routine, after: (change: Promise<unknown>) => void): HTMLElement {
     const { id, instruction, paused, upcoming, lastRun } = routine;
     const thread = lastRun?.thread;
-    const last = lastRun && formatTime(view, lastRun.due);
     const details = h(
       "dl",
       {},
       line(strings.nextRun, upcoming.map((time) => formatTime(view, time)).join(" · ")),
-      line(strings.lastRun, last && !thread ? fill(strings.didNotRun, { time: last }) : last),
+      line(strings.lastRun, lastRun && formatTime(view, lastRun.due)),
       line(strings.mayUse, routine.actions.map(humanise).join(", ")),
       line(strings.ends, formatDate(view, routine.expiresAt)),
     );
@@ -27,7 +25,7 @@ export function renderRoutines(view: ExtrasView, changed: () => void): HTMLEleme
     return renderItem(
       instruction,
       paused && h("span", { class: "tag" }, strings.paused),
-      [details],
+      [details, lastRun?.reason && renderWarning(lastRun.reason)],
       [
         itemButton(paused ? strings.resume : strings.pause, instruction, pause),
         itemButton(strings.delete, instruction, erase, "secondary small danger"),

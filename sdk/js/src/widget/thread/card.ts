@@ -5,7 +5,7 @@ import type { Row, View } from "../view.ts";
 import { isBuiltIn } from "./builtin.ts";
 import { renderByApp } from "./call.ts";
 import { answerButton, armWhileShown, syncAtExpiry } from "./guard.ts";
-import { assistantTitle, mayAnswer, nameOf, otherSpeaker } from "./people.ts";
+import { assistantTitle, mayAnswer, nameOf, otherSpeaker, renderAnswerer } from "./people.ts";
 import { renderResult } from "./result.ts";
 import { renderCallError, renderStatus } from "./status.ts";
 import { renderUndo } from "./undo.ts";
@@ -107,6 +107,7 @@ export function renderRecord(card: Card, view: View): Row {
       h("span", { class: "summary" }, h("bdi", {}, card.summary || card.title)),
       renderStatus(card.outcome?.undone ? "undone" : (card.outcome?.status ?? card.status), strings),
       icon("chevron"),
+      renderAnswerer(card, view),
     ),
     ...renderFields(card),
     !own && !isBuiltIn(card.action) && renderResult(card.outcome?.result, strings),

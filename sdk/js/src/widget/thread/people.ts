@@ -1,5 +1,6 @@
 import type { Card, Speaker, TextEntry } from "../../client/index.ts";
 import { h, humanise, icon } from "../dom.ts";
+import { fill } from "../fill.ts";
 import type { Row, View } from "../view.ts";
 
 /** Draws a person's message, with its author's name unless the user wrote it. */
@@ -11,6 +12,11 @@ export function renderUserMessage({ text, from, routine }: TextEntry, view: View
     : other && [h("bdi", {}, nameOf(other)), other.tier && h("span", { class: "tag" }, other.tier)];
   if (!label) return { element: words };
   return { element: h("div", { class: "other" }, h("p", { class: "author" }, ...label), words) };
+}
+
+/** Says who answered a card of a shared thread. */
+export function renderAnswerer({ answeredBy }: Card, { strings }: View): HTMLElement | undefined {
+  return answeredBy && h("p", { class: "context" }, fill(strings.answeredBy, { name: nameOf(answeredBy) }));
 }
 
 /** Returns the speaker, or undefined if the speaker is the user. */

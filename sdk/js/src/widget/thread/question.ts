@@ -3,7 +3,7 @@ import { h, icon } from "../dom.ts";
 import { fill } from "../fill.ts";
 import type { Row, View } from "../view.ts";
 import { answerButton, syncAtExpiry } from "./guard.ts";
-import { mayAnswer, nameOf, otherSpeaker } from "./people.ts";
+import { mayAnswer, nameOf, otherSpeaker, renderAnswerer } from "./people.ts";
 
 /**
  * Draws a question. The model wrote its text, so it is styled like a reply and never like a confirmation
@@ -19,7 +19,7 @@ export function renderQuestion(card: Card, open: boolean, view: View): Row {
   );
   if (!open) {
     const answer = card.choice ? [icon("check"), h("bdi", {}, card.choice)] : [strings.unanswered];
-    element.append(h("p", { class: "chosen" }, ...answer));
+    element.append(h("p", { class: "chosen" }, ...answer), renderAnswerer(card, view) ?? "");
     return { element };
   }
   const choices = (card.choices ?? []).map((choice) => {
