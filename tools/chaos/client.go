@@ -131,6 +131,8 @@ func (p page) sendWithRetry(ctx context.Context, input object, accepted func()) 
 			p.begin(ctx, nil)()
 		case r.status >= 400 && r.status < 500:
 			p.abort(fmt.Errorf("an input was refused: %s", r.body))
+		case gjson.Get(r.body, "code").Str == "too_busy":
+			p.ledger.noteExcess("another user found a node too busy")
 		default:
 			p.ledger.count("a request failed and was repeated")
 		}

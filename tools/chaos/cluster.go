@@ -44,6 +44,18 @@ actions:
   - {name: credit, risk: medium, level: writer, delegable: true, parameters: *turn}
   - {name: export, risk: medium, level: admin, parameters: *turn}
   - {name: refund, risk: high, level: writer, parameters: *turn}
+  - name: filter
+    risk: low
+    level: reader
+    parameters:
+      properties: {turn: {type: string}, where: {$ref: "#/$defs/filter"}}
+      $defs:
+        filter:
+          oneOf:
+            - {required: [op, of], properties: {op: {const: and}, of: {$ref: "#/$defs/filter"}}}
+            - {required: [op, of], properties: {op: {const: or}, of: {$ref: "#/$defs/filter"}}}
+            - {required: [op, of], properties: {op: {const: not}, of: {$ref: "#/$defs/filter"}}}
+            - {required: [eq], properties: {eq: {type: integer}}}
 `
 )
 

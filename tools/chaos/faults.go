@@ -32,6 +32,7 @@ func (c *cluster) faults() []fault {
 		{"Postgres's replies were dropped for a while", c.dropReplies},
 		{"a node was cut off", c.partition},
 		{"a node's connections froze", c.freeze},
+		{"a user was hostile", c.playHostileUser},
 	}, slices.Repeat([]fault{kill, kill, {"Postgres crashed", c.crashPostgres}, kill}, 3)...)
 }
 
@@ -137,7 +138,7 @@ func (p page) playTurn(ctx context.Context) {
 	case roll < 85:
 		other := p
 		if p.shared {
-			other.sub = "colleague"
+			other.sub = "colleague-of-" + p.sub
 		}
 		p.ledger.tap(turn)
 		twice(p, other, func(p page) { p.sendWithRetry(ctx, tap(card, "thread"), func() {}) })

@@ -19,6 +19,8 @@ type ledger struct {
 	kills        []time.Time
 	// pauses holds how long each press of Pause took to be answered.
 	pauses []time.Duration
+	// excesses are the times that a node let the hostile user have more than their share.
+	excesses []string
 }
 
 func newLedger() *ledger {
@@ -38,6 +40,8 @@ func (l *ledger) count(what string) { l.locked(func() { l.counts[what]++ }) }
 func (l *ledger) tap(turn string)   { l.locked(func() { l.tapped[turn] = true }) }
 
 func (l *ledger) begin(turn string) { l.locked(func() { l.begun[turn] = time.Now() }) }
+
+func (l *ledger) noteExcess(what string) { l.locked(func() { l.excesses = append(l.excesses, what) }) }
 
 func (l *ledger) noteKill() { l.locked(func() { l.kills = append(l.kills, time.Now()) }) }
 

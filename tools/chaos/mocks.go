@@ -50,6 +50,8 @@ func (c *cluster) serveModel(w http.ResponseWriter, r *http.Request) {
 		say("Done.")
 	case kind == "delegate":
 		propose("sayso_delegate", object{"action": "credit", "limit": delegationLimit, "perDay": 1000})
+	case kind == "filter":
+		propose(kind, object{"turn": turn, "where": deepFilter()})
 	case kind == "schedule":
 		farOff := fmt.Sprintf("0 %d * * *", (time.Now().UTC().Hour()+12)%24)
 		propose("sayso_schedule", object{"schedule": farOff, "instruction": "note routine-" + turn, "actions": []string{"note"}})
@@ -71,6 +73,10 @@ func (c *cluster) serveBackend(w http.ResponseWriter, r *http.Request) {
 	}
 	d := delivery{call: request.Get("id").Str, action: request.Get("action").Str, turn: request.Get("arguments.turn").Str, method: request.Get("confirmation.method").Str}
 	c.ledger.deliver(d)
+	if strings.HasPrefix(d.turn, largeTurn) {
+		_, _ = io.WriteString(w, encode(object{"result": strings.Repeat("x", largeResult)}))
+		return
+	}
 	// Most hangs end in a dropped connection. One in twenty lasts longer than Sayso's timeout.
 	hang := 2 * time.Second
 	if mathrand.IntN(20) == 0 {

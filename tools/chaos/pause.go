@@ -36,9 +36,9 @@ func (c *cluster) pauseAndResume(ctx context.Context, url string) response {
 	if answer.status == http.StatusNoContent {
 		c.ledger.count("the app was paused")
 	}
-	// Even a Pause that failed may have been committed.
+	// Even a Pause that failed may have been committed. The skewed node is never down, so it keeps the pause short.
 	if err := await(ctx, stuckAfter, "the app is resumed", func() bool {
-		return send(ctx, "DELETE", url+appPath+"/pause", c.adminKey, "").status == http.StatusNoContent
+		return send(ctx, "DELETE", c.skewedURL+appPath+"/pause", c.adminKey, "").status == http.StatusNoContent
 	}); err != nil {
 		c.abort(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -29,6 +30,7 @@ func (c *cluster) startSkewedNode(ctx context.Context) error {
 		AllowPrivate:  []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
 		Model:         model.Config{Name: "mock", URL: c.mocks.URL + "/v1", Key: "mock", FirstByte: modelTimeout, Idle: modelTimeout},
 		HistoryTokens: 32_000,
+		Admission:     admission.Limits{RequestsPerUser: 100, SyncsPerMinute: 300, Bytes: 512 << 20, WriteTime: admission.WriteTime},
 		Now:           func() time.Time { return time.Now().Add(skew) }, Log: slog.New(slog.NewTextHandler(c.log, nil)),
 	})
 	if err != nil {

@@ -27,12 +27,14 @@ const (
 	endedTwice   = "calls without exactly one outcome in the audit"
 	neverSent    = "calls left unknown that a live node never sent"
 	slowPause    = "presses of Pause not answered within 15 s"
+	excess       = "times that a hostile user got more than their share"
 )
 
 // mustHappen lists what a run has to reach, so that a run in which little happened cannot pass.
 var mustHappen = []string{
 	"a stream broke off", "delivered refund by tap", "delivered credit by grant", "delivered export by tap", "delivered revert by none",
 	"a delegation was used up", "a routine's call was delivered", "a call became unknown", "the app was paused", "a reply of Postgres's was dropped",
+	"a hostile request was refused",
 }
 
 // violations holds the cases that violate each invariant.
@@ -53,13 +55,14 @@ func (c *cluster) verify(ctx context.Context) error {
 		return err
 	}
 	c.verifyPauses(found)
+	found.add(excess, c.ledger.excesses...)
 	counts := c.ledger.counts
 	for _, what := range slices.Sorted(maps.Keys(counts)) {
 		log.Printf("  %6d  %s", counts[what], what)
 	}
 	var err error
 	log.Println("What must not happen")
-	for _, invariant := range []string{doubled, lost, stuck, overspent, unconfirmed, unaudited, routineTwice, endedTwice, neverSent, slowPause} {
+	for _, invariant := range []string{doubled, lost, stuck, overspent, unconfirmed, unaudited, routineTwice, endedTwice, neverSent, slowPause, excess} {
 		cases := found.cases[invariant]
 		if log.Printf("  %6d  %s", len(cases), invariant); len(cases) > 0 {
 			err = errors.Join(err, fmt.Errorf("%s: %q", invariant, cases[:min(5, len(cases))]))
