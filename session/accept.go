@@ -63,7 +63,7 @@ func (r *run) accept(ctx context.Context, in Input) (*Stream, error) {
 	s, noLevel := r.service, r.caller.checkLevel()
 	assistant, unreachable := r.caller.chooseAssistant(in)
 	in.Assistant = assistant
-	reading := storage.Reading{Page: latestPageIf(in.Proposal != nil && in.Proposal.looksBack()), MessageIDs: in.messageIDs()}
+	reading := storage.Reading{Page: latestPageIf(in.Proposal != nil && in.Proposal.looksBack()), MessageIDs: in.messageIDs(), Carried: true}
 	if cmp.Or(noLevel, unreachable, r.admit()) == nil {
 		reading.Start = r.quickStart(in)
 	}

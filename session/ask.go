@@ -49,7 +49,7 @@ func (r *run) askModel(ctx context.Context) {
 	}
 	if first := reply.FirstFailure; first != nil {
 		record.FellBack = first.Code
-		r.service.config.Log.Warn("the fallback model answered", "app", r.caller.App.ID, "code", first.Code, "error", first)
+		r.service.config.Log.Warn("the fallback model answered", "app", r.caller.App.ID, "code", first.Code, "error", r.masked(first))
 	}
 	t.CountRequest(record)
 	t.Turn.Requests++
@@ -136,8 +136,8 @@ func (r *run) reportModel(ctx context.Context, cause error) (code string) {
 	} else if errors.Is(cause, apps.ErrNoModel) {
 		failure.Code, failure.Text = apps.ErrNoModel.Code, apps.ErrNoModel.Detail
 	}
-	config.Log.Error("the model did not answer", "app", app, "code", failure.Code, "error", cause)
-	config.Apps.Note(ctx, app, apps.ModelAnswered, cause.Error())
+	config.Log.Error("the model did not answer", "app", app, "code", failure.Code, "error", r.masked(cause))
+	config.Apps.Note(ctx, app, apps.ModelAnswered, r.masked(cause))
 	r.halt(failure)
 	return failure.Code
 }

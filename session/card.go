@@ -49,7 +49,7 @@ func openConfirmation(view *access.View, t *thread.Thread, c *thread.Call, actio
 	shown := describe(face, jsontext.Value(c.Arguments), c.Preview)
 	audited := shown
 	if c.Mask.Arguments != nil {
-		audited = describe(face, c.Mask.Arguments, c.Mask.Values.InJSON(c.Preview))
+		audited = describe(face, c.Mask.Arguments, c.Preview)
 	}
 	why := thread.Because(ruling.Decision)
 	why.Card, why.Explanation = store.Document(audited), ruling.WhyNotDelegated

@@ -54,6 +54,9 @@ func (r *run) planExecution(ctx context.Context, t *thread.Thread, c *thread.Cal
 // applyOutcome notes what came of a call in its thread, for the next save.
 func (r *run) applyOutcome(ctx context.Context, t *thread.Thread, c *thread.Call, outcome executor.Outcome) {
 	t.Writes, t.Events = append(t.Writes, outcome.Writes...), append(t.Events, outcome.Events...)
+	if outcome.Keeps != "" {
+		t.Keepers = append(t.Keepers, thread.Keeper{ID: outcome.Keeps, Text: c.Arguments})
+	}
 	if outcome.Status == executor.Pending {
 		t.StartTask(c, outcome.Task.Assistant, outcome.Task.Text)
 		return
@@ -109,13 +112,13 @@ func (r *run) preview(ctx context.Context, c *thread.Call) {
 func (r *run) report(ctx context.Context, c *thread.Call, outcome executor.Outcome) audit.Detail {
 	config, app := r.service.config, r.caller.App.ID
 	if outcome.Err != nil && ctx.Err() == nil {
-		config.Log.Error("a call could not be carried out", "app", app, "call", c.ID, "action", c.Action, "error", outcome.Err)
+		config.Log.Error("a call could not be carried out", "app", app, "call", c.ID, "action", c.Action, "error", r.masked(outcome.Err))
 	}
 	detail := audit.Detail{Method: c.Method, Reason: outcome.Code, Explanation: outcome.Cause}
 	if delivery := outcome.Delivery; delivery != nil {
 		var trouble string
 		if delivery.Unhealthy {
-			trouble = c.Mask.Values.In(cmp.Or(outcome.Cause, outcome.Code))
+			trouble = r.thread.Masker().Text(cmp.Or(outcome.Cause, outcome.Code))
 			config.Log.Warn("a delivery went wrong", "app", app, "call", c.ID, "status", outcome.Status, "cause", trouble)
 		}
 		config.Apps.Note(ctx, app, apps.CallDelivered, trouble)

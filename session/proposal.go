@@ -11,7 +11,6 @@ import (
 	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/jsondepth"
-	"github.com/sayso-dev/sayso/internal/mask"
 	"github.com/sayso-dev/sayso/internal/turn"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
@@ -150,8 +149,8 @@ const maxNameBytes = 128
 
 // identify fills in what the registry knows about a call that is being proposed under a name.
 func identify(view *access.View, c thread.Call, name string) thread.Call {
-	live, pinned := view.Entries(name)
-	c.ModelName, c.Mask, c.Private = name, mask.Of(c.Arguments, live, pinned), view.Builtins.IsPrivate(name)
+	_, pinned := view.Entries(name)
+	c.ModelName, c.Mask, c.Private = name, view.MaskOf(name, c.Arguments), view.Builtins.IsPrivate(name)
 	if pinned != nil {
 		// A card that is asked again keeps its shape, so that it is stale if the action has changed since.
 		c.Action, c.Shape = pinned.Name, cmp.Or(c.Shape, pinned.Shape)

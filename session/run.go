@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/admission"
@@ -72,8 +73,11 @@ func (r *run) loadPinned(ctx context.Context) (err error) {
 }
 
 func (r *run) logError(message string, err error) {
-	r.service.config.Log.Error(message, "app", r.caller.App.ID, "error", err)
+	r.service.config.Log.Error(message, "app", r.caller.App.ID, "error", r.masked(err))
 }
+
+// masked words an error for the people who run the app. A model provider or a backend may have quoted the thread in it.
+func (r *run) masked(err error) string { return r.thread.Masker().Text(fmt.Sprint(err)) }
 
 // launch starts the run's goroutine, which goes on if the client leaves.
 func (r *run) launch(ctx context.Context, first step) {

@@ -12,6 +12,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/feedback"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/session/internal/access"
 	"github.com/sayso-dev/sayso/session/internal/storage"
 	"github.com/sayso-dev/sayso/session/internal/timeline"
@@ -31,11 +32,32 @@ func (s *Service) Timeline(ctx context.Context, app *apps.App, id uuid.UUID, rea
 	if err := audit.Record(ctx, app.ID, read)(s.config.DB.Queries); err != nil {
 		return Timeline{}, err
 	}
-	return s.timeline(ctx, storage.OwnersAddress(app, owner.Org, owner.Sub, owner.Key, ""))
+	shown, err := s.timeline(ctx, storage.OwnersAddress(app, owner.Org, owner.Sub, owner.Key, ""))
+	shown.Card = nil
+	return shown, err
 }
 
+// Mask masks a thread's sensitive values in a text that is about the thread, such as a comment on one of its replies.
+func (s *Service) Mask(ctx context.Context, app *apps.App, id uuid.UUID, text string) (string, error) {
+	owner, err := s.config.DB.ThreadOwner(ctx, store.ThreadOwnerParams{ID: id, AppID: app.ID})
+	if errors.Is(err, pgx.ErrNoRows) {
+		// The thread has just been deleted, and its values with it.
+		return registry.Masked, nil
+	} else if err != nil {
+		return "", err
+	}
+	t, err := s.threads.Read(ctx, storage.OwnersAddress(app, owner.Org, owner.Sub, owner.Key, owner.TriedBy), storage.Reading{Carried: true})
+	if err != nil {
+		return "", err
+	}
+	return t.Masker().Text(text), nil
+}
+
+// IsBuiltin reports whether one of Sayso's own actions has this name.
+func (s *Service) IsBuiltin(name string) bool { return s.config.Builtins.Named(name) != nil }
+
 func (s *Service) timeline(ctx context.Context, at storage.Address) (Timeline, error) {
-	t, err := s.threads.Read(ctx, at, storage.Reading{Whole: true})
+	t, err := s.threads.Read(ctx, at, storage.Reading{Whole: true, Carried: true})
 	if err != nil {
 		return Timeline{}, err
 	}

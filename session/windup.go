@@ -38,9 +38,9 @@ func (r *run) windUp(ctx context.Context, cause error) {
 	}
 	// Any other event tells of a change that is lost with the save.
 	answers := slices.DeleteFunc(r.thread.Events, func(event audit.Event) bool { return event.Delivery == nil || event.Method == "" })
-	err := r.service.threads.SaveAudit(ctx, r.address(), answers, r.thread.Samples)
+	err := r.service.threads.SaveAudit(ctx, r.address(), r.thread.Masker(), answers, r.thread.Samples)
 	for mayPass(err) {
-		err = r.service.threads.SaveAudit(ctx, r.address(), answers, nil)
+		err = r.service.threads.SaveAudit(ctx, r.address(), r.thread.Masker(), answers, nil)
 	}
 	if err = errors.Join(err, r.service.threads.SaveSpend(ctx, r.address(), r.thread)); err != nil {
 		r.logError("the end of a lost run could not be audited", err)

@@ -13,3 +13,10 @@ WHERE activity.app_id = @app_id AND activity.org = @org AND activity.sub = @sub
   AND (activity.at, activity.call_id) < (@before::timestamptz, @before_call::text)
   AND (activity.grant_id <> '' OR NOT @only_granted::boolean)
 ORDER BY activity.at DESC, activity.call_id DESC LIMIT @most;
+
+-- name: ActivityListOfConversation :many
+SELECT call_id, summary, provenance FROM activity
+WHERE call_id = ANY(ARRAY(SELECT a.call_id FROM audit a WHERE a.conversation = @conversation AND a.app_id = @app_id));
+
+-- name: ActivityMask :exec
+UPDATE activity SET summary = @summary, provenance = @provenance WHERE call_id = @call_id;

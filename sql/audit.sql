@@ -1,7 +1,7 @@
 -- name: AuditInsert :exec
 WITH event AS (
-    INSERT INTO audit (app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail)
-    VALUES (@app_id, @at, @type, @actor, @org, @thread, @conversation, @call_id, @action, @status, @detail)
+    INSERT INTO audit (app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail, by_operator)
+    VALUES (@app_id, @at, @type, @actor, @org, @thread, @conversation, @call_id, @action, @status, @detail, @by_operator)
     RETURNING audit.app_id, audit.at, audit.id
 )
 INSERT INTO audit_terms (term, at, id)
@@ -62,3 +62,17 @@ ORDER BY audit.at DESC, audit.id DESC LIMIT @most::integer;
 
 -- name: AuditDeleteTerm :execrows
 DELETE FROM audit_terms WHERE term = audit_term(@app_id::text, @word::text) AND at = @at AND id = @id;
+
+-- name: AuditMask :exec
+-- Replaces an event's content and its search terms, unless an erasure has changed it since it was read.
+WITH event AS (
+    UPDATE audit SET action = @action, detail = @detail
+    WHERE audit.app_id = @app_id AND audit.id = @id AND audit.detail::text = @detail_as_read::text
+    RETURNING audit.app_id, audit.at, audit.id
+), wanted AS (
+    SELECT DISTINCT audit_term(event.app_id, word) AS term, event.at, event.id FROM event, unnest(@words::text[]) AS word
+), unwanted AS (
+    DELETE FROM audit_terms t USING event
+    WHERE t.id = event.id AND t.term <> audit_term(event.app_id, @kept_term::text) AND t.term NOT IN (SELECT wanted.term FROM wanted)
+)
+INSERT INTO audit_terms (term, at, id) SELECT wanted.term, wanted.at, wanted.id FROM wanted ON CONFLICT DO NOTHING;

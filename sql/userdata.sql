@@ -9,7 +9,7 @@ WHERE t.app_id = @app_id AND t.org = @org AND t.tried_by = '' AND t.sub IN (@sub
 ORDER BY t.created_at, t.id;
 
 -- name: UserHoldThread :one
-SELECT run, (lease_until > clock_timestamp())::boolean AS leased, unsettled, state FROM threads WHERE id = @id FOR UPDATE;
+SELECT run, (lease_until > clock_timestamp())::boolean AS leased, unsettled, state, title FROM threads WHERE id = @id FOR UPDATE;
 
 -- name: UserListMessages :many
 SELECT position, body FROM messages WHERE thread_id = @thread_id ORDER BY position;
@@ -23,19 +23,22 @@ WHERE calls.thread_id = @thread_id ORDER BY calls.reply, calls.ordinal;
 UPDATE cards SET sub = @sub, face = @face WHERE thread_id = @thread_id AND reply = @reply AND ordinal = @ordinal;
 
 -- name: UserRewriteMessage :exec
-WITH rating AS (DELETE FROM feedback f WHERE f.thread_id = @thread_id AND f.position = @position)
+WITH rating AS (DELETE FROM feedback f WHERE f.thread_id = @thread_id AND f.position = @position AND @with_feedback::boolean)
 UPDATE messages SET body = @body WHERE messages.thread_id = @thread_id AND messages.position = @position;
+
+-- name: UserRewriteComment :exec
+UPDATE feedback SET comment = @comment WHERE thread_id = @thread_id AND position = @position;
 
 -- name: UserRewriteThread :exec
 -- The new stamp keeps whoever read the thread earlier from writing it back.
-UPDATE threads SET stamp = @stamp, state = @state, title = CASE WHEN @retitle::boolean THEN @title::text ELSE title END WHERE id = @id;
+UPDATE threads SET stamp = @stamp, state = @state, title = @title WHERE id = @id;
 
 -- name: UserListAudit :many
--- Lists a page of the events that a user caused, oldest first. It leaves out the types whose actor is someone who
+-- Lists a page of the events that a user caused, oldest first. It leaves out those whose actor is someone who
 -- runs the app, since their name could be the same as a user's sub.
 SELECT * FROM audit
 WHERE actor = @sub AND app_id = @app_id AND (at, id) > (@after::timestamptz, @after_id::bigint) AND org = @org
-  AND type NOT IN ('publish', 'override', 'app', 'read', 'resolution', 'trial')
+  AND type NOT IN ('publish', 'override', 'app', 'read', 'resolution', 'trial') AND NOT by_operator
 ORDER BY at, id LIMIT @most::integer;
 
 -- name: UserListAuditAround :many
@@ -53,15 +56,20 @@ WHERE audit.app_id = @app_id AND audit.id = ANY(ARRAY(
 -- hashed again with a salt that is then thrown away.
 WITH terms AS (DELETE FROM audit_terms t WHERE t.id = @id AND t.term <> audit_term(@app_id, @kept_term::text)),
      lives AS (SELECT FROM audit a JOIN threads t ON t.id = a.conversation WHERE a.app_id = @app_id AND a.id = @id)
-UPDATE audit SET actor = @actor, detail = @detail,
+UPDATE audit SET actor = @actor, action = @action, detail = @detail,
     thread = CASE WHEN EXISTS (SELECT FROM lives) THEN thread ELSE '' END,
     conversation = CASE WHEN EXISTS (SELECT FROM lives) OR conversation = '00000000-0000-0000-0000-000000000000' THEN conversation
                         ELSE encode(substr(sha256(@salt::bytea || uuid_send(conversation)), 1, 16), 'hex')::uuid END
 WHERE audit.app_id = @app_id AND audit.id = @id;
 
--- name: UserForgetReadings :exec
-UPDATE audit SET thread = '', conversation = '00000000-0000-0000-0000-000000000000'
-WHERE conversation = @conversation AND app_id = @app_id AND type = 'read';
+-- name: UserListThreadsLookedAt :many
+-- The threads of an org that someone who runs the app has read, or resolved a call of. They may be deleted by now.
+SELECT DISTINCT thread, conversation FROM audit
+WHERE type IN ('read', 'resolution') AND type NOT IN ('call', 'trial') AND app_id = @app_id AND org = @org AND thread <> '';
+
+-- name: UserForgetThreads :exec
+UPDATE audit SET thread = '', conversation = '00000000-0000-0000-0000-000000000000', detail = '{}'
+WHERE conversation = ANY(@conversations::uuid[]) AND app_id = @app_id AND type IN ('read', 'resolution');
 
 -- name: UserForgetExports :exec
 UPDATE audit SET detail = '{}' WHERE status = 'user_exported' AND app_id = @app_id AND org = @org AND detail::text = @detail::text;

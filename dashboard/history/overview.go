@@ -58,7 +58,7 @@ func showOverview(r *ui.Request) error {
 	o.changes, o.moreChanges = slices.DeleteFunc(changes.Events, func(e audit.Event) bool { return !steersAssistant(e) }), !changes.Next.IsZero()
 	o.axis = newAxis(over, o.Total.Start, o.changes)
 	if r.Can(accounts.ReadConversations) {
-		if o.ratings, err = conversations.RecentRatings(r.Context(), r.DB, r.App.ID, shownRecent); err != nil {
+		if o.ratings, err = conversations.RecentRatings(r.Context(), r.DB, r.Sessions, r.App, shownRecent); err != nil {
 			return err
 		}
 	}

@@ -44,6 +44,8 @@ type Event struct {
 	Action       string    `json:"action,omitempty"`
 	Status       string    `json:"status,omitempty"`
 	Detail
+	// ByOperator marks an event of a type that users cause too, whose actor is someone who runs the app. The two may have the same name.
+	ByOperator bool `json:"-"`
 }
 
 // Detail is the part of an event that depends on its type.
@@ -101,6 +103,7 @@ func Record(ctx context.Context, app string, event Event) store.Step {
 	return store.Exec(ctx, (*store.Queries).AuditInsert, store.AuditInsertParams{
 		AppID: app, At: event.At, Type: event.Type, Actor: event.Actor, Org: event.Org, Thread: event.Thread, Conversation: event.Conversation,
 		CallID: event.Call, Action: event.Action, Status: event.Status, Detail: store.Document(event.Detail), Words: event.terms(),
+		ByOperator: event.ByOperator,
 	})
 }
 
@@ -118,7 +121,7 @@ func eventsOf(rows []store.Audit) ([]Event, error) {
 	for i, row := range rows {
 		events[i] = Event{
 			ID: row.ID, At: row.At.UTC(), Type: row.Type, Actor: row.Actor, Org: row.Org, Thread: row.Thread,
-			Conversation: row.Conversation, Call: row.CallID, Action: row.Action, Status: row.Status,
+			Conversation: row.Conversation, Call: row.CallID, Action: row.Action, Status: row.Status, ByOperator: row.ByOperator,
 		}
 		if err := json.Unmarshal(jsondepth.FlattenStored(row.Detail), &events[i].Detail); err != nil {
 			return nil, err

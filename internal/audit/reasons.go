@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/sayso-dev/sayso/registry"
@@ -25,6 +26,13 @@ var endings = map[string]string{
 	"no_such_assistant": "The user cannot reach such an assistant.",
 	"memory_full":       "The user's memory is full.",
 	"no_such_memory":    "The user has no such memory.",
+}
+
+var httpStatusCode = regexp.MustCompile(`^http_\d{3}$`)
+
+// hasOwnCode reports whether the event's reason is surely one of Sayso's codes. Any other may have been written by a backend or a person.
+func (e Event) hasOwnCode() bool {
+	return e.Status == statusWithdrawn || risk.Reason(e.Reason).Sentence() != "" || endings[e.Reason] != "" || httpStatusCode.MatchString(e.Reason)
 }
 
 // Why is the reason for an event: the rule that decided a call, or what a person wrote.

@@ -15,7 +15,7 @@ import (
 // MaxNoteLength bounds the note of a resolution, in characters.
 const MaxNoteLength = 1000
 
-const statusUnknown = "unknown"
+const statusUnknown, statusWithdrawn = "unknown", "withdrawn"
 
 var errNotUnresolved = fault.New(fault.Conflict, "not_unresolved",
 	"This is not an unresolved call. A colleague may have resolved it, or its outcome may have arrived. List the unknown calls again.")

@@ -33,8 +33,9 @@ func OfUser(ctx context.Context, db *store.DB, app, org, sub string, visit func(
 }
 
 // EraseUser takes a user, and all that their calls held, out of the audit and its search terms.
-// That each call happened, when, and how it ended, stays.
-func EraseUser(ctx context.Context, db *store.DB, app, org, sub string) error {
+// That each call happened, when, and how it ended, stays. So does its action's name, if isAction finds it in the call's
+// revision: a name that the model invented may say anything.
+func EraseUser(ctx context.Context, db *store.DB, app, org, sub string, isAction func(revision int32, name string) (bool, error)) error {
 	salt := []byte(rand.Text())
 	return OfUser(ctx, db, app, org, sub, func(own []Event) error {
 		ids := make([]int64, len(own))
@@ -49,13 +50,25 @@ func EraseUser(ctx context.Context, db *store.DB, app, org, sub string) error {
 		if err != nil {
 			return err
 		}
+		events := slices.Concat(own, around)
+		for i, event := range events {
+			if event.Type != Call {
+				continue
+			}
+			if known, err := isAction(event.Revision, event.Action); err != nil {
+				return err
+			} else if !known {
+				events[i].Action = Erased
+			}
+		}
 		return pgx.BeginFunc(ctx, db.Pool, func(tx pgx.Tx) error {
-			for _, event := range slices.Concat(own, around) {
+			for _, event := range events {
 				if event.Actor == sub && event.Type != Read && event.Type != Resolution {
 					event.Actor = Erased
 				}
 				err := db.WithTx(tx).UserRewriteAudit(ctx, store.UserRewriteAuditParams{
-					AppID: app, ID: event.ID, Actor: event.Actor, Detail: store.Document(event.impersonal()), Salt: salt, KeptTerm: unresolvedTerm,
+					AppID: app, ID: event.ID, Actor: event.Actor, Action: event.Action,
+					Detail: store.Document(event.impersonal()), Salt: salt, KeptTerm: unresolvedTerm,
 				})
 				if err != nil {
 					return err
@@ -69,8 +82,8 @@ func EraseUser(ctx context.Context, db *store.DB, app, org, sub string) error {
 // impersonal names what is kept, so that a field added later is erased unless it is added here.
 func (e Event) impersonal() Detail {
 	kept := Detail{Revision: e.Revision, Method: e.Method, Assistant: e.Assistant, Grant: e.Grant, Direct: e.Direct, Undoes: e.Undoes, Delivery: e.Delivery}
-	if e.Type == Call {
-		kept.Reason = e.Reason // A code. Any other type's is somebody's words.
+	if e.Type == Call && e.hasOwnCode() {
+		kept.Reason = e.Reason
 	}
 	return kept
 }

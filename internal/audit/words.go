@@ -32,14 +32,18 @@ const (
 
 // terms are what an event is filed under.
 func (e Event) terms() []string {
+	if e.Type == Call && e.Status == statusUnknown {
+		return append(e.words(), unresolvedTerm)
+	}
+	return e.words()
+}
+
+// words are the terms that come from a call's arguments.
+func (e Event) words() []string {
 	if e.Type != Call {
 		return nil
 	}
-	terms := wordsOf(MaxWords, valuesOf(e.Arguments)...)
-	if e.Status == statusUnknown {
-		terms = append(terms, unresolvedTerm)
-	}
-	return terms
+	return wordsOf(MaxWords, valuesOf(e.Arguments)...)
 }
 
 // valuesOf returns the strings and numbers of a document, shortest first, so that prose cannot crowd out an id.

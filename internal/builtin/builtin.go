@@ -47,6 +47,9 @@ type Action struct {
 	Recall func(context.Context, *Env) (content.Parts, error)
 	// Finds returns the app's actions that a call has found, by position. They are offered for the rest of its turn.
 	Finds func(env *Env, arguments jsontext.Value) []int
+	// Quotes is for an action whose arguments hold values of another action's arguments. It returns that action and those
+	// values, as an object whose names may repeat, so that the sensitive ones are masked. The call may not be valid.
+	Quotes func(arguments jsontext.Value) (action string, quoted jsontext.Value)
 	// Opening, if set, lets a page begin a turn with a call of this action.
 	Opening *Opening
 

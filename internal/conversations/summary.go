@@ -8,7 +8,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
+	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/session"
 )
 
 const (
@@ -68,11 +70,16 @@ type Rating struct {
 	At           time.Time
 }
 
-// RecentRatings returns an app's newest ratings.
-func RecentRatings(ctx context.Context, db *store.DB, app string, most int32) ([]Rating, error) {
-	rows, err := db.ConversationListFeedback(ctx, store.ConversationListFeedbackParams{AppID: app, Most: most})
+// RecentRatings returns an app's newest ratings, with sensitive values masked in their comments.
+func RecentRatings(ctx context.Context, db *store.DB, sessions *session.Service, app *apps.App, most int32) ([]Rating, error) {
+	rows, err := db.ConversationListFeedback(ctx, store.ConversationListFeedbackParams{AppID: app.ID, Most: most})
 	ratings := make([]Rating, len(rows))
 	for i, row := range rows {
+		if row.Comment != "" {
+			if row.Comment, err = sessions.Mask(ctx, app, row.ThreadID, row.Comment); err != nil {
+				return nil, err
+			}
+		}
 		ratings[i] = Rating{Conversation: row.ThreadID, Position: row.Position, Sub: row.Sub, Rating: row.Rating, Comment: row.Comment, At: row.At.UTC()}
 	}
 	return ratings, err

@@ -1,12 +1,15 @@
 package grants
 
 import (
+	"bytes"
 	"context"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/mask"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -67,4 +70,20 @@ func ActivityOf(ctx context.Context, db *store.DB, holder Holder, query Activity
 		}
 	}
 	return log, err
+}
+
+// MaskActivity returns the steps that mask, in the log of a thread's calls, values that have only now turned out to be sensitive.
+func MaskActivity(ctx context.Context, db *store.DB, app string, conversation uuid.UUID, m *mask.Masker) (steps []store.Step, err error) {
+	rows, err := db.ActivityListOfConversation(ctx, store.ActivityListOfConversationParams{AppID: app, Conversation: conversation})
+	for _, row := range rows {
+		var provenance *audit.Provenance
+		if err := json.Unmarshal(row.Provenance, &provenance); err != nil {
+			return nil, err
+		}
+		masked := store.ActivityMaskParams{CallID: row.CallID, Summary: m.Text(row.Summary), Provenance: store.Document(provenance.Masked(m))}
+		if masked.Summary != row.Summary || !bytes.Equal(masked.Provenance, row.Provenance) {
+			steps = append(steps, store.Exec(ctx, (*store.Queries).ActivityMask, masked))
+		}
+	}
+	return steps, err
 }

@@ -157,6 +157,7 @@ func Revoke(ctx context.Context, db *store.DB, holder Holder, id, by string, now
 		}
 		return audit.Record(ctx, holder.App, audit.Event{
 			At: now, Type: audit.Grant, Actor: by, Org: row.Org, Action: row.Action, Status: "revoked", Detail: audit.Detail{Grant: id, Holder: row.Sub},
+			ByOperator: holder.Sub == "",
 		})(q)
 	})
 }

@@ -1,21 +1,17 @@
-// Package mask hides a call's sensitive arguments from the people who run the app.
+// Package mask hides sensitive values from the people who run the app.
+//
+// A call's Mask is found from its action's schema. Its values then join those of its thread, and a Masker of them all
+// is applied to whatever leaves the thread for those people.
 package mask
 
 import (
-	"cmp"
-	"regexp"
-	"slices"
-	"strings"
-
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/registry"
 )
 
-// minLength keeps a very short value from blanking every place where its characters occur.
-const minLength = 3
+// Values are the texts of sensitive arguments.
+type Values []string
 
 // Mask is what must be hidden of one call. It is zero if the call has no sensitive argument.
 type Mask struct {
@@ -29,64 +25,47 @@ type Mask struct {
 func Of(arguments string, actions ...*registry.Entry) (mask Mask) {
 	masked := jsontext.Value(arguments)
 	for _, action := range actions {
-		var values []string
-		masked, values = action.Mask(masked)
+		// Each version is asked about the arguments as they came, since one may hide an argument that only the other knows to be sensitive.
+		_, values := action.Mask([]byte(arguments))
+		masked, _ = action.Mask(masked)
 		mask.Values = append(mask.Values, values...)
 	}
-	if string(masked) != arguments {
-		mask.Arguments = masked
-	}
-	return mask
+	return newMask(arguments, masked, mask.Values)
 }
 
-// Values are the texts of sensitive arguments. They are masked wherever else they turn up.
-type Values []string
-
-// In masks the values in a text.
-func (values Values) In(text string) string {
-	longestFirst := slices.SortedFunc(slices.Values(values), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, value := range longestFirst {
-		if len(value) >= minLength {
-			text = maskInAnyCase(maskInAnyCase(text, value), registry.Visible(value))
-		}
-	}
-	return text
+// OfUnknown is Of for a call under a name that none of the actions has.
+func OfUnknown(name, arguments string, actions []*registry.Entry) Mask {
+	masked, values := registry.MaskUnknown(name, []byte(arguments), actions)
+	return newMask(arguments, masked, values)
 }
 
-// maskInAnyCase ignores case because transcribers and models choose their own capitals.
-func maskInAnyCase(text, value string) string {
-	if value = strings.ToValidUTF8(value, "\uFFFD"); !strings.Contains(strings.ToLower(text), strings.ToLower(value)) {
-		return text
+func newMask(arguments string, masked jsontext.Value, values Values) Mask {
+	if string(masked) == arguments {
+		masked = nil
 	}
-	return regexp.MustCompile("(?i)"+regexp.QuoteMeta(value)).ReplaceAllLiteralString(text, registry.Masked)
+	return Mask{Arguments: masked, Values: values.distinct()}
 }
 
-// InJSON masks the values in the strings and numbers of a document.
-func (values Values) InJSON(document jsontext.Value) jsontext.Value {
-	if len(values) == 0 || len(document) == 0 {
-		return document
+// Without returns the values that are not among the others, each once.
+func (values Values) Without(others Values) (rest Values) {
+	seen := make(map[string]bool, len(others))
+	for _, other := range others {
+		seen[other] = true
 	}
-	var items []jsontext.Value
-	var members map[string]jsontext.Value
-	text := string(document)
-	switch document.Kind() {
-	case '[':
-		_ = json.Unmarshal(document, &items)
-		for i, item := range items {
-			items[i] = values.InJSON(item)
+	for _, value := range values {
+		if !seen[value] {
+			seen[value], rest = true, append(rest, value)
 		}
-		return store.Document(items)
-	case '{':
-		_ = json.Unmarshal(document, &members)
-		for name, member := range members {
-			members[name] = values.InJSON(member)
-		}
-		return store.Document(members)
-	case '"':
-		_ = json.Unmarshal(document, &text)
 	}
-	if masked := values.In(text); masked != text {
-		return store.Document(masked)
+	return rest
+}
+
+func (values Values) distinct() Values { return values.Without(nil) }
+
+// Size is the length of all the values together, in bytes.
+func (values Values) Size() (size int) {
+	for _, value := range values {
+		size += len(value)
 	}
-	return document
+	return size
 }

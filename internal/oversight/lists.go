@@ -9,6 +9,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/grants"
+	"github.com/sayso-dev/sayso/internal/mask"
 	"github.com/sayso-dev/sayso/internal/routines"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/risk"
@@ -27,9 +28,24 @@ func (g Grant) matches(q Query) bool {
 	return filterMatches(q.Org, g.Org) && filterMatches(q.Action, g.Action) && hasUsesLeft
 }
 
+// masked changes the grant's scope and lines in place.
+func (g Grant) masked(m *mask.Masker) Grant {
+	for name, c := range g.Scope {
+		c.Const, c.Pattern, c.Minimum, c.Maximum = m.JSON(c.Const), m.Text(c.Pattern), m.JSON(c.Minimum), m.JSON(c.Maximum)
+		for i, choice := range c.Enum {
+			c.Enum[i] = m.JSON(choice)
+		}
+		g.Scope[name] = c
+	}
+	for i, line := range g.Lines {
+		g.Lines[i].Value = m.Text(line.Value)
+	}
+	return g
+}
+
 // Grants lists the grants that are not revoked, expired or used up. The last to expire comes first.
 func Grants(ctx context.Context, db *store.DB, q Query) (Page[Grant], error) {
-	return page(q, func(q Query, most int32) ([]Grant, error) {
+	return maskedPage(ctx, db, q, func(q Query, most int32) ([]Grant, error) {
 		rows, err := db.OversightGrants(ctx, store.OversightGrantsParams{
 			AppID: q.App, Sub: q.Sub, Action: q.Action, Now: q.Now, Before: q.From.Before(), BeforeID: q.From.ID, Most: most,
 		})
@@ -67,10 +83,15 @@ func (r Routine) matches(q Query) bool {
 	return filterMatches(q.Org, r.Org) && actionMatches
 }
 
+func (r Routine) masked(m *mask.Masker) Routine {
+	r.Instruction = m.Text(r.Instruction)
+	return r
+}
+
 // Routines lists the routines that have not expired. The last to expire comes first. The action filter matches a
 // routine that may use that action.
 func Routines(ctx context.Context, db *store.DB, q Query) (Page[Routine], error) {
-	return page(q, func(q Query, most int32) ([]Routine, error) {
+	return maskedPage(ctx, db, q, func(q Query, most int32) ([]Routine, error) {
 		all, err := routines.Decode(db.OversightRoutines(ctx, store.OversightRoutinesParams{
 			AppID: q.App, Sub: q.Sub, Now: q.Now, Before: q.From.Before(), BeforeID: q.From.ID, Most: most,
 		}))

@@ -3,9 +3,12 @@
 package oversight
 
 import (
+	"context"
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/mask"
+	"github.com/sayso-dev/sayso/internal/mask/kept"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
@@ -42,6 +45,31 @@ type Page[Row any] struct {
 type row interface {
 	cursor() audit.Cursor
 	matches(Query) bool
+}
+
+// maskable is a row of a user's that may quote their conversations.
+type maskable[Row any] interface {
+	row
+	holder() Holder
+	masked(*mask.Masker) Row
+}
+
+func (h Holder) holder() Holder { return h }
+
+// maskedPage is page for rows that are stored unmasked, because Sayso acts on them.
+func maskedPage[Row maskable[Row]](ctx context.Context, db *store.DB, q Query, read func(q Query, most int32) ([]Row, error)) (Page[Row], error) {
+	found, err := page(q, read)
+	if err != nil || !q.Private {
+		return found, err
+	}
+	for i, r := range found.Rows {
+		masker, err := kept.Masker(ctx, db, kept.User{App: q.App, Org: r.holder().Org, Sub: r.holder().Sub})
+		if err != nil {
+			return Page[Row]{}, err
+		}
+		found.Rows[i] = r.masked(masker)
+	}
+	return found, nil
 }
 
 // page reads rows in the order of the index that read uses, and applies the remaining filters in Go.

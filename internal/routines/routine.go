@@ -133,6 +133,7 @@ func Delete(ctx context.Context, db *store.DB, user grants.Holder, id, by string
 		}
 		return audit.Record(ctx, user.App, audit.Event{
 			At: now, Type: audit.Grant, Actor: by, Org: deleted.Org, Status: "routine_deleted", Detail: audit.Detail{Grant: id, Holder: deleted.Sub},
+			ByOperator: user.Sub == "",
 		})(q)
 	})
 }

@@ -8,6 +8,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/google/uuid"
 )
 
 const activityList = `-- name: ActivityList :many
@@ -96,6 +98,57 @@ func (q *Queries) ActivityList(ctx context.Context, arg ActivityListParams) ([]A
 		return nil, err
 	}
 	return items, nil
+}
+
+const activityListOfConversation = `-- name: ActivityListOfConversation :many
+SELECT call_id, summary, provenance FROM activity
+WHERE call_id = ANY(ARRAY(SELECT a.call_id FROM audit a WHERE a.conversation = $1 AND a.app_id = $2))
+`
+
+type ActivityListOfConversationParams struct {
+	Conversation uuid.UUID
+	AppID        string
+}
+
+type ActivityListOfConversationRow struct {
+	CallID     string
+	Summary    string
+	Provenance []byte
+}
+
+func (q *Queries) ActivityListOfConversation(ctx context.Context, arg ActivityListOfConversationParams) ([]ActivityListOfConversationRow, error) {
+	rows, err := q.db.Query(ctx, activityListOfConversation, arg.Conversation, arg.AppID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ActivityListOfConversationRow
+	for rows.Next() {
+		var i ActivityListOfConversationRow
+		if err := rows.Scan(&i.CallID, &i.Summary, &i.Provenance); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const activityMask = `-- name: ActivityMask :exec
+UPDATE activity SET summary = $1, provenance = $2 WHERE call_id = $3
+`
+
+type ActivityMaskParams struct {
+	Summary    string
+	Provenance []byte
+	CallID     string
+}
+
+func (q *Queries) ActivityMask(ctx context.Context, arg ActivityMaskParams) error {
+	_, err := q.db.Exec(ctx, activityMask, arg.Summary, arg.Provenance, arg.CallID)
+	return err
 }
 
 const activitySave = `-- name: ActivitySave :exec

@@ -38,8 +38,8 @@ func (q *Queries) AuditDeleteTerm(ctx context.Context, arg AuditDeleteTermParams
 
 const auditInsert = `-- name: AuditInsert :exec
 WITH event AS (
-    INSERT INTO audit (app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail)
-    VALUES ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+    INSERT INTO audit (app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail, by_operator)
+    VALUES ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
     RETURNING audit.app_id, audit.at, audit.id
 )
 INSERT INTO audit_terms (term, at, id)
@@ -59,6 +59,7 @@ type AuditInsertParams struct {
 	Action       string
 	Status       string
 	Detail       []byte
+	ByOperator   bool
 }
 
 func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) error {
@@ -75,12 +76,13 @@ func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) error 
 		arg.Action,
 		arg.Status,
 		arg.Detail,
+		arg.ByOperator,
 	)
 	return err
 }
 
 const auditListOfConversation = `-- name: AuditListOfConversation :many
-SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail FROM audit WHERE conversation = $1 AND app_id = $2 AND call_id <> '' ORDER BY id
+SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail, by_operator FROM audit WHERE conversation = $1 AND app_id = $2 AND call_id <> '' ORDER BY id
 `
 
 type AuditListOfConversationParams struct {
@@ -110,6 +112,7 @@ func (q *Queries) AuditListOfConversation(ctx context.Context, arg AuditListOfCo
 			&i.Action,
 			&i.Status,
 			&i.Detail,
+			&i.ByOperator,
 		); err != nil {
 			return nil, err
 		}
@@ -121,9 +124,47 @@ func (q *Queries) AuditListOfConversation(ctx context.Context, arg AuditListOfCo
 	return items, nil
 }
 
+const auditMask = `-- name: AuditMask :exec
+WITH event AS (
+    UPDATE audit SET action = $1, detail = $2
+    WHERE audit.app_id = $3 AND audit.id = $4 AND audit.detail::text = $5::text
+    RETURNING audit.app_id, audit.at, audit.id
+), wanted AS (
+    SELECT DISTINCT audit_term(event.app_id, word) AS term, event.at, event.id FROM event, unnest($6::text[]) AS word
+), unwanted AS (
+    DELETE FROM audit_terms t USING event
+    WHERE t.id = event.id AND t.term <> audit_term(event.app_id, $7::text) AND t.term NOT IN (SELECT wanted.term FROM wanted)
+)
+INSERT INTO audit_terms (term, at, id) SELECT wanted.term, wanted.at, wanted.id FROM wanted ON CONFLICT DO NOTHING
+`
+
+type AuditMaskParams struct {
+	Action       string
+	Detail       []byte
+	AppID        string
+	ID           int64
+	DetailAsRead string
+	Words        []string
+	KeptTerm     string
+}
+
+// Replaces an event's content and its search terms, unless an erasure has changed it since it was read.
+func (q *Queries) AuditMask(ctx context.Context, arg AuditMaskParams) error {
+	_, err := q.db.Exec(ctx, auditMask,
+		arg.Action,
+		arg.Detail,
+		arg.AppID,
+		arg.ID,
+		arg.DetailAsRead,
+		arg.Words,
+		arg.KeptTerm,
+	)
+	return err
+}
+
 const auditPick = `-- name: AuditPick :many
-SELECT audit.id, audit.app_id, audit.at, audit.type, audit.actor, audit.org, audit.thread, audit.conversation, audit.call_id, audit.action, audit.status, audit.detail FROM unnest((SELECT $1::bigint[])) AS candidate (id),
-    LATERAL (SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail FROM audit a WHERE a.app_id = $2 AND a.id = candidate.id OFFSET 0) audit
+SELECT audit.id, audit.app_id, audit.at, audit.type, audit.actor, audit.org, audit.thread, audit.conversation, audit.call_id, audit.action, audit.status, audit.detail, audit.by_operator FROM unnest((SELECT $1::bigint[])) AS candidate (id),
+    LATERAL (SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail, by_operator FROM audit a WHERE a.app_id = $2 AND a.id = candidate.id OFFSET 0) audit
 WHERE audit.type <> 'trial'
   AND (coalesce(cardinality($3::text[]), 0) = 0 OR audit.type = ANY($3))
   AND ($4::text = '' OR audit.actor = $4) AND ($5::text = '' OR audit.org = $5)
@@ -184,6 +225,7 @@ func (q *Queries) AuditPick(ctx context.Context, arg AuditPickParams) ([]Audit, 
 			&i.Action,
 			&i.Status,
 			&i.Detail,
+			&i.ByOperator,
 		); err != nil {
 			return nil, err
 		}

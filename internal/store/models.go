@@ -24,6 +24,7 @@ type Audit struct {
 	Action       string
 	Status       string
 	Detail       []byte
+	ByOperator   bool
 }
 
 type Event struct {

@@ -37,21 +37,6 @@ func (q *Queries) UserForgetFailures(ctx context.Context, appID string) error {
 	return err
 }
 
-const userForgetReadings = `-- name: UserForgetReadings :exec
-UPDATE audit SET thread = '', conversation = '00000000-0000-0000-0000-000000000000'
-WHERE conversation = $1 AND app_id = $2 AND type = 'read'
-`
-
-type UserForgetReadingsParams struct {
-	Conversation uuid.UUID
-	AppID        string
-}
-
-func (q *Queries) UserForgetReadings(ctx context.Context, arg UserForgetReadingsParams) error {
-	_, err := q.db.Exec(ctx, userForgetReadings, arg.Conversation, arg.AppID)
-	return err
-}
-
 const userForgetRevocations = `-- name: UserForgetRevocations :exec
 UPDATE audit SET detail = replace(detail::text, '"holder":' || $1::text, '"holder":' || $2::text)::json
 WHERE status IN ('revoked', 'routine_deleted') AND app_id = $3 AND org = $4 AND strpos(detail::text, '"holder":' || $1) > 0
@@ -75,8 +60,23 @@ func (q *Queries) UserForgetRevocations(ctx context.Context, arg UserForgetRevoc
 	return err
 }
 
+const userForgetThreads = `-- name: UserForgetThreads :exec
+UPDATE audit SET thread = '', conversation = '00000000-0000-0000-0000-000000000000', detail = '{}'
+WHERE conversation = ANY($1::uuid[]) AND app_id = $2 AND type IN ('read', 'resolution')
+`
+
+type UserForgetThreadsParams struct {
+	Conversations []uuid.UUID
+	AppID         string
+}
+
+func (q *Queries) UserForgetThreads(ctx context.Context, arg UserForgetThreadsParams) error {
+	_, err := q.db.Exec(ctx, userForgetThreads, arg.Conversations, arg.AppID)
+	return err
+}
+
 const userHoldThread = `-- name: UserHoldThread :one
-SELECT run, (lease_until > clock_timestamp())::boolean AS leased, unsettled, state FROM threads WHERE id = $1 FOR UPDATE
+SELECT run, (lease_until > clock_timestamp())::boolean AS leased, unsettled, state, title FROM threads WHERE id = $1 FOR UPDATE
 `
 
 type UserHoldThreadRow struct {
@@ -84,6 +84,7 @@ type UserHoldThreadRow struct {
 	Leased    bool
 	Unsettled bool
 	State     []byte
+	Title     string
 }
 
 func (q *Queries) UserHoldThread(ctx context.Context, id uuid.UUID) (UserHoldThreadRow, error) {
@@ -94,14 +95,15 @@ func (q *Queries) UserHoldThread(ctx context.Context, id uuid.UUID) (UserHoldThr
 		&i.Leased,
 		&i.Unsettled,
 		&i.State,
+		&i.Title,
 	)
 	return i, err
 }
 
 const userListAudit = `-- name: UserListAudit :many
-SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail FROM audit
+SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail, by_operator FROM audit
 WHERE actor = $1 AND app_id = $2 AND (at, id) > ($3::timestamptz, $4::bigint) AND org = $5
-  AND type NOT IN ('publish', 'override', 'app', 'read', 'resolution', 'trial')
+  AND type NOT IN ('publish', 'override', 'app', 'read', 'resolution', 'trial') AND NOT by_operator
 ORDER BY at, id LIMIT $6::integer
 `
 
@@ -114,7 +116,7 @@ type UserListAuditParams struct {
 	Most    int32
 }
 
-// Lists a page of the events that a user caused, oldest first. It leaves out the types whose actor is someone who
+// Lists a page of the events that a user caused, oldest first. It leaves out those whose actor is someone who
 // runs the app, since their name could be the same as a user's sub.
 func (q *Queries) UserListAudit(ctx context.Context, arg UserListAuditParams) ([]Audit, error) {
 	rows, err := q.db.Query(ctx, userListAudit,
@@ -145,6 +147,7 @@ func (q *Queries) UserListAudit(ctx context.Context, arg UserListAuditParams) ([
 			&i.Action,
 			&i.Status,
 			&i.Detail,
+			&i.ByOperator,
 		); err != nil {
 			return nil, err
 		}
@@ -157,7 +160,7 @@ func (q *Queries) UserListAudit(ctx context.Context, arg UserListAuditParams) ([
 }
 
 const userListAuditAround = `-- name: UserListAuditAround :many
-SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail FROM audit
+SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail, by_operator FROM audit
 WHERE audit.app_id = $1 AND audit.id = ANY(ARRAY(
     SELECT other.id FROM audit own, LATERAL (
         SELECT o.id FROM audit o
@@ -194,6 +197,7 @@ func (q *Queries) UserListAuditAround(ctx context.Context, arg UserListAuditArou
 			&i.Action,
 			&i.Status,
 			&i.Detail,
+			&i.ByOperator,
 		); err != nil {
 			return nil, err
 		}
@@ -329,18 +333,55 @@ func (q *Queries) UserListThreads(ctx context.Context, arg UserListThreadsParams
 	return items, nil
 }
 
+const userListThreadsLookedAt = `-- name: UserListThreadsLookedAt :many
+SELECT DISTINCT thread, conversation FROM audit
+WHERE type IN ('read', 'resolution') AND type NOT IN ('call', 'trial') AND app_id = $1 AND org = $2 AND thread <> ''
+`
+
+type UserListThreadsLookedAtParams struct {
+	AppID string
+	Org   string
+}
+
+type UserListThreadsLookedAtRow struct {
+	Thread       string
+	Conversation uuid.UUID
+}
+
+// The threads of an org that someone who runs the app has read, or resolved a call of. They may be deleted by now.
+func (q *Queries) UserListThreadsLookedAt(ctx context.Context, arg UserListThreadsLookedAtParams) ([]UserListThreadsLookedAtRow, error) {
+	rows, err := q.db.Query(ctx, userListThreadsLookedAt, arg.AppID, arg.Org)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UserListThreadsLookedAtRow
+	for rows.Next() {
+		var i UserListThreadsLookedAtRow
+		if err := rows.Scan(&i.Thread, &i.Conversation); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const userRewriteAudit = `-- name: UserRewriteAudit :exec
-WITH terms AS (DELETE FROM audit_terms t WHERE t.id = $5 AND t.term <> audit_term($4, $6::text)),
-     lives AS (SELECT FROM audit a JOIN threads t ON t.id = a.conversation WHERE a.app_id = $4 AND a.id = $5)
-UPDATE audit SET actor = $1, detail = $2,
+WITH terms AS (DELETE FROM audit_terms t WHERE t.id = $6 AND t.term <> audit_term($5, $7::text)),
+     lives AS (SELECT FROM audit a JOIN threads t ON t.id = a.conversation WHERE a.app_id = $5 AND a.id = $6)
+UPDATE audit SET actor = $1, action = $2, detail = $3,
     thread = CASE WHEN EXISTS (SELECT FROM lives) THEN thread ELSE '' END,
     conversation = CASE WHEN EXISTS (SELECT FROM lives) OR conversation = '00000000-0000-0000-0000-000000000000' THEN conversation
-                        ELSE encode(substr(sha256($3::bytea || uuid_send(conversation)), 1, 16), 'hex')::uuid END
-WHERE audit.app_id = $4 AND audit.id = $5
+                        ELSE encode(substr(sha256($4::bytea || uuid_send(conversation)), 1, 16), 'hex')::uuid END
+WHERE audit.app_id = $5 AND audit.id = $6
 `
 
 type UserRewriteAuditParams struct {
 	Actor    string
+	Action   string
 	Detail   []byte
 	Salt     []byte
 	AppID    string
@@ -353,6 +394,7 @@ type UserRewriteAuditParams struct {
 func (q *Queries) UserRewriteAudit(ctx context.Context, arg UserRewriteAuditParams) error {
 	_, err := q.db.Exec(ctx, userRewriteAudit,
 		arg.Actor,
+		arg.Action,
 		arg.Detail,
 		arg.Salt,
 		arg.AppID,
@@ -385,32 +427,52 @@ func (q *Queries) UserRewriteCard(ctx context.Context, arg UserRewriteCardParams
 	return err
 }
 
-const userRewriteMessage = `-- name: UserRewriteMessage :exec
-WITH rating AS (DELETE FROM feedback f WHERE f.thread_id = $2 AND f.position = $3)
-UPDATE messages SET body = $1 WHERE messages.thread_id = $2 AND messages.position = $3
+const userRewriteComment = `-- name: UserRewriteComment :exec
+UPDATE feedback SET comment = $1 WHERE thread_id = $2 AND position = $3
 `
 
-type UserRewriteMessageParams struct {
-	Body     []byte
+type UserRewriteCommentParams struct {
+	Comment  string
 	ThreadID uuid.UUID
 	Position int32
 }
 
+func (q *Queries) UserRewriteComment(ctx context.Context, arg UserRewriteCommentParams) error {
+	_, err := q.db.Exec(ctx, userRewriteComment, arg.Comment, arg.ThreadID, arg.Position)
+	return err
+}
+
+const userRewriteMessage = `-- name: UserRewriteMessage :exec
+WITH rating AS (DELETE FROM feedback f WHERE f.thread_id = $2 AND f.position = $3 AND $4::boolean)
+UPDATE messages SET body = $1 WHERE messages.thread_id = $2 AND messages.position = $3
+`
+
+type UserRewriteMessageParams struct {
+	Body         []byte
+	ThreadID     uuid.UUID
+	Position     int32
+	WithFeedback bool
+}
+
 func (q *Queries) UserRewriteMessage(ctx context.Context, arg UserRewriteMessageParams) error {
-	_, err := q.db.Exec(ctx, userRewriteMessage, arg.Body, arg.ThreadID, arg.Position)
+	_, err := q.db.Exec(ctx, userRewriteMessage,
+		arg.Body,
+		arg.ThreadID,
+		arg.Position,
+		arg.WithFeedback,
+	)
 	return err
 }
 
 const userRewriteThread = `-- name: UserRewriteThread :exec
-UPDATE threads SET stamp = $1, state = $2, title = CASE WHEN $3::boolean THEN $4::text ELSE title END WHERE id = $5
+UPDATE threads SET stamp = $1, state = $2, title = $3 WHERE id = $4
 `
 
 type UserRewriteThreadParams struct {
-	Stamp   int64
-	State   []byte
-	Retitle bool
-	Title   string
-	ID      uuid.UUID
+	Stamp int64
+	State []byte
+	Title string
+	ID    uuid.UUID
 }
 
 // The new stamp keeps whoever read the thread earlier from writing it back.
@@ -418,7 +480,6 @@ func (q *Queries) UserRewriteThread(ctx context.Context, arg UserRewriteThreadPa
 	_, err := q.db.Exec(ctx, userRewriteThread,
 		arg.Stamp,
 		arg.State,
-		arg.Retitle,
 		arg.Title,
 		arg.ID,
 	)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,17 +63,39 @@ func (r Request) Erase(ctx context.Context) (Erasure, error) {
 			return erasure, err
 		}
 	}
-	if err := audit.EraseUser(ctx, r.db(), r.App, r.Org, r.Sub); err != nil {
+	if err := r.eraseAudit(ctx); err != nil {
 		return erasure, err
 	}
 	// The runs that were stopped have added rows.
 	return erasure, r.eraseRows(ctx, "user_erased", erasure)
 }
 
-// eraseRows deletes the user's rows in Tables, and records the erasure's progress in the audit.
+func (r Request) eraseAudit(ctx context.Context) error {
+	app, err := r.Apps.Get(ctx, r.App)
+	if err != nil {
+		return err
+	}
+	err = audit.EraseUser(ctx, r.db(), r.App, r.Org, r.Sub, func(number int32, name string) (bool, error) {
+		if r.Sessions.IsBuiltin(name) || app.Live.Action(name) != nil {
+			return true, nil
+		}
+		revision, err := r.Apps.Revision(ctx, app, number)
+		return err == nil && revision.Action(name) != nil, err
+	})
+	if err != nil {
+		return err
+	}
+	lookedAt, err := r.threadsLookedAt(ctx, app)
+	if err != nil {
+		return err
+	}
+	return r.db().UserForgetThreads(ctx, store.UserForgetThreadsParams{AppID: r.App, Conversations: lookedAt})
+}
+
+// eraseRows deletes the user's rows in Tables and the sensitive values that those held, and records the erasure's progress in the audit.
 func (r Request) eraseRows(ctx context.Context, status string, erasure Erasure) error {
 	return pgx.BeginFunc(ctx, r.db().Pool, func(tx pgx.Tx) error {
-		for _, table := range Tables {
+		for _, table := range append(slices.Clip(Tables), "kept_values") {
 			if _, err := tx.Exec(ctx, "DELETE"+rowsIn(table), r.App, r.Org, r.Sub); err != nil {
 				return err
 			}
@@ -108,10 +131,10 @@ func (r Request) eraseThread(ctx context.Context, thread store.UserListThreadsRo
 			case busy, open && !stopped:
 				return errBusy
 			case thread.Shared:
-				return r.eraseShare(ctx, q, thread.ID, held.State, erasure)
+				return r.eraseShare(ctx, q, thread.ID, held, erasure)
 			}
 			erasure.Threads++
-			return errors.Join(q.ThreadDelete(ctx, thread.ID), q.UserForgetReadings(ctx, store.UserForgetReadingsParams{AppID: r.App, Conversation: thread.ID}))
+			return q.ThreadDelete(ctx, thread.ID)
 		})
 		if errors.Is(err, pgx.ErrNoRows) {
 			return nil

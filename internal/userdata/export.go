@@ -12,6 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/mask"
+	"github.com/sayso-dev/sayso/internal/mask/kept"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -65,6 +67,12 @@ func (r Request) export(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
+	// A memory is sensitive as a whole, but it is the user's data, so only the sensitive arguments in it are masked.
+	var values, memories mask.Values
+	if err := kept.Read(ctx, kept.User{App: r.App, Org: r.Org, Sub: r.Sub}, &values, &memories)(r.db().Queries); err != nil {
+		return err
+	}
+	masker := values.Masker()
 	for _, table := range Tables {
 		rows, _ := r.db().Pool.Query(ctx, "SELECT row_to_json(t)::text"+rowsIn(table), r.App, r.Org, r.Sub) // CollectRows returns its error.
 		documents, err := pgx.CollectRows(rows, pgx.RowTo[string])
@@ -72,7 +80,7 @@ func (r Request) export(ctx context.Context, w io.Writer) error {
 			return err
 		}
 		for _, document := range documents {
-			write(table, jsontext.Value(document))
+			write(table, masker.Record(jsontext.Value(document), "app_id", "org", "sub", "id", "call_id", "action", "at", "created_at", "expires_at"))
 		}
 	}
 	return out.Flush()

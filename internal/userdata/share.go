@@ -1,116 +1,149 @@
 package userdata
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"math/rand/v2"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/mask"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
 // erasedText stands for a message that was erased from a shared thread.
 const erasedText = "[erased]"
 
-// document is a stored message, call or thread state. Erasure lists the fields to keep and not those to remove, so
-// that a field which is added later is erased by default.
-type document map[string]jsontext.Value
-
 var erasedUser = store.Document(User{Sub: audit.Erased})
 
-// documentOf returns an empty document for anything that is not a JSON object.
-func documentOf(stored []byte) document {
-	d := document{}
-	_ = json.Unmarshal(stored, &d)
-	return d
-}
-
-// field returns the zero value if the document lacks the field.
-func field[T any](d document, name string) (value T) {
-	_ = json.Unmarshal(d[name], &value)
-	return value
-}
-
-func (d document) only(names ...string) document {
-	kept := document{}
-	for _, name := range names {
-		if d[name] != nil {
-			kept[name] = d[name]
-		}
-	}
-	return kept
+// share is one user's part of a shared thread, as it is being erased.
+type share struct {
+	q      *store.Queries
+	thread uuid.UUID
+	sub    string
+	// masker has the user's sensitive values. The thread is about to forget them, so they are masked for good wherever others repeated them.
+	masker *mask.Masker
+	// calls holds the ids of the user's calls, and turns the positions at which the turns of those calls began.
+	calls map[string]bool
+	turns map[int32]bool
 }
 
 // eraseShare takes the user's part out of a shared thread: their messages, and the replies, calls and feedback of their turns.
-func (r Request) eraseShare(ctx context.Context, q *store.Queries, thread uuid.UUID, state []byte, erasure *Erasure) error {
-	theirCalls, err := r.eraseCalls(ctx, q, thread)
+func (r Request) eraseShare(ctx context.Context, q *store.Queries, thread uuid.UUID, held store.UserHoldThreadRow, erasure *Erasure) error {
+	calls, err := q.UserListCalls(ctx, thread)
 	if err != nil {
 		return err
 	}
-	erased, err := r.eraseMessages(ctx, q, thread, theirCalls)
+	state := documentOf(held.State)
+	values := r.takeSensitive(state, calls)
+	s := share{q: q, thread: thread, sub: r.Sub, masker: values.Masker(), calls: map[string]bool{}, turns: map[int32]bool{}}
+	for _, row := range calls {
+		if err := s.eraseCall(ctx, row); err != nil {
+			return err
+		}
+	}
+	erased, err := s.eraseMessages(ctx)
 	if err != nil {
+		return err
+	}
+	if err := s.maskComments(ctx); err != nil {
 		return err
 	}
 	if len(erased) > 0 {
 		erasure.SharedThreads++
 	}
-	remembered := documentOf(state)
 	// This checksum may stand for a record that was just erased.
-	delete(remembered, "accessSum")
-	if turn := documentOf(remembered["turn"]); field[User](turn, "speaker").Sub == r.Sub {
+	delete(state, "accessSum")
+	if turn := documentOf(state["turn"]); field[User](turn, "speaker").Sub == r.Sub {
 		turn = turn.only("start", "startedAt", "assistant", "over")
 		turn["speaker"] = erasedUser
-		remembered["turn"] = store.Document(turn)
+		state["turn"] = store.Document(turn)
 	}
-	return q.UserRewriteThread(ctx, store.UserRewriteThreadParams{
-		ID: thread, Stamp: rand.Int64() | 1, State: store.Document(remembered), Retitle: erased[0], Title: erasedText,
-	})
+	title := s.masker.Excerpt(held.Title)
+	if erased[0] {
+		title = erasedText
+	}
+	return q.UserRewriteThread(ctx, store.UserRewriteThreadParams{ID: thread, Stamp: rand.Int64() | 1, State: store.Document(state), Title: title})
 }
 
-// eraseCalls erases the calls made in the user's turns, and returns their ids. From a call of someone else's that
-// the user answered, it removes only their name.
-func (r Request) eraseCalls(ctx context.Context, q *store.Queries, thread uuid.UUID) (map[string]bool, error) {
-	rows, err := q.UserListCalls(ctx, thread)
-	theirs := map[string]bool{}
-	for _, row := range rows {
-		call := documentOf(row.Body)
-		proposed, approved := field[string](call, "speaker") == r.Sub, field[string](call, "by") == r.Sub
-		if proposed {
-			theirs[field[string](call, "id")] = true
-			call = call.only("id", "action", "turn", "assistant", "modelId", "modelName", "status", "method", "kind", "by", "direct")
-			call["speaker"], call["arguments"] = store.Document(audit.Erased), store.Document("{}")
-			if row.Face != nil {
-				face := store.Document(documentOf(row.Face).only("call", "action", "title", "risk", "needs"))
-				err = errors.Join(err, q.UserRewriteCard(ctx, store.UserRewriteCardParams{ThreadID: thread, Reply: row.Reply, Ordinal: row.Ordinal, Sub: audit.Erased, Face: face}))
-			}
-			row.Result = string(store.Document(call.only("status")))
-		}
-		if approved {
-			call["by"] = store.Document(audit.Erased)
-		}
-		answered := field[User](call, "answeredBy").Sub == r.Sub
-		if answered {
-			call["answeredBy"] = erasedUser
-			if result := documentOf([]byte(row.Result)); result["answeredBy"] != nil {
-				result["answeredBy"] = store.Document(audit.Erased)
-				row.Result = string(store.Document(result))
-			}
-		}
-		if proposed || approved || answered {
-			err = errors.Join(err, q.CallSave(ctx, store.CallSaveParams{ThreadID: thread, Reply: row.Reply, Ordinal: row.Ordinal, Body: store.Document(call), Result: row.Result}))
+// takeSensitive removes the user's sensitive values from a thread's state, and returns them with those of their calls.
+func (r Request) takeSensitive(state document, calls []store.UserListCallsRow) mask.Values {
+	bySub := field[map[string]mask.Values](state, "sensitive")
+	values := bySub[r.Sub]
+	delete(bySub, r.Sub)
+	state["sensitive"] = store.Document(bySub)
+	for _, row := range calls {
+		if call := documentOf(row.Body); field[string](call, "speaker") == r.Sub {
+			values = append(values, field[mask.Mask](call, "mask").Values...)
 		}
 	}
-	return theirs, err
+	return values
 }
 
-// eraseMessages erases the user's messages and the replies to them, and returns their positions. A reply's scope
-// field holds the position of the message or task that it answers.
-func (r Request) eraseMessages(ctx context.Context, q *store.Queries, thread uuid.UUID, theirCalls map[string]bool) (map[int32]bool, error) {
-	rows, err := q.UserListMessages(ctx, thread)
+// eraseCall erases a call that was made in one of the user's turns. From anyone else's, it removes the user's name and sensitive values.
+func (s share) eraseCall(ctx context.Context, row store.UserListCallsRow) error {
+	call, result, face := documentOf(row.Body), documentOf([]byte(row.Result)), documentOf(row.Face)
+	answered := s.eraseAnswerer(call, result)
+	switch isSettled := row.Result != ""; {
+	case field[string](call, "speaker") == s.sub:
+		s.calls[field[string](call, "id")], s.turns[field[int32](call, "turn")] = true, true
+		call, face = impersonalCall(call), face.only("call", "action", "title", "risk", "needs")
+		result = call.only("status")
+	case !isSettled && answered:
+		return s.q.CallSave(ctx, store.CallSaveParams{ThreadID: s.thread, Reply: row.Reply, Ordinal: row.Ordinal, Body: store.Document(call)})
+	case !isSettled, !answered && s.masker == nil:
+		// A call that is still open is left whole, since it must run with the arguments that its card showed.
+		return nil
+	default:
+		call.maskEncoded(s.masker, "arguments")
+		call.mask(s.masker, "preview", "summary", "choice", "provenance", "mask")
+		result.mask(s.masker, "result", "error")
+		face.mask(s.masker, "summary", "fields", "warning", "choices")
+	}
+	return errors.Join(
+		s.q.CallSave(ctx, store.CallSaveParams{
+			ThreadID: s.thread, Reply: row.Reply, Ordinal: row.Ordinal, Body: store.Document(call), Result: string(store.Document(result)),
+		}),
+		s.q.UserRewriteCard(ctx, store.UserRewriteCardParams{
+			ThreadID: s.thread, Reply: row.Reply, Ordinal: row.Ordinal, Sub: field[string](call, "speaker"), Face: store.Document(face),
+		}),
+	)
+}
+
+// eraseAnswerer removes the user's name from a call that they approved or answered, and reports whether it was there.
+func (s share) eraseAnswerer(call, result document) (found bool) {
+	if field[string](call, "by") == s.sub {
+		call["by"], found = store.Document(audit.Erased), true
+		// Only whoever approved a call can undo it.
+		delete(call, "undo")
+		delete(result, "undoBy")
+		delete(result, "undoUntil")
+	}
+	if field[User](call, "answeredBy").Sub == s.sub {
+		call["answeredBy"], found = erasedUser, true
+		if result["answeredBy"] != nil {
+			result["answeredBy"] = store.Document(audit.Erased)
+		}
+	}
+	return found
+}
+
+// impersonalCall returns what is kept of a call of the user's. The model wrote its id for the call, and any name that is not an action's.
+func impersonalCall(call document) document {
+	kept := call.only("id", "action", "turn", "assistant", "modelName", "shape", "status", "method", "kind", "by", "direct")
+	kept["speaker"], kept["arguments"], kept["modelId"] = store.Document(audit.Erased), store.Document("{}"), call["id"]
+	if isInvented := call["shape"] == nil; isInvented {
+		// Model providers take only plain names.
+		kept["action"], kept["modelName"] = store.Document(audit.Erased), store.Document("erased")
+	}
+	return kept
+}
+
+// eraseMessages erases the user's messages and the replies to them, and returns their positions.
+func (s share) eraseMessages(ctx context.Context) (map[int32]bool, error) {
+	rows, err := s.q.UserListMessages(ctx, s.thread)
 	erased := map[int32]bool{}
 	var lastCall string
 	for _, row := range rows {
@@ -118,29 +151,58 @@ func (r Request) eraseMessages(ctx context.Context, q *store.Queries, thread uui
 		switch field[string](message, "role") {
 		case "call":
 			lastCall = field[string](message, "call")
-			continue
 		case "task":
-			if !theirCalls[lastCall] {
-				continue
-			}
+			erased[row.Position] = s.calls[lastCall]
 		case "model":
-			if !erased[field[int32](message, "scope")] {
-				continue
-			}
+			// A reply's scope is the position of the message or task that it answers. A card that is asked again begins a turn with no message.
+			scope := field[int32](message, "scope")
+			erased[row.Position] = erased[scope] || s.turns[scope]
 		default:
-			if field[User](message, "from").Sub != r.Sub {
+			erased[row.Position] = field[User](message, "from").Sub == s.sub
+		}
+		if erased[row.Position] {
+			message = impersonalMessage(message)
+		} else {
+			delete(erased, row.Position)
+			if !s.maskMessage(message) {
 				continue
 			}
 		}
-		kept := message.only("role", "scope", "nested", "assistant", "request")
-		if message["text"] != nil {
-			kept["text"] = store.Document(erasedText)
-		}
-		if message["from"] != nil {
-			kept["from"] = erasedUser
-		}
-		erased[row.Position] = true
-		err = errors.Join(err, q.UserRewriteMessage(ctx, store.UserRewriteMessageParams{ThreadID: thread, Position: row.Position, Body: store.Document(kept)}))
+		err = errors.Join(err, s.q.UserRewriteMessage(ctx, store.UserRewriteMessageParams{
+			ThreadID: s.thread, Position: row.Position, Body: store.Document(message), WithFeedback: erased[row.Position],
+		}))
 	}
 	return erased, err
+}
+
+func impersonalMessage(message document) document {
+	kept := message.only("role", "scope", "nested", "assistant", "request")
+	if message["text"] != nil {
+		kept["text"] = store.Document(erasedText)
+	}
+	if message["from"] != nil {
+		kept["from"] = erasedUser
+	}
+	return kept
+}
+
+// maskMessage masks the user's sensitive values in someone else's message, and reports whether it had any.
+func (s share) maskMessage(message document) bool {
+	before := store.Document(message)
+	message.mask(s.masker, "text")
+	// What a provider wants replayed is signed, so it cannot be changed.
+	if len(s.masker.Found(string(message["replay"]))) > 0 {
+		delete(message, "replay")
+	}
+	return !bytes.Equal(store.Document(message), before)
+}
+
+func (s share) maskComments(ctx context.Context) error {
+	rows, err := s.q.FeedbackListOfThread(ctx, s.thread)
+	for _, row := range rows {
+		if masked := s.masker.Text(row.Comment); masked != row.Comment {
+			err = errors.Join(err, s.q.UserRewriteComment(ctx, store.UserRewriteCommentParams{ThreadID: s.thread, Position: row.Position, Comment: masked}))
+		}
+	}
+	return err
 }

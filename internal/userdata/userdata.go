@@ -5,10 +5,12 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -41,19 +43,20 @@ func (r Request) check(ctx context.Context) error {
 	if r.Sub == "" || store.Text(r.Sub) != r.Sub || store.Text(r.Org) != r.Org {
 		return fault.New(fault.Invalid, "user_invalid", "Name the user by the sub of their token, and by its org if it has one.")
 	}
-	if _, err := r.Apps.Get(ctx, r.App); err != nil {
+	app, err := r.Apps.Get(ctx, r.App)
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	// Refuse an unknown user. A receipt for a mistyped name would suggest that the real user's data had been erased.
-	if known, err := r.isKnown(ctx); err != nil || known {
+	if known, err := r.isKnown(ctx, app); err != nil || known {
 		return err
 	}
 	return fault.New(fault.NotFound, "user_not_found", "The app holds nothing on this user. If it should, check the sub, and the org of their token.")
 }
 
-func (r Request) isKnown(ctx context.Context) (known bool, err error) {
+func (r Request) isKnown(ctx context.Context, app *apps.App) (known bool, err error) {
 	for _, table := range Tables {
 		if err := r.db().Pool.QueryRow(ctx, "SELECT EXISTS (SELECT"+rowsIn(table)+")", r.App, r.Org, r.Sub).Scan(&known); err != nil || known {
 			return known, err
@@ -64,7 +67,24 @@ func (r Request) isKnown(ctx context.Context) (known bool, err error) {
 		return true, err
 	}
 	threads, err := r.threads(ctx)
-	return len(threads) > 0, err
+	if err != nil || len(threads) > 0 {
+		return true, err
+	}
+	lookedAt, err := r.threadsLookedAt(ctx, app)
+	return len(lookedAt) > 0, err
+}
+
+// threadsLookedAt returns the ids of the user's threads that operators' events name. Such an event outlives its thread
+// and does not name the user, but a thread's id is derived from its user and its key.
+func (r Request) threadsLookedAt(ctx context.Context, app *apps.App) (ids []uuid.UUID, err error) {
+	rows, err := r.db().UserListThreadsLookedAt(ctx, store.UserListThreadsLookedAtParams{AppID: r.App, Org: r.Org})
+	owner := session.Caller{App: app, User: &identity.User{Org: r.Org, Sub: r.Sub}}
+	for _, row := range rows {
+		if owner.ThreadID(row.Thread) == row.Conversation {
+			ids = append(ids, row.Conversation)
+		}
+	}
+	return ids, err
 }
 
 func (r Request) db() *store.DB  { return r.Apps.DB }

@@ -52,6 +52,7 @@ func Action(db *store.DB) *builtin.Action {
 		Available: func(env *builtin.Env) bool { return len(delegable(env)) > 0 },
 		Preview:   action{db}.preview,
 		Execute:   action{db}.execute,
+		Quotes:    quotes,
 		Instructions: func(env *builtin.Env) []string {
 			return []string{"These actions are delegable: " + strings.Join(delegable(env), ", ") + "."}
 		},
@@ -151,6 +152,6 @@ func (a action) execute(ctx context.Context, env *builtin.Env, call executor.Cal
 		}
 	}
 	write, event := grants.Give(env.Holder(), g, call.ID)
-	outcome.Writes, outcome.Events = append(outcome.Writes, write), append(outcome.Events, event)
+	outcome.Writes, outcome.Events, outcome.Keeps = append(outcome.Writes, write), append(outcome.Events, event), g.ID
 	return outcome
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/sayso-dev/sayso/internal/audit"
-	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/risk"
 	"github.com/sayso-dev/sayso/session/internal/thread"
@@ -68,7 +67,7 @@ func (v *View) findDelegation(c *thread.Call, held []grants.Grant) (grants.Match
 		call.Routine, provenance.Routine = routine.ID, routine.ID
 	} else {
 		call.Words, provenance.Message = v.thread.OwnWords()
-		provenance.Words = c.Mask.Values.In(content.Headline(call.Words))
+		provenance.Words = v.thread.Masker().Headline(call.Words)
 	}
 	return grants.FindDelegation(held, call, v.Now), provenance
 }

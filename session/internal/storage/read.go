@@ -12,6 +12,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/jsondepth"
+	"github.com/sayso-dev/sayso/internal/mask/kept"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/session/internal/thread"
 )
@@ -27,6 +28,8 @@ type Reading struct {
 	Whole bool
 	// MessageIDs are looked up in the whole thread. Those that it has become its StoredIDs.
 	MessageIDs []string
+	// Carried also reads the sensitive values that the user's other threads may carry into this one.
+	Carried bool
 	// PageLoad counts the reading as a page having loaded the thread, which ends its session.
 	PageLoad bool
 	// Start, if set, begins a turn in the same round trip, if the thread has no run and no open turn.
@@ -63,6 +66,7 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 		marks      []store.MessageListRecentRow
 		calls      []store.CallListRecentRow
 		stampAfter int64
+		carried    thread.Carried
 	)
 	reading := []store.Step{
 		func(q *store.Queries) (err error) {
@@ -85,6 +89,9 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 	if what.Page != nil && len(what.Page.marks) > 0 {
 		reading = append(reading, marksStep(ctx, at, what.Page, &marks))
 	}
+	if what.Carried && at.hasKeepers() {
+		reading = append(reading, kept.Read(ctx, at.keptUser(at.User.Sub), &carried.Values, &carried.Memories))
+	}
 	repeated := false
 	err = s.Retry(ctx, func(ctx context.Context) error {
 		if repeated && what.Start != nil {
@@ -103,11 +110,11 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 	}
 	// Each statement sees the commits before it, so a write in between would give parts that disagree.
 	if stampAfter != head.Stamp {
-		return s.Read(ctx, at, Reading{Page: what.Page, Whole: what.Whole, MessageIDs: what.MessageIDs})
+		return s.Read(ctx, at, Reading{Page: what.Page, Whole: what.Whole, MessageIDs: what.MessageIDs, Carried: what.Carried})
 	}
 	t, err := s.decode(head, append(messages, marks...), calls)
 	t.Bytes, t.ExceedsPage = measure(messages, calls)
-	t.ID, t.Key, t.Shared, t.Reader = id, at.Key, at.Shared(), at.User.Sub
+	t.ID, t.Key, t.Shared, t.Reader, t.Carried = id, at.Key, at.Shared(), at.User.Sub, carried
 	return t, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/mask"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/turn"
 	"github.com/sayso-dev/sayso/internal/usage"
@@ -37,13 +38,20 @@ func (s *Store) Save(ctx context.Context, at Address, t *thread.Thread, how Savi
 		// The turn is over, and the page's context is not kept beyond it.
 		t.Turn.Page = thread.Page{}
 	}
-	steps := slices.Concat(headSteps(ctx, at, t, how, stamp, now), s.limitSteps(ctx, at, t, stamp), contentSteps(ctx, at, t, now))
+	t.LearnCarried()
+	maskStored, err := s.maskStoredSteps(ctx, at, t)
+	if err != nil {
+		return nil, err
+	}
+	masker := t.Masker()
+	noteKept := keeperSteps(ctx, at, t, masker)
+	steps := slices.Concat(headSteps(ctx, at, t, how, stamp, now), s.limitSteps(ctx, at, t, stamp), contentSteps(ctx, at, t, masker, now))
 	if !at.isTrial() {
 		for _, write := range t.Writes {
 			steps = append(steps, write(ctx))
 		}
 	}
-	err := s.commit(ctx, at.App.ID, t.ID, stamp, append(steps, auditSteps(ctx, at, t.ID, t.Events, t.Samples, now)...))
+	err = s.commit(ctx, at.App.ID, t.ID, stamp, slices.Concat(steps, noteKept, maskStored, auditSteps(ctx, at, t.ID, masker, t.Events, t.Samples, now)))
 	if store.IsTransient(err) {
 		return nil, &InDoubt{Thread: t, cause: err, stamp: stamp, at: now}
 	} else if err != nil {
@@ -74,7 +82,7 @@ func headSteps(ctx context.Context, at Address, t *thread.Thread, how Saving, st
 }
 
 // contentSteps write the messages that are new, and the calls and cards that have changed.
-func contentSteps(ctx context.Context, at Address, t *thread.Thread, now time.Time) (steps []store.Step) {
+func contentSteps(ctx context.Context, at Address, t *thread.Thread, masker *mask.Masker, now time.Time) (steps []store.Step) {
 	for _, m := range t.Messages[len(t.Messages)-t.NewMessages:] {
 		steps = append(steps, store.Exec(ctx, (*store.Queries).MessageInsert, store.MessageInsertParams{
 			ThreadID: t.ID, Position: m.Position, ID: m.ID, Body: store.Document(&m), CreatedAt: now,
@@ -91,7 +99,7 @@ func contentSteps(ctx context.Context, at Address, t *thread.Thread, now time.Ti
 				Delivering: c.Status == thread.Running && !c.RunsOnPage(),
 			}))
 			if belongsInActivity(c) && !at.isTrial() {
-				steps = append(steps, activityStep(ctx, at, c, now))
+				steps = append(steps, activityStep(ctx, at, c, masker, now))
 			}
 		}
 		if c.CardUnsaved {
@@ -112,10 +120,11 @@ func belongsInActivity(c *thread.Call) bool {
 	return c.Grant != "" || c.Status == thread.Unknown || c.Status == thread.Declined || isUndo
 }
 
-func activityStep(ctx context.Context, at Address, c *thread.Call, now time.Time) store.Step {
+func activityStep(ctx context.Context, at Address, c *thread.Call, masker *mask.Masker, now time.Time) store.Step {
 	row := store.ActivitySaveParams{
 		CallID: c.ID, AppID: at.App.ID, Org: at.User.Org, Sub: cmp.Or(c.By, c.Speaker), Thread: at.Key, Action: c.Action,
-		Summary: cmp.Or(c.Summary, c.Card.Title), Status: string(c.Status), GrantID: c.Grant, Provenance: store.Document(c.Provenance), Undoes: c.Undoes, At: now,
+		Summary: masker.Text(cmp.Or(c.Summary, c.Card.Title)), Provenance: store.Document(c.Provenance.Masked(masker)),
+		Status: string(c.Status), GrantID: c.Grant, Undoes: c.Undoes, At: now,
 	}
 	if c.Status == thread.Declined && c.AnsweredByColleague() {
 		row.Sub = c.AnsweredBy.Sub
@@ -148,7 +157,7 @@ var errAudited = errors.New("the audit has the call's outcome")
 
 // SaveAudit records usage, and what came of deliveries, for a run that can no longer save its thread.
 // It records nothing if the audit has such an outcome already, from a save or an attempt whose answer was lost.
-func (s *Store) SaveAudit(ctx context.Context, at Address, answers []audit.Event, samples []usage.Sample) error {
+func (s *Store) SaveAudit(ctx context.Context, at Address, masker *mask.Masker, answers []audit.Event, samples []usage.Sample) error {
 	ctx, cancel := QueryContext(ctx)
 	defer cancel()
 	var steps []store.Step
@@ -156,7 +165,7 @@ func (s *Store) SaveAudit(ctx context.Context, at Address, answers []audit.Event
 		unanswered := store.NewWrite((*store.Queries).CallRequireUnanswered, store.CallRequireUnansweredParams{Conversation: at.ID(), CallID: answer.Call})
 		steps = append(steps, store.Exec(ctx, (*store.Queries).CallLock, answer.Call), unanswered.OrElse(errAudited)(ctx))
 	}
-	if steps = append(steps, auditSteps(ctx, at, at.ID(), answers, samples, s.Now())...); len(steps) == 0 {
+	if steps = append(steps, auditSteps(ctx, at, at.ID(), masker, answers, samples, s.Now())...); len(steps) == 0 {
 		return nil
 	}
 	if err := s.pipeline(ctx, at.App.ID, steps); !errors.Is(err, errAudited) {
@@ -165,14 +174,15 @@ func (s *Store) SaveAudit(ctx context.Context, at Address, answers []audit.Event
 	return nil
 }
 
-func auditSteps(ctx context.Context, at Address, id uuid.UUID, events []audit.Event, samples []usage.Sample, now time.Time) []store.Step {
+// auditSteps is the only way from a thread into the audit, so every event is masked here.
+func auditSteps(ctx context.Context, at Address, id uuid.UUID, masker *mask.Masker, events []audit.Event, samples []usage.Sample, now time.Time) []store.Step {
 	steps := make([]store.Step, len(events))
 	for i, event := range events {
 		event.At, event.Actor, event.Org, event.Thread, event.Conversation = now, cmp.Or(event.Actor, at.User.Sub), at.User.Org, at.Key, id
 		if at.isTrial() {
 			event.Type = audit.Trial
 		}
-		steps[i] = audit.Record(ctx, at.App.ID, event)
+		steps[i] = audit.Record(ctx, at.App.ID, event.Masked(masker))
 	}
 	if len(samples) > 0 && !at.isTrial() {
 		steps = append(steps, usage.Record(ctx, at.App.ID, now, samples))

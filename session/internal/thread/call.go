@@ -61,6 +61,8 @@ type Call struct {
 	Mask      mask.Mask `json:"mask,omitzero"`
 	// Cut means that the model's reply broke off, so the arguments may be incomplete.
 	Cut bool `json:"cut,omitzero"`
+	// TooManySensitive means that the thread had no room for the call's sensitive values.
+	TooManySensitive bool `json:"tooManySensitive,omitzero"`
 	// Shape is a fingerprint of the action's kind and parameters when the call was proposed.
 	Shape  string `json:"shape,omitempty"`
 	Status Status `json:"status"`
@@ -158,7 +160,7 @@ func (c *Call) ArgumentsByName() (arguments map[string]jsontext.Value) {
 	return arguments
 }
 
-// MaskedArguments returns the arguments as people who run the app may see them. They are JSON even if the model's were not.
+// MaskedArguments returns the arguments with the sensitive ones masked, ready for the thread's Masker. They are JSON even if the model's were not.
 func (c *Call) MaskedArguments() jsontext.Value {
 	if c.Mask.Arguments != nil {
 		return c.Mask.Arguments

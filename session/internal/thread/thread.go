@@ -13,6 +13,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/id"
+	"github.com/sayso-dev/sayso/internal/mask"
 	"github.com/sayso-dev/sayso/internal/sentence"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/usage"
@@ -47,6 +48,8 @@ type Thread struct {
 	ExceedsPage bool
 	// StoredIDs are those of the input's message ids that the thread already has, however old.
 	StoredIDs []string
+	// Carried is set if the reading asked for it.
+	Carried Carried
 
 	Changes
 }
@@ -65,6 +68,8 @@ type State struct {
 	AccessSum uint64 `json:"accessSum,omitzero"`
 	// MayHaveHappened holds the fingerprints of calls whose outcome is unknown.
 	MayHaveHappened []string `json:"doubtful,omitempty"`
+	// Sensitive holds the thread's sensitive values, by the sub of the user whose they are.
+	Sensitive map[string]mask.Values `json:"sensitive,omitempty"`
 }
 
 // Session pins a thread to one revision of the registry, so that the model's tools do not change under it.
@@ -85,6 +90,9 @@ type Changes struct {
 	Shown       []Entry
 	// Writes are rows of other tables that are saved with the thread or not at all.
 	Writes []store.Write
+	// NewSensitive are the values that the thread has just learnt to be sensitive, and Keepers what its calls have just stored outside it.
+	NewSensitive mask.Values
+	Keepers      []Keeper
 	// Tokens are those that the model has just used.
 	Tokens int64
 	// NeedsBudget refuses the save if the token budget is spent, and SpendsTurn if the user is past their rate of turns.

@@ -19,6 +19,7 @@ import (
 // Propose adds a reply and its calls to the scope in focus. The calls go to the gate next.
 func (t *Thread) Propose(reply Message, calls ...Call) {
 	reply.Scope, reply.Nested, reply.Assistant = t.Scope(), t.InTask(), t.AssistantAtWork()
+	t.learnFrom(calls)
 	for i, c := range calls {
 		c.ID, c.Status, c.Turn, c.Speaker, c.Assistant = id.New("call_"), Proposed, t.Turn.Start, t.Turn.Speaker.Sub, t.Turn.Assistant
 		c.Reply, c.Ordinal, c.Unsaved = t.Length, int32(i), true
@@ -54,7 +55,9 @@ func (t *Thread) sayIfAsked(c *Call, says sentence.Key) {
 // Freeze fixes the arguments that the card shows and the executor gets. If they are not valid, it settles the call and reports false.
 func (t *Thread) Freeze(c *Call, action *registry.Entry) bool {
 	problem := "The reply was cut off, so its arguments may be incomplete."
-	if !c.Cut {
+	if c.TooManySensitive {
+		problem = "This conversation holds too many sensitive values. Ask the person to go on in a new conversation."
+	} else if !c.Cut {
 		frozen, err := action.Freeze([]byte(c.Arguments))
 		if err == nil {
 			c.Arguments = string(frozen)
@@ -205,7 +208,7 @@ func (t *Thread) count(c *Call, why audit.Detail) {
 
 func (t *Thread) record(c *Call, status string, detail audit.Detail) {
 	detail.Revision = t.Session.Revision
-	detail.Arguments, detail.Explanation = c.MaskedArguments(), c.Mask.Values.In(detail.Explanation)
+	detail.Arguments = c.MaskedArguments()
 	detail.Assistant, detail.Grant, detail.Provenance, detail.Direct, detail.Undoes = c.Assistant, c.Grant, c.Provenance, c.Direct, c.Undoes
 	event := audit.Event{Type: audit.Call, Actor: cmp.Or(c.By, c.Speaker), Call: c.ID, Action: c.Action, Status: status, Detail: detail}
 	if answeredJustNow := !c.Started() && detail.Method != ""; answeredJustNow {

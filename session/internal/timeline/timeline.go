@@ -9,10 +9,12 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/feedback"
 	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/internal/mask"
+	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/session/internal/thread"
 )
 
@@ -25,7 +27,7 @@ type Timeline struct {
 	Title   string    `json:"title"`
 	Busy    bool      `json:"busy"`
 	Moments []Moment  `json:"moments"`
-	// Card is the one that is open.
+	// Card is the one that is open, for whoever is trying a trial. It is not masked, since they are its person.
 	Card *card.Card `json:"-"`
 	// Failure is how a trial's latest run failed, if it did.
 	Failure *fault.Error `json:"-"`
@@ -64,15 +66,12 @@ type CallRecord struct {
 
 // Of puts a thread that was read whole together with its audit events, and with its feedback by the position of each message.
 func Of(t *thread.Thread, owner *identity.User, events []audit.Event, ratings map[int32]*feedback.Feedback) Timeline {
+	masker := t.Masker()
 	eventsOf := map[string][]audit.Event{}
 	for _, event := range events {
-		eventsOf[event.Call] = append(eventsOf[event.Call], event)
+		eventsOf[event.Call] = append(eventsOf[event.Call], event.Masked(masker))
 	}
-	var hidden mask.Values
-	for _, c := range t.Calls {
-		hidden = append(hidden, c.Mask.Values...)
-	}
-	timeline := Timeline{ID: t.ID, Thread: t.Key, Org: owner.Org, Sub: owner.Sub, Title: hidden.In(t.Title), Busy: t.Busy()}
+	timeline := Timeline{ID: t.ID, Thread: t.Key, Org: owner.Org, Sub: owner.Sub, Title: titleOf(t, masker), Busy: t.Busy()}
 	if open := t.OpenCards(); len(open) > 0 {
 		timeline.Card = open[0]
 	}
@@ -82,8 +81,11 @@ func Of(t *thread.Thread, owner *identity.User, events []audit.Event, ratings ma
 			continue
 		}
 		moment := Moment{
-			Position: m.Position, At: m.At.UTC(), Role: string(m.Role), Text: hidden.In(m.Text), Spoken: m.Spoken,
-			From: m.From, Routine: m.Scheduled, Assistant: m.Assistant, Nested: m.Nested, Feedback: ratings[m.Position],
+			Position: m.Position, At: m.At.UTC(), Role: string(m.Role), Text: masker.Text(m.Text), Spoken: m.Spoken,
+			From: m.From, Routine: m.Scheduled, Assistant: m.Assistant, Nested: m.Nested,
+		}
+		if rating := ratings[m.Position]; rating != nil {
+			moment.Feedback = &feedback.Feedback{Rating: rating.Rating, Comment: masker.Text(rating.Comment), At: rating.At}
 		}
 		if m.Request != nil {
 			// An offer is stored only when it changes.
@@ -94,7 +96,7 @@ func Of(t *thread.Thread, owner *identity.User, events []audit.Event, ratings ma
 			moment.Request.Offered = offered
 		}
 		for _, c := range t.CallsOf(m.Position) {
-			moment.Calls = append(moment.Calls, recordOf(&c, eventsOf[c.ID], hidden))
+			moment.Calls = append(moment.Calls, recordOf(&c, eventsOf[c.ID], masker))
 		}
 		timeline.Moments = append(timeline.Moments, moment)
 	}
@@ -102,13 +104,24 @@ func Of(t *thread.Thread, owner *identity.User, events []audit.Event, ratings ma
 	return timeline
 }
 
-func recordOf(c *thread.Call, events []audit.Event, hidden mask.Values) CallRecord {
-	record := CallRecord{ID: c.ID, Action: c.Action, Arguments: c.Arguments, Status: string(c.Status), Events: events}
-	if c.Settled() {
-		record.Result = hidden.InJSON(jsontext.Value(c.Result))
+// titleOf masks the first message before cutting it, since the stored title may end inside a value.
+func titleOf(t *thread.Thread, masker *mask.Masker) string {
+	if len(t.Messages) > 0 && t.Title == store.Text(content.Headline(t.Messages[0].Text)) {
+		return store.Text(masker.Headline(t.Messages[0].Text))
 	}
-	if len(hidden) > 0 || c.Mask.Arguments != nil {
-		record.Arguments = string(hidden.InJSON(c.MaskedArguments()))
+	return masker.Excerpt(t.Title)
+}
+
+func recordOf(c *thread.Call, events []audit.Event, masker *mask.Masker) CallRecord {
+	record := CallRecord{ID: c.ID, Action: c.Action, Arguments: c.Arguments, Status: string(c.Status), Events: events}
+	if isInvented := c.Shape == ""; isInvented {
+		record.Action = masker.Text(c.Action)
+	}
+	if c.Settled() {
+		record.Result = masker.Record(jsontext.Value(c.Result), "status", "undoUntil", "undoes")
+	}
+	if masker != nil || c.Mask.Arguments != nil {
+		record.Arguments = string(masker.JSON(c.MaskedArguments()))
 	}
 	return record
 }
