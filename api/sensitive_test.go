@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
 	"github.com/sayso-dev/sayso/internal/node"
+	"github.com/sayso-dev/sayso/internal/speech/speechtest"
 )
 
 const (
@@ -37,21 +37,13 @@ type watched struct {
 	*dashboardtest.Dashboard
 	t    *testing.T
 	chat *apitest.Chat
-
-	mu  sync.Mutex
-	log strings.Builder
-}
-
-func (w *watched) Write(line []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.log.Write(line)
+	log  logBuffer
 }
 
 func watch(t *testing.T) *watched {
 	t.Parallel()
 	w := &watched{t: t}
-	w.Dashboard = dashboardtest.New(t, func(config *node.Config) { config.Log = slog.New(slog.NewTextHandler(w, nil)) })
+	w.Dashboard = dashboardtest.New(t, func(config *node.Config) { config.Log = slog.New(slog.NewTextHandler(&w.log, nil)) })
 	w.Publish(sensitiveManifest)
 	w.chat = w.Chat("ada")
 	return w
@@ -99,8 +91,6 @@ func (w *watched) outputs() map[string]string {
 	for _, table := range []string{"audit", "events", "signals", "activity"} {
 		out["table "+table] = tables[table]
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	out["log"] = w.log.String()
 	return out
 }
@@ -247,4 +237,14 @@ func TestAThreadTakesOnlySoManySensitiveValues(t *testing.T) {
 	has(t, events[len(events)-1].Explanation, "new conversation")
 	same(t, "deliveries", len(w.Backend.Log()), 4)
 	lacks(t, w.Rows()["audit"], canaryStart)
+}
+
+func TestASpeechProvidersErrorIsLoggedMasked(t *testing.T) {
+	var log logBuffer
+	v := startVoice(t, func(config *node.Config) { config.Log = slog.New(slog.NewTextHandler(&log, nil)) })
+	v.in.Publish(sensitiveManifest)
+	v.in.Model.Script(modeltest.Use("set_pin", `{"pin":"`+canary+`"}`), modeltest.Say("It is now "+canary+"."))
+	v.provider.Script(speechtest.Voicing{Fail: true}, speechtest.Voicing{Fail: true}, speechtest.Voicing{Fail: true})
+	v.speak("set my PIN", nil)
+	has(t, log.String(), "could not be spoken", "It is now [masked]")
 }

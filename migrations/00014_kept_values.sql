@@ -12,10 +12,10 @@ CREATE TABLE kept_values (
 CREATE UNIQUE INDEX kept_values_of_user ON kept_values (app_id, org, sub, keeper, sha256(value));
 
 CREATE VIEW keepers AS
-SELECT app_id, org, sub, id, text FROM memories
-UNION ALL SELECT app_id, org, sub, id, terms::text FROM routines
-UNION ALL SELECT app_id, org, sub, id, terms::text FROM grants
-UNION ALL SELECT app_id, org, sub, id, face::text FROM cards WHERE open;
+SELECT app_id, org, sub, id, text, true AS is_memory FROM memories
+UNION ALL SELECT app_id, org, sub, id, terms::text, false FROM routines
+UNION ALL SELECT app_id, org, sub, id, terms::text, false FROM grants
+UNION ALL SELECT app_id, org, sub, id, face::text, false FROM cards WHERE open;
 
 -- +goose StatementBegin
 CREATE FUNCTION forget_kept_values() RETURNS trigger LANGUAGE plpgsql AS $$

@@ -5,7 +5,7 @@ SELECT held.value::bytea AS value, false AS is_memory FROM (
     FROM kept_values k WHERE k.app_id = @app_id::text AND k.org = @org::text AND k.sub = @sub::text) held
 WHERE held.so_far <= @most_bytes::integer
 UNION ALL
-SELECT convert_to(m.text, 'UTF8'), true FROM memories m WHERE m.app_id = @app_id AND m.org = @org AND m.sub = @sub;
+SELECT convert_to(m.text, 'UTF8'), true FROM keepers m WHERE m.is_memory AND m.app_id = @app_id AND m.org = @org AND m.sub = @sub;
 
 -- name: KeptAdd :exec
 INSERT INTO kept_values (app_id, org, sub, keeper, value)

@@ -54,7 +54,9 @@ func (x *Exchange) Answer(ctx context.Context, w http.ResponseWriter, run Run) {
 		err := n.close()
 		sample := usage.Sample{Metric: usage.Spoken, Amount: n.characters}
 		if err != nil {
-			x.Log.Error("text could not be spoken", "app", run.Caller.App.ID, "error", err)
+			// The provider may have quoted the text. If the thread cannot be read, the cause is left out.
+			cause, _ := x.Sessions.Mask(context.WithoutCancel(ctx), run.Caller.App, run.Caller.ThreadID(run.Input.Thread), err.Error())
+			x.Log.Error("text could not be spoken", "app", run.Caller.App.ID, "error", cause)
 			sample.Status = usage.SpeechFailed
 		}
 		if errors.Is(err, speech.ErrReworded) {

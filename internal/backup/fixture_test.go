@@ -18,6 +18,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/model/modeltest"
 	"github.com/sayso-dev/sayso/internal/usage"
 )
 
@@ -42,7 +43,7 @@ func ada(in *apitest.Install) *apitest.Chat {
 // fill uses the product until every table has rows.
 func fill(t *testing.T) (*dashboardtest.Dashboard, notes) {
 	d := dashboardtest.New(t, apitest.CountTurns)
-	d.Publish(apitest.FullManifest)
+	d.Publish(apitest.FullManifest + "  - {name: set_pin, risk: low, parameters: {properties: {pin: {type: string, sensitive: true}}}}\n")
 	d.Override("expedite", `{"enabled":false,"reason":"The courier is on strike."}`)
 	d.Admin("PATCH", apitest.App, `{"orgBudget":5000000,"auditDays":400}`).Want(200)
 	d.Operator()
@@ -51,6 +52,8 @@ func fill(t *testing.T) (*dashboardtest.Dashboard, notes) {
 	invitation := must(d.Accounts.Invite(t.Context(), "shop", accounts.Membership{Role: accounts.Viewer}, accounts.Actor{Name: "operator", Operator: true}))(t)
 	card := ada(d.Install).Fill("walnut")
 	must(0, usage.Fold(t.Context(), d.DB))(t)
+	d.Model.Script(modeltest.Use("set_pin", `{"pin":"hazel"}`), modeltest.Use("sayso_memory_add", `{"text":"PIN is hazel"}`))
+	d.Chat("bob").Say("PIN is hazel")
 	bob := d.Chat("bob")
 	bob.Say("hello")
 	bob.User.Org, bob.User.SharedThreads, bob.Thread = "acme", []string{"team"}, "team"

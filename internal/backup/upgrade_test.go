@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/sayso-dev/sayso/dashboard/dashboardtest"
 	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/backup"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/postgres/pgtest"
@@ -69,6 +71,26 @@ func TestTheFirstReleasesDatabaseUpgradesWhole(t *testing.T) {
 			signInsAndLinksWork(t, d)
 			keyRotates(t, d, made)
 		})
+	}
+}
+
+func TestAnUpgradeTellsWhoEndedAGrant(t *testing.T) {
+	t.Parallel()
+	url, made := firstRelease(t)
+	conn := must(pgx.Connect(t.Context(), url))(t)
+	defer conn.Close(t.Context())
+	must(conn.Exec(t.Context(), `
+		INSERT INTO audit (app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail)
+		SELECT app_id, at, type, who, org, '', conversation, '', action, 'revoked', detail
+		FROM audit, unnest(ARRAY['ada', 'pia']) AS who WHERE status = 'granted'`))(t)
+	var ended []string
+	for _, event := range apitest.Reopen(t, url, made.Credentials, made.At).Audit(audit.Grant) {
+		if event.ByOperator {
+			ended = append(ended, event.Actor+" "+event.Status)
+		}
+	}
+	if !slices.Equal(ended, []string{"pia revoked"}) {
+		t.Errorf("the operators' events are %q", ended)
 	}
 }
 

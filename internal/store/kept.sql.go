@@ -41,7 +41,7 @@ SELECT held.value::bytea AS value, false AS is_memory FROM (
     FROM kept_values k WHERE k.app_id = $1::text AND k.org = $2::text AND k.sub = $3::text) held
 WHERE held.so_far <= $4::integer
 UNION ALL
-SELECT convert_to(m.text, 'UTF8'), true FROM memories m WHERE m.app_id = $1 AND m.org = $2 AND m.sub = $3
+SELECT convert_to(m.text, 'UTF8'), true FROM keepers m WHERE m.is_memory AND m.app_id = $1 AND m.org = $2 AND m.sub = $3
 `
 
 type KeptListParams struct {

@@ -129,7 +129,9 @@ func (s *Server) speak(w http.ResponseWriter, r *http.Request) {
 	voicing, _ := next(s, Request{Key: r.Header.Get("Authorization"), Model: asked["model"], Voice: asked["voice"], Text: asked["input"]}, &s.voicings)
 	switch {
 	case voicing.Fail:
-		http.Error(w, `{"error":{"message":"A scripted failure."}}`, http.StatusInternalServerError)
+		// Some providers quote the text in their errors.
+		failure, _ := json.Marshal(map[string]map[string]string{"error": {"message": "A scripted failure: " + asked["input"]}})
+		http.Error(w, string(failure), http.StatusInternalServerError)
 	case voicing.Hang != nil:
 		s.Hanging <- struct{}{}
 		<-r.Context().Done()
