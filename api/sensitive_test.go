@@ -239,12 +239,25 @@ func TestAThreadTakesOnlySoManySensitiveValues(t *testing.T) {
 	lacks(t, w.Rows()["audit"], canaryStart)
 }
 
+// firstLine is a log that keeps one line, which can be awaited.
+type firstLine chan string
+
+func (log firstLine) Write(line []byte) (int, error) {
+	select {
+	case log <- string(line):
+	default:
+	}
+	return len(line), nil
+}
+
 func TestASpeechProvidersErrorIsLoggedMasked(t *testing.T) {
-	var log logBuffer
-	v := startVoice(t, func(config *node.Config) { config.Log = slog.New(slog.NewTextHandler(&log, nil)) })
+	log := make(firstLine, 1)
+	v := startVoice(t, func(config *node.Config) {
+		config.Log = slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelError}))
+	})
 	v.in.Publish(sensitiveManifest)
-	v.in.Model.Script(modeltest.Use("set_pin", `{"pin":"`+canary+`"}`), modeltest.Say("It is now "+canary+"."))
+	v.in.Model.Script(modeltest.Use("set_pin", `{"pin":"wombat"}`), modeltest.Say("It is now wombat."))
 	v.provider.Script(speechtest.Voicing{Fail: true}, speechtest.Voicing{Fail: true}, speechtest.Voicing{Fail: true})
 	v.speak("set my PIN", nil)
-	has(t, log.String(), "could not be spoken", "It is now [masked]")
+	has(t, <-log, "could not be spoken", "It is now [masked]")
 }

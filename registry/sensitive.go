@@ -58,7 +58,7 @@ func maskArguments(arguments []byte, meant *Entry, others []*Entry) (masked json
 			m.mask(value, m.root)
 		}
 	}
-	m.marks, m.guessesLeft = meant.marks(), maxGuesses
+	m.marks, m.guesses = meant.marks(), true
 	m.mask(value, m.root)
 	if !isReadable {
 		return hiddenWhole, m.sensitive
@@ -76,8 +76,9 @@ func maskArguments(arguments []byte, meant *Entry, others []*Entry) (masked json
 type masker struct {
 	*marks
 	sensitive []string
-	// guessesLeft is how many more undeclared names are tried as misspellings.
-	guessesLeft int
+	// guesses means that undeclared names are tried as misspellings, and comparisons counts the work spent on that.
+	guesses     bool
+	comparisons int
 }
 
 func (m *masker) mask(value *node, schemas ...*jsonschema.Schema) {

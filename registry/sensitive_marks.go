@@ -17,6 +17,8 @@ type marks struct {
 	argumentNames map[string]bool
 	// marked holds the schemas that say "sensitive": true, and aboveMark those and every schema that leads to one.
 	marked, aboveMark map[*jsonschema.Schema]bool
+	// anyMarked is one of the marked schemas.
+	anyMarked *jsonschema.Schema
 	// dynamic holds the schemas that have a $dynamicAnchor, by its name. Those with a $recursiveAnchor are under "".
 	dynamic map[string][]*jsonschema.Schema
 }
@@ -55,7 +57,7 @@ func (m *marks) note(compiler *jsonschema.Compiler, n *node, at jsontext.Pointer
 		switch s, err := compiler.Compile(parametersURL + "#" + url.PathEscape(string(at))); {
 		case err != nil:
 		case isMark:
-			m.marked[s] = true
+			m.marked[s], m.anyMarked = true, s
 		default:
 			m.dynamic[s.DynamicAnchor] = append(m.dynamic[s.DynamicAnchor], s)
 		}

@@ -13,51 +13,51 @@ import (
 // A model's first try at a call is often wrong, and is audited like any other. This file finds the sensitive values in such a try.
 
 const (
-	// maxGuesses bounds the work on one call, since each guess compares a name with all the declared ones.
-	maxGuesses = 50
+	// maxComparisons bounds how many names are compared for one call. Past it, every undeclared member counts as sensitive.
+	maxComparisons = 50_000
 	// maxTypos is how far a name may be from a declared one to pass for it, in an object that welcomes other names.
 	maxTypos = 2
 )
 
 // guess returns the schemas that an undeclared member of an object was probably meant for.
 func (m *masker) guess(object *node, member member, schemas []*jsonschema.Schema) (meant []*jsonschema.Schema) {
-	if m.guessesLeft == 0 {
+	if !m.guesses {
 		return nil
 	}
-	m.guessesLeft--
-	declared := map[string]bool{}
+	if m.comparisons > maxComparisons {
+		return []*jsonschema.Schema{m.anyMarked}
+	}
+	declared := map[string][]*jsonschema.Schema{}
 	for _, s := range schemas {
-		for name := range s.Properties {
-			declared[name] = true
+		for name, property := range s.Properties {
+			declared[name] = append(declared[name], property)
 		}
 	}
-	missing := maps.Clone(declared)
-	for _, given := range object.members {
-		delete(missing, given.key)
-	}
-	welcomesOtherNames := slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return takesOtherNames(s, map[*jsonschema.Schema]bool{}) })
-	mayBeWrapper := member.value.kind == objectNode && !welcomesOtherNames
-	if mayBeWrapper {
-		// The model may have wrapped the members in an object of its own making.
-		meant = slices.Clone(schemas)
-	}
-	add := func(name string) {
-		meant = append(meant, gather(schemas, func(s *jsonschema.Schema) []*jsonschema.Schema { return []*jsonschema.Schema{s.Properties[name]} })...)
-	}
-	if len(declared) == 0 {
-		return meant
+	if m.comparisons += len(declared) + len(schemas); len(declared) == 0 {
+		return nil
 	}
 	closest := nearest(member.key, slices.Sorted(maps.Keys(declared)))
 	isTypo := editDistance(strings.ToLower(clip(member.key, 64)), []rune(strings.ToLower(closest))) <= maxTypos
 	if isTypo {
-		add(closest)
+		meant = declared[closest]
 	}
-	misspellsMissing := isTypo && missing[closest]
-	if !misspellsMissing && !mayBeWrapper && !welcomesOtherNames && len(missing) > 0 {
-		// It may be another word for a member that was left out.
-		add(nearest(member.key, slices.Sorted(maps.Keys(missing))))
+	if slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return takesOtherNames(s, map[*jsonschema.Schema]bool{}) }) {
+		return meant
 	}
-	return meant
+	if member.value.kind == objectNode {
+		// The model may have wrapped the members in an object of its own making.
+		meant = append(meant, schemas...)
+	}
+	m.comparisons += len(object.members)
+	missing := declared
+	for _, given := range object.members {
+		delete(missing, given.key)
+	}
+	if misspellsMissing := isTypo && missing[closest] != nil; misspellsMissing || len(missing) == 0 || member.value.kind == objectNode {
+		return meant
+	}
+	// It may be another word for a member that was left out.
+	return append(meant, missing[nearest(member.key, slices.Sorted(maps.Keys(missing)))]...)
 }
 
 // hasWrongShape reports whether the schemas name types, and a value is none of them. Its parts cannot then be told apart.

@@ -86,3 +86,13 @@ func TestACallOfAnUnknownActionIsMaskedAsTheActionsThatItMayMean(t *testing.T) {
 		t.Errorf("an app with no sensitive argument got %s", masked)
 	}
 }
+
+func TestAMisspellingIsFoundInEveryItemOfALongList(t *testing.T) {
+	pay := entryWith(`{"properties":{"cards":{"items":{"properties":{"pin":{MARK},"label":{}}}}}}`)
+	for _, count := range []int{100, 15_000} {
+		masked, _ := pay.Mask([]byte(`{"cards":[` + strings.Repeat(`{"pinn":"SECRET"},`, count) + `{}]}`))
+		if strings.Contains(string(masked), "SECRET") {
+			t.Errorf("a list of %d is not masked to its end", count)
+		}
+	}
+}

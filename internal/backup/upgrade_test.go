@@ -17,7 +17,6 @@ import (
 	"github.com/sayso-dev/sayso/dashboard/dashboardtest"
 	"github.com/sayso-dev/sayso/internal/accounts"
 	"github.com/sayso-dev/sayso/internal/apps"
-	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/backup"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/postgres/pgtest"
@@ -83,12 +82,9 @@ func TestAnUpgradeTellsWhoEndedAGrant(t *testing.T) {
 		INSERT INTO audit (app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail)
 		SELECT app_id, at, type, who, org, '', conversation, '', action, 'revoked', detail
 		FROM audit, unnest(ARRAY['ada', 'pia']) AS who WHERE status = 'granted'`))(t)
-	var ended []string
-	for _, event := range apitest.Reopen(t, url, made.Credentials, made.At).Audit(audit.Grant) {
-		if event.ByOperator {
-			ended = append(ended, event.Actor+" "+event.Status)
-		}
-	}
+	apitest.Reopen(t, url, made.Credentials, made.At)
+	rows := must(conn.Query(t.Context(), "SELECT actor || ' ' || status FROM audit WHERE by_operator"))(t)
+	ended := must(pgx.CollectRows(rows, pgx.RowTo[string]))(t)
 	if !slices.Equal(ended, []string{"pia revoked"}) {
 		t.Errorf("the operators' events are %q", ended)
 	}
