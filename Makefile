@@ -3,7 +3,7 @@
 GENERATED := internal/store dashboard sdk/js/bundle
 NPM := npm --prefix sdk/js
 
-.PHONY: build quick test test-go test-js test-clients test-live test-proxies chaos fuzz lint lint-go lint-js generate check-generated bench dist test-dist fixture
+.PHONY: build quick test test-go test-js test-firefox test-clients test-live test-proxies chaos fuzz lint lint-go lint-js generate check-generated bench dist test-dist fixture
 
 build:
 	go build -o bin/sayso ./cmd/server
@@ -26,6 +26,11 @@ test-go:
 test-js: build sdk/js/node_modules
 	tools/scripts/browser.sh
 	$(NPM) test
+
+# Runs the widget's main flows in an installed Firefox, such as Debian's firefox-esr.
+FIREFOX ?= $(shell command -v firefox-esr || command -v firefox)
+test-firefox: build sdk/js/node_modules
+	cd sdk/js && FIREFOX='$(or $(FIREFOX),$(error install Firefox, or name it with FIREFOX=))' node_modules/.bin/vitest run test/shop.test.ts
 
 # Installs CopilotKit and assistant-ui, a thousand packages, so `make test` leaves it out.
 test-clients: build sdk/js/node_modules sdk/js/test/stock/node_modules

@@ -39,8 +39,11 @@ const { outputFiles } = await build({
   plugins: [cssAsText, chunks],
 });
 // In a script from another origin, import() has no base URL, so the script's own is spelt out.
-const script = outputFiles[0].text.replace(/import\("chunk:([^"]+)"\)/g, 'import(new URL("$1",saysoScript))');
-files.set("widget.js", `(saysoScript=>{${script}})(document.currentScript?.src);\n`);
+// Chromium remembers that an import failed, so the next try gets another fragment.
+const loader =
+  "((base,retry='')=>name=>import(new URL(name+retry,base)).catch(error=>{retry+='#';throw error}))";
+const script = outputFiles[0].text.replace(/import\("chunk:([^"]+)"\)/g, 'saysoImport("$1")');
+files.set("widget.js", `(saysoImport=>{${script}})(${loader}(document.currentScript?.src));\n`);
 
 // The npm package loads this from the server too, so its name is fixed.
 const worklet = await build({ ...common, entryPoints: ["src/voice/worklet.ts"], format: "esm" });

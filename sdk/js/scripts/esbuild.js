@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { transform } from "esbuild";
 
-export const target = ["chrome123", "firefox120", "safari17.5"];
+export const target = ["chrome123", "firefox128", "safari17.5"];
 
 /** Imports a stylesheet as minified text, for a constructed stylesheet. */
 export const cssAsText = {

@@ -223,3 +223,25 @@ describe("the widget", () => {
     expect(await shop.composer.evaluate((box) => box.matches(":focus"))).toBe(true);
   });
 });
+
+test("a card that is asked again gets a reply about its own order", async () => {
+  const shop = await openShop();
+  await shop.say("Refund $1 on order A-1048");
+  await shop.say("Show me the late orders");
+  for (const name of ["Ask again", "Confirm refund"]) await shop.press(name);
+  expect(await shop.lastReply()).toMatch(/The refund is on its way.*A-1048/);
+});
+
+test("the orders' money is in view on a phone, and beside the panel on a small laptop", async () => {
+  const shop = await openShop();
+  const right = () =>
+    shop.page
+      .locator(".refunded")
+      .first()
+      .evaluate((cell) => cell.getBoundingClientRect().right);
+  await shop.page.setViewportSize({ width: 1024, height: 768 });
+  expect(await right()).toBeLessThanOrEqual((await shop.widget.locator(".panel").boundingBox())?.x ?? 0);
+  await shop.press("Close the assistant");
+  await shop.page.setViewportSize({ width: 360, height: 740 });
+  expect(await right()).toBeLessThanOrEqual(360);
+});

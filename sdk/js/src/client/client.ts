@@ -1,11 +1,12 @@
 import type { ActionHandler, ActionName, ArgumentsOf, ClientActionName } from "./core/actions.ts";
 import { type ClientEvents, type ClientOptions, checkOptions, type State } from "./core/contract.ts";
 import type { Feedback, TextEntry, ThreadSummary } from "./core/entries.ts";
-import { hasCode, RunError } from "./core/error.ts";
+import { hasCode, isConnectionError, RunError } from "./core/error.ts";
 import type { Lineup, OfferedAction } from "./core/listings.ts";
 import { type Command, newId, type Reach } from "./core/wire.ts";
 import { Connection, threadPath } from "./http/connection.ts";
 import { ActionNameCheck } from "./page/action-names.ts";
+import { Drafts } from "./page/drafts.ts";
 import { Page } from "./page/page.ts";
 import { UserStorage } from "./page/storage.ts";
 import { Standing } from "./standing.ts";
@@ -25,13 +26,9 @@ export class Client {
   readonly #connection: Connection;
   readonly #page: Page;
   readonly #queue: Queue;
-  readonly #drafts: UserStorage;
+  readonly #drafts: Drafts;
   readonly #assistantChoices: UserStorage;
   readonly #nameCheck = new ActionNameCheck(() => this.#fetchOfferedActions());
-  /**
-   * The last message whose request failed. The server may have received it anyway, so a retry reuses its id.
-   */
-  #unsentMessage: TextEntry | undefined;
   /**
    * The last direct call whose connection failed. A retry reuses its id, so that the call cannot run twice.
    */
@@ -45,9 +42,14 @@ export class Client {
     this.standing = new Standing(this.#connection, (thrown) => this.#queue.fail(thrown));
     this.#assistantChoices = new UserStorage("localStorage", `sayso:assistant:${this.#connection.base}`);
     this.voice = linkVoice(this.#connection, this.#page, this.#queue);
-    this.#drafts = new UserStorage("sessionStorage", `sayso:draft:${this.#connection.base}`);
+    this.#drafts = new Drafts(this.#connection.base, (text) => this.#queue.events.emit("draft", text));
+    this.on("change", () => {
+      this.#drafts.restore(this.#queue.user);
+      this.#drafts.dropDelivered((id) => !!this.#queue.thread?.transcript.has(id));
+    });
     this.on("reset", () => {
-      this.#unsentMessage = this.#unsentCall = undefined;
+      this.#drafts.forget();
+      this.#unsentCall = undefined;
     });
   }
 
@@ -125,7 +127,7 @@ export class Client {
         : { id: newId(), action, arguments: json };
     this.#unsentCall = undefined;
     const succeeded = await callDirectly(this.#queue, { call });
-    if (!succeeded && hasCode(this.state.error, "unreachable", "dropped")) this.#unsentCall = call;
+    if (!succeeded && isConnectionError(this.state.error)) this.#unsentCall = call;
     return succeeded;
   }
 
@@ -200,21 +202,43 @@ export class Client {
   async stop(): Promise<void> {
     this.#page.voice?.stopSpeaking();
     const { thread } = this.#queue;
-    if (!thread?.transcript.stubs.length) return;
-    // When no run is streaming, only a sync shows that the card was withdrawn.
-    await this.#reportingErrors(() => thread.stop().then(() => (this.state.busy ? undefined : this.sync())));
+    const hasNothingToStop = !thread?.transcript.stubs.length && !this.state.busy;
+    if (!thread || hasNothingToStop) return;
+    await this.#reportingErrors(async () => {
+      await thread.stop();
+      // When no run is streaming, only a sync shows that the card was withdrawn. After a request that hung,
+      // a sync would only start another wait.
+      if (!this.state.busy && !hasCode(this.state.error, "timed_out")) await this.sync();
+    });
   }
 
   /** Rates a finished reply, or removes the rating. It resolves with whether the change was stored. */
   async rate(reply: string, feedback?: Feedback): Promise<boolean> {
     const path = `${threadPath(this.state.threadId ?? "")}/messages/${encodeURIComponent(reply)}/feedback`;
-    return !!(await this.#reportingErrors(() => this.#connection.request("PUT", path, feedback ?? {})));
+    const { thread } = this.#queue;
+    const stored = await this.#reportingErrors(() => this.#connection.request("PUT", path, feedback ?? {}));
+    if (stored && thread) thread.ratings = thread.ratings?.then((all) => ({ ...all, [reply]: feedback }));
+    return !!stored;
+  }
+
+  /** Returns the rating of one of the thread's replies. One request serves them all. */
+  async rating(reply: string): Promise<Feedback | undefined> {
+    const { thread } = this.#queue;
+    if (!thread) return undefined;
+    thread.ratings ??= this.#connection
+      .json<{ feedback: Record<string, Feedback> }>("GET", `${threadPath(thread.id)}/feedback`)
+      .then(({ feedback }) => feedback)
+      .catch(() => {
+        thread.ratings = undefined;
+        return {};
+      });
+    return (await thread.ratings)[reply];
   }
 
   /** Lists the user's threads, the latest first. Pass `next` for the page after. */
   threads(cursor = ""): Promise<{ threads: ThreadSummary[]; next?: string } | undefined> {
     const path = `/threads?${new URLSearchParams({ cursor })}`;
-    return this.#reportingErrors(async () => (await this.#connection.request("GET", path)).json());
+    return this.#reportingErrors(() => this.#connection.json("GET", path));
   }
 
   /** Switches to an earlier thread. */
@@ -247,20 +271,20 @@ export class Client {
 
   /** Returns what the user typed in this tab and has not sent. */
   async draft(): Promise<string> {
-    return this.#drafts.read(await this.#connection.user().catch(() => "")) ?? "";
+    this.#drafts.restore(await this.#connection.user().catch(() => undefined));
+    return this.#drafts.text;
   }
 
   /** Keeps what the user has typed, across page loads in this tab. */
   saveDraft(text: string): void {
-    const { user } = this.#queue;
-    if (user) this.#drafts.write(user, text);
+    this.#drafts.save(text);
   }
 
   /** Forgets the token, the thread, the draft and what `setContext` set. Call it on sign-out or a change of org. */
   reset(): void {
     this.#connection.forget();
     this.#queue.lastThreads.clear();
-    this.#drafts.clear();
+    this.#drafts.erase();
     this.#assistantChoices.clear();
     this.standing.expectsNews = false;
     this.#page.setContext({});
@@ -269,7 +293,7 @@ export class Client {
 
   /** Drops the connection and this copy of the thread. A later request loads the thread again. */
   close(): void {
-    this.#queue.leave();
+    this.#queue.close();
   }
 
   async #fetchOfferedActions(): Promise<OfferedAction[]> {
@@ -279,19 +303,19 @@ export class Client {
   async #sendMessage(text: string, card: string | undefined): Promise<boolean> {
     if (text.trim() === "") return false;
     this.#page.voice?.stopSpeaking();
-    const { queued, thread } = this.#queue;
-    const unsent = this.#unsentMessage;
-    const id = unsent?.text === text && !thread?.transcript.has(unsent.id) ? unsent.id : newId();
+    const { queued } = this.#queue;
+    const id = this.#drafts.send(text);
     const entry: TextEntry = { kind: "text", id, role: "user", text, streaming: false };
     let wasAccepted = false;
-    this.#unsentMessage = undefined;
     queued.add(entry);
     await this.#queue.add((thread, remember) => {
       const message = { id, role: "user", content: text } as const;
       const accepted = () => {
         wasAccepted = true;
-        remember();
+        this.#drafts.accepted(id);
       };
+      // The thread is remembered first, because the server may take the message even if its answer is lost.
+      remember();
       return retryWhileBusy(thread, async () => {
         queued.delete(entry);
         thread.transcript.add(message);
@@ -303,7 +327,7 @@ export class Client {
       });
     });
     if (queued.delete(entry)) this.#queue.changed();
-    if (!wasAccepted && queued === this.#queue.queued) this.#unsentMessage = entry;
+    if (!wasAccepted) this.#drafts.failed(id);
     return wasAccepted;
   }
 

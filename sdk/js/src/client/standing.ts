@@ -1,11 +1,13 @@
 import { hasCode } from "./core/error.ts";
 import type { Activity, Grant, Inbox, Memory, Routine } from "./core/listings.ts";
-import { type Connection, threadPath } from "./http/connection.ts";
+import { type Connection, type Manner, threadPath } from "./http/connection.ts";
 import { deviceTimeZone } from "./page/page.ts";
 import { UserStorage } from "./page/storage.ts";
 
 /** How many opened runs of routines are remembered. A user has 20 routines at most. */
 const maxSeen = 100;
+/** An undo is answered only once the backend has, which may take three attempts of 30 seconds. */
+const callLimit = 100_000;
 
 /**
  * Manages the user's data that belongs to no single thread: grants, routines, memories and the daily brief. A
@@ -54,7 +56,9 @@ export class Standing {
 
   /** Undoes a call of any thread. If the status is `waiting`, that thread has a card to answer. */
   undo(thread: string, call: string): Promise<{ status: string } | undefined> {
-    return this.#read("POST", `${threadPath(thread)}/calls/${encodeURIComponent(call)}/undo`);
+    return this.#read("POST", `${threadPath(thread)}/calls/${encodeURIComponent(call)}/undo`, {
+      limit: callLimit,
+    });
   }
 
   async routines(): Promise<Routine[] | undefined> {
@@ -116,8 +120,8 @@ export class Standing {
     return this.#seen.read(user)?.split(" ") ?? [];
   }
 
-  #read<Body>(method: string, path: string): Promise<Body | undefined> {
-    return this.#connection.json<Body>(method, path).catch((thrown) => void this.#fail(thrown));
+  #read<Body>(method: string, path: string, manner?: Manner): Promise<Body | undefined> {
+    return this.#connection.json<Body>(method, path, manner).catch((thrown) => void this.#fail(thrown));
   }
 
   async #change(method: string, path: string, body?: object): Promise<boolean> {

@@ -1,6 +1,8 @@
 // The entry of the chunk that the widget loads only for an app with assistants, delegation, routines or
 // memory.
 import type { Card } from "../client/index.ts";
+import english from "../widget/languages/en-extras.ts";
+import type { View } from "../widget/view.ts";
 import { addCommands } from "./commands.ts";
 import extrasCss from "./extras.css";
 import { showDelegationForm } from "./forms/delegation.ts";
@@ -18,7 +20,8 @@ export interface Extras {
 }
 
 /** Adds to a panel whatever its app has turned on. */
-export function addExtras(view: ExtrasView): Extras {
+export function addExtras(given: Omit<ExtrasView, "strings"> & View): Extras {
+  const view: ExtrasView = { ...given, strings: { ...english, ...given.strings } };
   const { assistants, features } = view.lineup;
   const shadow = view.host.shadowRoot as ShadowRoot;
   const sheet = new CSSStyleSheet();

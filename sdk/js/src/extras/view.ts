@@ -1,9 +1,11 @@
 import type { Lineup } from "../client/index.ts";
 import type { Panel } from "../widget/panel.ts";
+import type { Strings } from "../widget/strings.ts";
 import type { View } from "../widget/view.ts";
 
 /** What every part of the extras shares. Its signal also aborts when the user changes. */
 export interface ExtrasView extends View {
+  strings: Strings;
   lineup: Lineup;
   panel: Panel;
   launcher: HTMLElement;

@@ -87,11 +87,16 @@ export class Conversation implements VoiceListener {
     );
   }
 
-  relay(events: AsyncGenerator<RunEvent>, connection: AbortController): AsyncGenerator<RunEvent> {
+  relay(
+    events: AsyncGenerator<RunEvent>,
+    connection: AbortController,
+    threadClosed: AbortSignal,
+  ): AsyncGenerator<RunEvent> {
     return relay(
       events,
-      (event) => this.#hear(event, connection),
+      (event) => threadClosed.aborted || this.#hear(event, connection),
       async (ended) => {
+        if (threadClosed.aborted) return connection.abort();
         this.#lingering?.abort();
         this.#lingering = connection;
         if (this.#silenced) connection.abort();

@@ -41,6 +41,13 @@ export function createComposer(view: View, onSend: () => void) {
   function edited(): void {
     client.saveDraft(input.value);
     update(client.state);
+    fit();
+  }
+
+  /** Makes the box as tall as its text. Not every supported browser can do that in CSS. */
+  function fit(): void {
+    input.style.height = "";
+    if (input.value && input.scrollHeight) input.style.height = `${input.scrollHeight}px`;
   }
 
   async function submit(text: string): Promise<void> {
@@ -67,9 +74,11 @@ export function createComposer(view: View, onSend: () => void) {
     event.preventDefault();
     submit(input.value);
   });
+  view.signal.addEventListener("abort", client.on("draft", set));
 
   return {
     element,
+    fit,
     submit,
     update,
     offerVoice: microphone.checkSupport,
@@ -82,11 +91,12 @@ export function createComposer(view: View, onSend: () => void) {
     async restoreDraft(): Promise<void> {
       const before = resets;
       const draft = await client.draft();
-      if (before === resets) set(input.value || draft);
+      if (before === resets && draft) set(draft);
     },
     clear(): void {
       resets++;
       input.value = "";
+      fit();
     },
   };
 }

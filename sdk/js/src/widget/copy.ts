@@ -1,8 +1,8 @@
 import { icon, iconButton } from "./dom.ts";
-import type { Strings } from "./strings.ts";
+import type { CoreStrings } from "./strings.ts";
 
 /** Builds a button that copies some text. A plain HTTP page has no clipboard, and gets no button. */
-export function copyButton(strings: Strings, text: () => string): HTMLElement | undefined {
+export function copyButton(strings: CoreStrings, text: () => string): HTMLElement | undefined {
   if (!navigator.clipboard) return undefined;
   const show = (name: "copy" | "check", label: string) => {
     button.replaceChildren(icon(name));

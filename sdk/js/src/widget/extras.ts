@@ -1,6 +1,9 @@
 import type { Extras } from "../extras/extras.ts";
 import type { Panel } from "./panel.ts";
 
+/** How often a panel that shows the pause notice asks whether the app has resumed, in milliseconds. */
+const pausePoll = 10_000;
+
 /**
  * Asks the server which features the app has once the panel is open, and loads the extras chunk if it needs
  * it. An app that had routines or a brief last time is asked at page load, because those put a badge on the
@@ -11,11 +14,14 @@ export function offerExtras(panel: Panel, launcher: HTMLElement, commands: boole
   const { client, host, signal } = view;
   let extras: Promise<Extras | undefined> | undefined;
   let currentUser = new AbortController();
+  let failed = false;
+  let wasBusy = false;
 
   async function load(userGone: AbortSignal): Promise<Extras | undefined> {
     const lineup = await client.assistants();
     if (userGone.aborted) return undefined;
     if (!lineup) throw new Error("The app's assistants could not be listed.");
+    panel.offerVoice();
     const { assistants, features } = lineup;
     const slashCommands = commands ?? assistants.length > 0;
     view.lineup = lineup;
@@ -31,21 +37,43 @@ export function offerExtras(panel: Panel, launcher: HTMLElement, commands: boole
 
   function loadOnce(): Promise<Extras | undefined> {
     extras ??= load(currentUser.signal).catch(() => {
-      // The thread works without the extras, so stay silent and try again after the next reply.
-      const stop = client.on("reply", () => {
-        stop();
-        extras = undefined;
-      });
+      // The thread works without the extras, so stay silent and try again once a request has succeeded.
+      failed = true;
       return undefined;
     });
     return extras;
   }
 
   const showsThread = () => client.state.threadId && host.hasAttribute("open");
+
+  function changed(): void {
+    const { busy, error } = client.state;
+    const succeeded = wasBusy && !busy && !error;
+    wasBusy = busy;
+    if (succeeded && failed) {
+      failed = false;
+      extras = undefined;
+    }
+    if (showsThread()) loadOnce();
+    if (succeeded) checkPause();
+  }
+
+  /** Takes away the pause notice, and the error that says the same, once the app has resumed. */
+  async function checkPause(): Promise<void> {
+    const wasRefused = () => client.state.error?.code === "app_paused";
+    const showsPause = view.lineup?.paused || wasRefused();
+    if (!showsPause || !showsThread() || document.hidden) return;
+    const fresh = await client.assistants();
+    if (!fresh || !view.lineup) return;
+    view.lineup.paused = fresh.paused;
+    if (!fresh.paused && wasRefused()) client.sync();
+  }
+
+  const poll = setInterval(checkPause, pausePoll);
   view.delegate = async (card) => (await loadOnce())?.delegate(card);
   const removers = [
-    client.on("change", () => showsThread() && loadOnce()),
-    client.on("reply", () => delete view.lineup?.paused),
+    client.on("change", changed),
+    () => clearInterval(poll),
     client.on("reset", () => {
       currentUser.abort();
       currentUser = new AbortController();

@@ -1,12 +1,14 @@
 import { Emitter } from "../client/core/emitter.ts";
 import { Client } from "../client/index.ts";
+import { UserStorage } from "../client/page/storage.ts";
 import { createAnnouncer } from "./announcer.ts";
 import type { Assistant, AssistantEvents, MountOptions } from "./assistant.ts";
+import { actAsDialogWhileCovering } from "./cover.ts";
 import { h, iconButton } from "./dom.ts";
 import { offerExtras } from "./extras.ts";
 import { createHost } from "./host.ts";
 import { createPanel, type Panel } from "./panel.ts";
-import { isRightToLeft, loadStrings, type Strings } from "./strings.ts";
+import { type CoreStrings, isRightToLeft, loadStrings } from "./strings.ts";
 import type { Renderer } from "./view.ts";
 import { fitAboveKeyboard } from "./viewport.ts";
 
@@ -15,10 +17,12 @@ export function mount(options: MountOptions): Assistant {
   const client = "client" in options ? options.client : new Client(options);
   const destroyed = new AbortController();
   const { signal } = destroyed;
-  const { host, shadow } = createHost(options, signal);
+  const { host, shadow } = createHost(options, signal, () => withPanel((panel) => panel.follow()));
   const inline = options.mode === "inline";
   const links = new Emitter<Pick<AssistantEvents, "link">>();
   const renderers = new Map<string, Renderer<never>>();
+  // A panel that the person has closed stays closed on the tab's next pages, whoever is signed in.
+  const dismissals = new UserStorage("sessionStorage", "sayso:closed");
   let loaded = false;
 
   /**
@@ -31,7 +35,7 @@ export function mount(options: MountOptions): Assistant {
   const withPanel = (use: (panel: Panel) => void) =>
     void built.then((panel) => panel && !signal.aborted && use(panel));
 
-  function build(strings: Strings): Panel {
+  function build(strings: CoreStrings): Panel {
     const panel = createPanel({ client, host, strings, renderers, signal }, inline ? undefined : dismiss);
     const launcher = iconButton("chat", strings.open, launch, "launcher primary");
     const dir = isRightToLeft(client.locale) ? "rtl" : "ltr";
@@ -45,15 +49,18 @@ export function mount(options: MountOptions): Assistant {
     launcher.part.add("launcher");
     root.addEventListener("click", followLink);
     fitAboveKeyboard(root, signal);
+    if (!inline) actAsDialogWhileCovering(panel.element, host, signal);
     shadow.append(root);
     offerExtras(panel, launcher, options.commands);
     return panel;
 
     function launch(): void {
+      dismissals.clear();
       open();
       panel.focus();
     }
     function dismiss(): void {
+      dismissals.write("", "yes");
       close();
       launcher.focus();
     }
@@ -72,7 +79,6 @@ export function mount(options: MountOptions): Assistant {
     loaded = true;
     if (!client.state.busy) client.sync();
     withPanel((panel) => panel.restoreDraft());
-    withPanel((panel) => panel.offerVoice());
   }
 
   function close(): void {
@@ -123,6 +129,7 @@ export function mount(options: MountOptions): Assistant {
   };
   methods.setNotice(options.notice ?? "");
   methods.setSuggestions(options.suggestions ?? []);
-  if (options.open ?? inline) open();
+  const staysClosed = !inline && dismissals.read("");
+  if ((options.open ?? inline) && !staysClosed) open();
   return Object.assign(host, methods);
 }

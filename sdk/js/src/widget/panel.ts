@@ -1,7 +1,6 @@
 import { CallError, type TextEntry } from "../client/index.ts";
 import { createComposer } from "./composer.ts";
 import { button, h, icon, iconButton } from "./dom.ts";
-import { renderHistory } from "./history.ts";
 import { explain } from "./strings.ts";
 import { createLog } from "./thread/log.ts";
 import { createScroller } from "./thread/scroller.ts";
@@ -45,9 +44,7 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
   const sheet = h("div", { class: "sheet" });
   const heading = h("h2", {}, strings.title);
   const back = iconButton("arrow", strings.back, hideSheet, "icon-button back");
-  const historyButton = iconButton("history", strings.history, () =>
-    showSheet(strings.history, renderHistory(view, hideSheet)),
-  );
+  const historyButton = iconButton("history", strings.history, showHistory);
   const header = h(
     "div",
     { class: "header", part: "header" },
@@ -75,6 +72,15 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
     back.focus();
   }
 
+  async function showHistory(): Promise<void> {
+    const holder = h("div");
+    showSheet(strings.history, holder);
+    const chunk = await import("./history.ts").catch(() => undefined);
+    holder.replaceWith(
+      chunk?.renderHistory(view, hideSheet) ?? h("p", { class: "none" }, strings.errorConnection),
+    );
+  }
+
   function clearSheet(): void {
     heading.textContent = strings.title;
     sheet.replaceChildren();
@@ -83,6 +89,7 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
   function hideSheet(): void {
     clearSheet();
     scroller.follow();
+    composer.fit();
     composer.focus();
   }
 
@@ -126,9 +133,6 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
 
   element.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !event.isComposing) (sheet.hasChildNodes() ? hideSheet : close)?.();
-    // Outside the shadow root the event's target is not a text box, so typing would trigger the page's
-    // keyboard shortcuts.
-    event.stopPropagation();
   });
   const reset = () => {
     composer.clear();
@@ -154,7 +158,9 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
     reveal(): void {
       clearSheet();
       scroller.follow();
+      composer.fit();
     },
+    follow: scroller.follow,
     redrawCalls(): void {
       log.forget(({ entry, open }) => entry.kind !== "text" && !open);
       draw();

@@ -1,8 +1,11 @@
 import { CallError, RunError, type SaysoError } from "../client/index.ts";
 import english from "./languages/en.ts";
+import type englishExtras from "./languages/en-extras.ts";
 
 /** Every string that the widget itself shows. `{name}` is a placeholder. */
-export type Strings = typeof english;
+export type Strings = CoreStrings & typeof englishExtras;
+/** The strings that are there before the extras have loaded. */
+export type CoreStrings = typeof english;
 
 // Each becomes a chunk. All are model-translated.
 const languages = new Map<string, () => Promise<{ default: Strings }>>([
@@ -18,7 +21,7 @@ const languages = new Map<string, () => Promise<{ default: Strings }>>([
 ]);
 
 /** Gives the strings of a locale, or else English ones. */
-export async function loadStrings(locale: string): Promise<Strings> {
+export async function loadStrings(locale: string): Promise<CoreStrings> {
   try {
     return (await languages.get(new Intl.Locale(locale).language)?.())?.default ?? english;
   } catch (cause) {
@@ -38,12 +41,13 @@ const forThePerson = [
   "budget_spent",
   "no_level",
   "level_too_low",
+  "mention_unknown",
   "not_your_run",
   "thread_shared",
   "undo_unavailable",
 ];
 
-const explanations = new Map<string, keyof Strings>([
+const explanations = new Map<string, keyof CoreStrings>([
   ["app_not_found", "errorSetUp"],
   ["origin_not_allowed", "errorSetUp"],
   ["route_not_found", "errorSetUp"],
@@ -51,19 +55,32 @@ const explanations = new Map<string, keyof Strings>([
   ["user_changed", "errorUserChanged"],
   ["unreachable", "errorConnection"],
   ["dropped", "errorConnection"],
+  ["timed_out", "errorNoAnswer"],
   ["thread_busy", "errorBusy"],
   ["rate_limited", "errorTooFast"],
   ["message_too_long", "errorTooLong"],
   ["body_too_large", "errorTooLong"],
 ]);
 
+/** Failures of a call that the app's backend did not word, so their messages are for the model. */
+const unworded = /^(client_error|call_not_sent|backend_(unreachable|refused)|(backend|api)_not_configured)$/;
+
+/** Returns the text to show the person for a call that failed or was refused. */
+export function explainCall(
+  { code, message }: { code: string; message: string },
+  strings: CoreStrings,
+): string {
+  if (unworded.test(code)) return strings.callFailed;
+  // The lines after the first name the arguments, for a form to point at.
+  return code === "invalid_arguments" ? message.replace(/\n.*/s, "") : message;
+}
+
 /**
  * Returns the text to show the person for an error. Most errors' own messages are meant for the developer.
  */
-export function explain(error: SaysoError, strings: Strings): string {
-  if (error instanceof RunError || error instanceof CallError || forThePerson.includes(error.code)) {
-    return error.message;
-  }
+export function explain(error: SaysoError, strings: CoreStrings): string {
+  if (error instanceof CallError) return explainCall(error, strings);
+  if (error instanceof RunError || forThePerson.includes(error.code)) return error.message;
   return strings[
     error.code.startsWith("token_") ? "errorSignIn" : (explanations.get(error.code) ?? "errorOther")
   ];

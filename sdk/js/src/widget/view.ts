@@ -1,5 +1,5 @@
 import type { ActionName, Call, Card, Client, Lineup } from "../client/index.ts";
-import type { Strings } from "./strings.ts";
+import type { CoreStrings } from "./strings.ts";
 
 /**
  * Draws a call, each time its status changes. The node stays in the page's own tree, under the page's
@@ -12,7 +12,7 @@ export interface View {
   client: Client;
   /** The `<sayso-assistant>` element. */
   host: HTMLElement;
-  strings: Strings;
+  strings: CoreStrings;
   renderers: ReadonlyMap<string, Renderer<never>>;
   /** Aborts when the widget is destroyed. */
   signal: AbortSignal;

@@ -4,7 +4,7 @@ import type { Page } from "playwright-core";
 import { expect } from "vitest";
 
 const desktop = { width: 1280, height: 800 };
-const phone = { width: 390, height: 800 };
+const phone = { width: 360, height: 800 };
 const looks = [
   ["dark", "desktop", desktop],
   ["dark", "phone", phone],

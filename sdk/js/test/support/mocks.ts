@@ -105,13 +105,17 @@ interface Delivery {
 /** An app's backend that records each delivery and lets it succeed, with its `result` argument if it has one. */
 export async function startBackend() {
   const deliveries: Delivery[] = [];
-  /** Answers to give in place of that, by action or by type of request. */
-  const answers = new Map<string, (request: Record<string, unknown>) => object>();
-  const server = await serve<Delivery & { type: string }>((delivery, response, raw) => {
+  /** Answers to give in place of that, by action or by type of request. A string is sent as it is. */
+  const answers = new Map<string, (request: Record<string, unknown>) => object | string>();
+  const server = await serve<Delivery & { type: string }>(async (delivery, response, raw) => {
     deliveries.push({ ...delivery, raw });
-    const answer = answers.get(delivery.action ?? delivery.type)?.({ ...delivery });
+    const answer = await answers.get(delivery.action ?? delivery.type)?.({ ...delivery });
     response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify(answer ?? { result: Object(delivery.arguments).result ?? { ok: true } }));
+    response.end(
+      typeof answer === "string"
+        ? answer
+        : JSON.stringify(answer ?? { result: Object(delivery.arguments).result ?? { ok: true } }),
+    );
   });
   return { ...server, deliveries, answers };
 }

@@ -13,6 +13,19 @@ const actions = [
   { name: "look_up", risk: "low", parameters },
   { name: "expedite", title: "Expedite an order", risk: "medium", requireConfirmation: true, parameters },
   { name: "refund", title: "Refund an order", risk: "high", parameters },
+  {
+    name: "credit",
+    title: "Give credit",
+    risk: "medium",
+    parameters: {
+      type: "object",
+      required: ["amount"],
+      properties: {
+        amount: { type: "number", minimum: 0.01 },
+        code: { type: "string", pattern: "^[A-Z]+$" },
+      },
+    },
+  },
   { name: "filter_orders", risk: "low", kind: "client", parameters },
   { name: "clear_cart", risk: "high", kind: "client", parameters },
 ];
@@ -64,7 +77,7 @@ export async function startSite(launch = launchBrowser) {
       body: JSON.stringify(body),
     });
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${await response.text()}`);
-    return response.json();
+    return response.status === 204 ? undefined : response.json();
   }
   const { tokenSecret } = await admin("POST", "", { id: "shop", backendUrl: backend.url, origins: [origin] });
   await admin("PUT", "/shop/registry", { actions });

@@ -63,7 +63,9 @@ test("an open card asks the server how it stands once its time is up", async () 
   await app.page.clock.install();
   await app.say('call refund {"order":"late"}');
   const [sync] = await Promise.all([
-    app.page.waitForRequest("**/agent"),
+    app.page.waitForRequest(
+      (request) => request.url().endsWith("/agent") && !request.postData()?.includes('"watch"'),
+    ),
     app.page.clock.fastForward("10:05"),
   ]);
   expect(sync.postDataJSON().messages).toEqual([]);

@@ -55,6 +55,16 @@ async function openAs(level: string) {
 }
 const deliveriesOf = (id: string) => site.backend.deliveries.filter(({ raw }) => raw.includes(`"${id}"`));
 
+test("a mistyped @name goes to no assistant, and the words stay in the box", async () => {
+  const app = await openAs("admin");
+  await app.say("@anlyst Sales this week");
+  expect(await app.widget.getByRole("alert").innerText()).toContain("No assistant has that name");
+  expect([await app.composer.inputValue(), await app.log.innerText()]).toEqual([
+    "@anlyst Sales this week",
+    "",
+  ]);
+});
+
 describe("a step-up", () => {
   const buttons = [
     "Allow once",
@@ -206,7 +216,7 @@ describe("direct calls", () => {
 
     await field("Weight").fill("12345678901234567.25");
     await app.press("Run");
-    expect(await app.widget.getByRole("alert").innerText()).toContain("order");
+    expect(await app.widget.locator(".problem").innerText()).toBe("Order is not valid");
     expect(await app.button("Try again").count()).toBe(0);
     await inspect(app.page, "form");
 

@@ -9,7 +9,10 @@ export interface ClientOptions {
   url: string;
   /** The app's id. */
   app: string;
-  /** Called for the first request, and again when the token is about to expire or is refused. */
+  /**
+   * Called for the first request, and again when the token is about to expire or is refused. In a browser
+   * it is also called before each act and when the page comes into view, to notice another user.
+   */
   getToken: GetToken;
   /** The person's language, such as "pt-BR". The default is the page's `lang`, or else the browser's. */
   locale?: string;
@@ -51,6 +54,8 @@ export interface ClientEvents {
   call: Call;
   /** This client has deleted the thread with this id. */
   deleted: string;
+  /** The client has changed the draft: it has restored one, or found that the server has part of it. */
+  draft: string;
   error: SaysoError;
   /** The user has signed out or changed, so a view must drop whatever it holds about them. */
   reset: undefined;

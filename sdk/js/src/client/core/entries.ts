@@ -28,6 +28,8 @@ export interface Call<Name = string> extends Omit<CallResult, "status"> {
   action: Name;
   /** The action's published title, if it has one. */
   title?: string;
+  /** Whether the action only reads, so that an `unknown` status changed nothing. */
+  reads?: boolean;
   arguments: ArgumentsOf<Name>;
   status: "running" | CallResult["status"];
   /** The deadline for this user to undo the call. */

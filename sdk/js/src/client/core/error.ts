@@ -1,7 +1,7 @@
 /** Every failure that the client reports. `code` is stable; `message` names the cause and the fix. */
 export class SaysoError extends Error {
   override readonly name = "SaysoError";
-  /** The server's problem code, or `token_unavailable`, `user_changed`, `unreachable` or `dropped`. */
+  /** The server's problem code, or `token_unavailable`, `user_changed`, `unreachable`, `timed_out` or `dropped`. */
   readonly code: string;
 
   constructor(code: string, message: string, cause?: unknown) {
@@ -22,6 +22,11 @@ export class CallError extends SaysoError {}
 /** Whether what was thrown is a {@link SaysoError} with one of these codes. */
 export function hasCode(thrown: unknown, ...codes: string[]): boolean {
   return thrown instanceof SaysoError && codes.includes(thrown.code);
+}
+
+/** Whether a request failed on its way there or back, so that the server may have acted on it. */
+export function isConnectionError(thrown: unknown): boolean {
+  return hasCode(thrown, "unreachable", "timed_out", "dropped");
 }
 
 /** The message of anything that was thrown. */

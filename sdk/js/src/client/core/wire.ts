@@ -13,12 +13,14 @@ export interface Speaker {
   tier?: string;
 }
 
-/** Who wrote a message, where there is more than one person or assistant. */
+/** Who wrote a message, where there is more than one person or assistant, and how it ended. */
 export interface Author {
   from?: Speaker;
   /** Whether a routine sent it. */
   routine?: boolean;
   assistant?: string;
+  /** Whether a reply broke off, or a person's message got no reply. */
+  unfinished?: boolean;
 }
 
 /** Where a step-up grant applies during its 15 minutes: in one thread, or in all of the user's threads. */
@@ -27,7 +29,7 @@ export type Reach = "thread" | "org";
 export interface ToolCall {
   id: string;
   function: { name: string; arguments: string };
-  metadata?: { sayso: { title?: string } };
+  metadata?: { sayso: { title?: string; reads?: boolean } };
 }
 
 export interface Message {

@@ -1,5 +1,6 @@
 import type { GetToken } from "../core/contract.ts";
 import { messageOf, SaysoError } from "../core/error.ts";
+import { inTime } from "./deadline.ts";
 
 /**
  * What a token says about its user's shared threads. It is not verified, so it only decides what is shown.
@@ -23,18 +24,32 @@ export interface Token extends Identity {
 /** A {@link GetToken} for a URL of the app that answers a GET with `{"token": "..."}`. */
 export function tokenFromUrl(url: string): GetToken {
   return async () => {
-    const response = await fetch(url, { cache: "no-store", headers: { accept: "application/json" } });
-    if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+    const headers = { accept: "application/json" };
+    const response = await fetch(url, { cache: "no-store", credentials: "include", headers }).catch(() => {});
+    if (!response?.ok) {
+      throw new Error(
+        `${url} ${response ? `answered ${response.status}` : "was not reached"}${originHint(url)}`,
+      );
+    }
     const body = await response.json().catch(() => undefined);
     if (typeof body?.token !== "string") throw new Error(`${url} must answer {"token": "..."}`);
     return body.token;
   };
 }
 
+function originHint(url: string): string {
+  const page = globalThis.location;
+  if (!page || new URL(url, page.href).origin === page.origin) return "";
+  return (
+    `. On another origin, it must send Access-Control-Allow-Origin: ${page.origin} and` +
+    " Access-Control-Allow-Credentials: true, and its cookie's SameSite must allow this page"
+  );
+}
+
 /** Asks the app for a token, and reads its claims. */
 export async function obtainToken(getToken: GetToken): Promise<Token> {
   try {
-    const jwt = await getToken();
+    const jwt = await inTime(getToken(), "it");
     return { jwt, ...read(jwt) };
   } catch (cause) {
     throw new SaysoError("token_unavailable", `The app gave no user token: ${messageOf(cause)}.`, cause);

@@ -7,8 +7,15 @@ type Handler = (args: never) => unknown;
 
 /** Voice mode, as the client sees it. While a page has one, runs ask the server for speech. */
 export interface VoiceListener {
-  /** Passes on the events of every run, and plays their speech. Aborting `connection` ends the stream. */
-  relay(events: AsyncGenerator<RunEvent>, connection: AbortController): AsyncGenerator<RunEvent>;
+  /**
+   * Passes on the events of every run, and plays their speech until the thread is closed. Aborting
+   * `connection` ends the stream.
+   */
+  relay(
+    events: AsyncGenerator<RunEvent>,
+    connection: AbortController,
+    threadClosed: AbortSignal,
+  ): AsyncGenerator<RunEvent>;
   /** Stops the speech, which is out of date because the person has typed, tapped or pressed stop. */
   stopSpeaking(): void;
 }

@@ -7,3 +7,9 @@ export function onWake(wake: () => void, signal: AbortSignal): void {
   document.addEventListener("visibilitychange", () => document.hidden || wake(), { signal });
   addEventListener("online", wake, { signal });
 }
+
+/** Like {@link onWake}, and also when the person comes over from another window that is visible beside it. */
+export function onReturn(returned: () => void, signal: AbortSignal): void {
+  onWake(returned, signal);
+  if (globalThis.document) addEventListener("focus", returned, { signal });
+}

@@ -20,9 +20,10 @@ export function answerCard(queue: Queue, card: string, payload: Resume["payload"
 /** Sends a call that the user makes without the model, and resolves with whether it ran or got its card. */
 export async function callDirectly(queue: Queue, command: Command): Promise<boolean> {
   let succeeded = false;
-  await queue.add(async (thread, accepted) => {
+  await queue.add(async (thread, remember) => {
+    remember();
     try {
-      await retryWhileBusy(thread, () => thread.run({ command, accepted }));
+      await retryWhileBusy(thread, () => thread.run({ command }));
       succeeded = true;
     } catch (thrown) {
       const refused = thrown instanceof RunError || hasCode(thrown, "undo_unavailable", "brief_not_due");

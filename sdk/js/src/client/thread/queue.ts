@@ -1,13 +1,13 @@
 import type { ClientEvents, State } from "../core/contract.ts";
 import { Emitter } from "../core/emitter.ts";
 import type { TextEntry } from "../core/entries.ts";
-import { messageOf, SaysoError } from "../core/error.ts";
+import { hasCode, isConnectionError, messageOf, SaysoError } from "../core/error.ts";
 import { newId } from "../core/wire.ts";
 import type { Connection } from "../http/connection.ts";
 import type { Identity } from "../http/token.ts";
 import type { Page } from "../page/page.ts";
 import { UserStorage } from "../page/storage.ts";
-import { onWake } from "../page/wake.ts";
+import { onReturn, onWake } from "../page/wake.ts";
 import { Thread } from "./thread.ts";
 import { keepWatching } from "./watch.ts";
 
@@ -51,6 +51,9 @@ export class Queue {
    */
   readonly #pinned: string | undefined;
   #selection: ThreadSelection;
+  readonly #reportedCalls = new Set<string>();
+  /** Aborts all that the client has under way. It is unset while the client is not in use. */
+  #connected: AbortController | undefined;
   #watching: AbortController | undefined;
   #error: SaysoError | undefined;
   #state: State | undefined;
@@ -61,6 +64,7 @@ export class Queue {
     this.#connection = connection;
     this.#page = page;
     this.lastThreads = new UserStorage("localStorage", `sayso:thread:${connection.base}`);
+    connection.observer = { signedIn: () => this.#connect(), userChanged: () => this.#changeUser() };
   }
 
   get thread(): Thread | undefined {
@@ -105,7 +109,7 @@ export class Queue {
             this.lastThreads.write(user, thread.id);
         });
       } catch (thrown) {
-        if (selection === this.#selection) this.fail(thrown);
+        if (selection === this.#selection || hasCode(thrown, "user_changed")) this.fail(thrown);
       }
       selection.pending--;
       if (selection === this.#selection && selection.pending === 0) this.#watch();
@@ -133,17 +137,23 @@ export class Queue {
     this.changed();
   }
 
+  /** Leaves the thread, and drops every connection. */
+  close(): void {
+    this.#connected?.abort();
+    this.#connected = undefined;
+    this.leave();
+  }
+
   forgetUser(): void {
     this.user = undefined;
     this.#page.assistant = undefined;
-    this.leave();
+    this.close();
     this.events.emit("reset", undefined);
   }
 
   fail(thrown: unknown): void {
     const error =
       thrown instanceof SaysoError ? thrown : new SaysoError("internal", messageOf(thrown), thrown);
-    if (error.code === "user_changed") this.forgetUser();
     this.#error = error;
     this.changed();
     this.events.emit("error", error);
@@ -154,14 +164,36 @@ export class Queue {
     this.events.emit("change", grown);
   }
 
-  /**
-   * Watches a shared thread for other people's messages while the queue is empty. The next task aborts the
-   * watch.
-   */
-  #watch(): void {
-    if (!this.thread?.sharedAs) return;
+  /** From the client's first use until it is closed, checks who is signed in whenever the person returns. */
+  #connect(): AbortSignal {
+    if (!this.#connected) {
+      this.#connected = new AbortController();
+      // A failure is not reported here, because the next act checks again and reports it.
+      onReturn(() => this.#connection.refresh().catch(() => {}), this.#connected.signal);
+    }
+    return this.#connected.signal;
+  }
+
+  /** Forgets the user. A page that showed their thread shows the new user's. */
+  #changeUser(): void {
+    const wasShown = !!globalThis.document && !!this.thread;
+    this.forgetUser();
+    if (wasShown) this.sync();
+  }
+
+  /** Watches the thread for what is done elsewhere while the queue is empty. The next task aborts the watch. */
+  async #watch(): Promise<void> {
+    const { thread } = this;
+    if (!thread) return;
+    const card = thread.transcript.openCard;
     this.#watching = new AbortController();
-    keepWatching(this.thread, this.#watching.signal).catch((thrown) => this.fail(thrown));
+    const { signal } = this.#watching;
+    await keepWatching(thread, signal).catch((thrown) => this.fail(thrown));
+    // If a tap's answer was lost and its card has now closed, the outcome is no longer in doubt.
+    const cardClosed = card && !thread.transcript.openCard;
+    if (signal.aborted || !cardClosed || !isConnectionError(this.#error)) return;
+    this.#error = undefined;
+    this.changed();
   }
 
   #open(id: string, identity: Identity): Thread {
@@ -170,6 +202,8 @@ export class Queue {
       page: this.#page,
       events: this.events,
       changed: (grown) => this.changed(grown),
+      signal: this.#connect(),
+      reportedCalls: this.#reportedCalls,
     });
     onWake(() => this.state.busy || this.sync(), thread.closed);
     this.#selection.thread = thread;

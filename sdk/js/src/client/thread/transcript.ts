@@ -1,4 +1,5 @@
 import type { Call, Card, Entry, TextEntry } from "../core/entries.ts";
+import { parseExactly } from "../core/json.ts";
 import {
   type Author,
   type CardText,
@@ -126,6 +127,12 @@ export class Transcript {
       case "TOOL_CALL_RESULT":
         this.add({ id: event.messageId, role: "tool", toolCallId: event.toolCallId, content: event.content });
         break;
+      case "RUN_ERROR": {
+        const last = this.entries.at(-1);
+        if (last?.kind === "text" && last.role === "user")
+          this.#entries.set(last.id, { ...last, unfinished: true });
+        break;
+      }
       case "RUN_FINISHED":
         this.#openInterrupts(event.outcome?.type === "interrupt" ? event.outcome.interrupts : []);
         break;
@@ -138,10 +145,10 @@ export class Transcript {
   }
 
   #addToolCall({ id, function: { name, arguments: json }, metadata }: ToolCall): void {
-    const args = JSON.parse(json);
-    const title = metadata?.sayso.title;
+    const args = parseExactly(json);
+    const { title, reads } = metadata?.sayso ?? {};
     if (name === cardTool || name === questionTool) this.#addCard(id, args);
-    else this.#putCall({ kind: "call", id, action: name, title, arguments: args, status: "running" });
+    else this.#putCall({ kind: "call", id, action: name, title, reads, arguments: args, status: "running" });
   }
 
   #applyResult(id: string, json: string): void {
@@ -154,7 +161,7 @@ export class Transcript {
       undoUntil,
       undoBy = this.#sub,
       undoes,
-    } = JSON.parse(json);
+    } = parseExactly(json);
     const call = this.#calls.get(id);
     const card = this.#card(id);
     const undone = status === "succeeded" && this.#calls.get(undoes);

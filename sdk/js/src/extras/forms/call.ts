@@ -3,6 +3,7 @@ import { h, humanise } from "../../widget/dom.ts";
 import type { ExtrasView } from "../view.ts";
 import type { Field } from "./controls.ts";
 import { renderArguments } from "./fields.ts";
+import { markRefused, showProblems } from "./problems.ts";
 
 export function titleOf({ title, name }: OfferedAction): string {
   return title || humanise(name);
@@ -28,7 +29,10 @@ interface Form {
  * Shows a form that calls an action. If the call is refused, the form keeps its values and the reason appears
  * below it.
  */
-export function showForm({ client, panel }: ExtrasView, { title, about, action, label, fields }: Form): void {
+export function showForm(
+  { client, panel, strings }: ExtrasView,
+  { title, about, action, label, fields }: Form,
+): void {
   const submit = h("button", { class: "primary" }, label);
   const form = h(
     "form",
@@ -40,10 +44,15 @@ export function showForm({ client, panel }: ExtrasView, { title, about, action, 
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const json = fields.read() ?? "{}";
-    if (submit.ariaDisabled || !form.reportValidity()) return;
+    if (submit.ariaDisabled || showProblems(form)) return;
     submit.ariaDisabled = "true";
-    if ((await client.call(action as ActionName, json)) && form.isConnected) panel.hideSheet();
+    const succeeded = await client.call(action as ActionName, json);
     submit.ariaDisabled = null;
+    if (succeeded && form.isConnected) panel.hideSheet();
+    const { error } = client.state;
+    if (error?.code !== "invalid_arguments") return;
+    markRefused(form, error.message, strings);
+    showProblems(form);
   });
   panel.showSheet(title, form);
   // On a phone, focus would raise the keyboard over the form.

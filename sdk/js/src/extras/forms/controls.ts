@@ -1,6 +1,6 @@
 import { newId } from "../../client/core/wire.ts";
 import { h } from "../../widget/dom.ts";
-import type { View } from "../../widget/view.ts";
+import type { ExtrasView } from "../view.ts";
 import { checkedJson, type Json, numberJson } from "./json.ts";
 
 /** A part of a form. */
@@ -42,7 +42,7 @@ export function textControl(element: Control["element"] = h("input")): Control {
  * Builds a text box for a number, because a number input rounds values and silently drops what it cannot
  * parse.
  */
-export function numberControl({ client, strings }: View): Control {
+export function numberControl({ client, strings }: ExtrasView): Control {
   return parsedControl(
     h("input", { class: "number" }),
     (text) => numberJson(text, client.locale),
@@ -50,7 +50,7 @@ export function numberControl({ client, strings }: View): Control {
   );
 }
 
-export function jsonControl({ strings }: View): Control {
+export function jsonControl({ strings }: ExtrasView): Control {
   const box = h("textarea", { class: "json", dir: "ltr", spellcheck: "false", placeholder: "JSON" });
   return parsedControl(box, checkedJson, strings.notJson);
 }

@@ -1,5 +1,5 @@
 import { button, h, humanise, icon, iconButton } from "../../widget/dom.ts";
-import type { View } from "../../widget/view.ts";
+import type { ExtrasView } from "../view.ts";
 import {
   type Control,
   type Field,
@@ -10,6 +10,7 @@ import {
   textControl,
 } from "./controls.ts";
 import { listJson, objectJson } from "./json.ts";
+import { withLimits } from "./problems.ts";
 import { isNumeric, resolveSchema, type Schema } from "./schema.ts";
 
 /** A value nested deeper than this is typed as JSON. The limit also stops a recursive schema. */
@@ -20,6 +21,8 @@ const lineLength = 200;
 /** Where in the arguments a field is. */
 interface Place {
   label: string;
+  /** The names that lead to it, as the server's refusals give them. Within a list it is unset. */
+  path?: string[];
   depth: number;
   required: boolean;
   /** Whether the field and all its ancestors are required. Only then must it be filled in. */
@@ -27,7 +30,7 @@ interface Place {
 }
 
 /** Draws the fields of an action's arguments. */
-export function renderArguments(root: Schema, view: View): Field {
+export function renderArguments(root: Schema, view: ExtrasView): Field {
   const { strings } = view;
 
   function field(given: Schema | undefined, place: Place): Field {
@@ -39,7 +42,8 @@ export function renderArguments(root: Schema, view: View): Field {
     if (!inner) {
       const control = controlFor(schema, view);
       control.element.required = place.mustFill;
-      return labelled(control, label, schema.description, aside);
+      control.element.name = place.path?.join(".") ?? "";
+      return labelled(withLimits(control, schema, label, view), label, schema.description, aside);
     }
     const { element, read } = inner(schema, { ...place, label });
     const about = schema.description && h("small", { dir: "auto" }, schema.description);
@@ -47,10 +51,16 @@ export function renderArguments(root: Schema, view: View): Field {
     return { element: h("fieldset", {}, legend, about, element), read };
   }
 
-  function members(schema: Schema, { depth, mustFill }: Place): Field {
+  function members(schema: Schema, { path, depth, mustFill }: Place): Field {
     const fields = Object.entries(schema.properties ?? {}).map(([name, member]) => {
       const required = !!schema.required?.includes(name);
-      const place = { label: humanise(name), depth: depth + 1, required, mustFill: mustFill && required };
+      const place = {
+        label: humanise(name),
+        path: path?.concat(name),
+        depth: depth + 1,
+        required,
+        mustFill: mustFill && required,
+      };
       return [name, field(member, place)] as const;
     });
     return {
@@ -89,7 +99,7 @@ export function renderArguments(root: Schema, view: View): Field {
   const top = resolveSchema(root, root);
   const allowsOtherKeys = top.additionalProperties || root.anyOf;
   if (!hasMembers(top) && allowsOtherKeys) return labelled(jsonControl(view), strings.arguments);
-  return members(top, { label: "", depth: 0, required: true, mustFill: true });
+  return members(top, { label: "", path: [], depth: 0, required: true, mustFill: true });
 }
 
 function hasMembers({ properties = {} }: Schema): boolean {
@@ -97,7 +107,7 @@ function hasMembers({ properties = {} }: Schema): boolean {
 }
 
 /** Builds the control for one value. What has no control of its own is typed as JSON. */
-export function controlFor(schema: Schema, view: View): Control {
+export function controlFor(schema: Schema, view: ExtrasView): Control {
   const choices = schema.enum ?? (schema.const === undefined ? undefined : [schema.const]);
   if (choices) return menuControl(choices.map((value) => [value, textOf(value)]));
   if (schema.type === "boolean")

@@ -9,6 +9,11 @@ export interface Schema {
   const?: unknown;
   enum?: unknown[];
   format?: string;
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
+  minLength?: number;
   maxLength?: number;
   sensitive?: boolean;
   items?: Schema;

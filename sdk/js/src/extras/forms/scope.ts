@@ -1,5 +1,5 @@
 import { h, humanise } from "../../widget/dom.ts";
-import type { View } from "../../widget/view.ts";
+import type { ExtrasView } from "../view.ts";
 import { type Control, type Field, labelled, numberControl, parsedControl, textControl } from "./controls.ts";
 import { controlFor } from "./fields.ts";
 import { decimalMark, listJson, numberJson, objectJson } from "./json.ts";
@@ -20,7 +20,12 @@ type Rule = keyof typeof rules;
  * Draws the constraint on one argument of a delegation. Given the value that a card showed, it starts by
  * allowing only that value, or for a number, at most that value.
  */
-export function renderConstraint(name: string, schema: Schema, shown: string | undefined, view: View): Field {
+export function renderConstraint(
+  name: string,
+  schema: Schema,
+  shown: string | undefined,
+  view: ExtrasView,
+): Field {
   const { strings } = view;
   const label = schema.title ?? humanise(name);
   const options = rulesFor(schema).map((rule) => h("option", { value: rule }, strings[rules[rule]]));
@@ -31,6 +36,7 @@ export function renderConstraint(name: string, schema: Schema, shown: string | u
   function choose(): void {
     const rule = menu.value as Rule | "";
     control?.element.remove();
+    element.querySelector(".problem")?.remove();
     control = rule ? controlOf(rule) : undefined;
     if (!rule || !control) return;
     const box = control.element;

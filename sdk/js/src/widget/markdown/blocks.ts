@@ -1,6 +1,6 @@
 import { copyButton } from "../copy.ts";
 import { h, scrollable } from "../dom.ts";
-import type { Strings } from "../strings.ts";
+import type { CoreStrings } from "../strings.ts";
 import { type LineWriter, writeInline } from "./inline.ts";
 import { isDelimiter, startTable } from "./table.ts";
 
@@ -29,13 +29,13 @@ const ignore: LineWriter = () => {};
  */
 export class Markdown {
   readonly #root: HTMLElement;
-  readonly #strings: Strings;
+  readonly #strings: CoreStrings;
   readonly #depth: number;
   #buffered = "";
   #line: LineWriter | undefined;
   #open: Open | undefined;
 
-  constructor(root: HTMLElement, strings: Strings, depth = 0) {
+  constructor(root: HTMLElement, strings: CoreStrings, depth = 0) {
     this.#root = root;
     this.#strings = strings;
     this.#depth = depth;

@@ -1,4 +1,5 @@
 import { h } from "../dom.ts";
+import { decodeEntity } from "./entities.ts";
 
 /** A writer that receives the next part of a line, and whether the line ends there. */
 export type LineWriter = (text: string, ends: boolean) => void;
@@ -12,8 +13,10 @@ const spans = new RegExp(
     /(?<!`)(?<ticks>`{1,3})(?!`)(?<code>.{1,1000}?)(?<!`)\k<ticks>(?!`)/,
     /(?<image>!)?\[(?<label>[^[\]]{0,300})\]\((?<target>(?:[^\s()]|\([^\s()]{0,50}\)){1,1000})(?: "[^"]{0,100}")?\)/,
     /(?<url>\bhttps?:\/\/[^\s<>()"`*　-〿！-？]{0,1000}[^\s<>()"`*.,:;!?'\]　-〿！-？])/,
-    /(?<pair>\*\*|~~)(?!\s)(?<paired>.{1,1000}?)(?<!\s)\k<pair>(?!\*)/,
-    /(?<!\*)\*(?![\s*])(?<starred>.{1,300}?)(?<![\s*])\*(?!\*)/,
+    /(?<lineBreak><[bB][rR] ?\/?>)|&(?<entity>#?\w{2,8});/,
+    // A star straight after a letter, a digit or a bracket is arithmetic, as in 2*3*4 or x**2.
+    /(?<pair>(?<![a-zA-Z\d)])\*\*|~~)(?!\s)(?<paired>.{1,1000}?)(?<!\s)\k<pair>(?!\*)/,
+    /(?<![*a-zA-Z\d)])\*(?![\s*])(?<starred>.{1,300}?)(?<![\s*])\*(?!\*)/,
     /(?<![\p{L}\p{N}_])(?<bars>__?)(?![\s_])(?<barred>.{1,300}?)(?<!\s)\k<bars>(?![\p{L}\p{N}_])/u,
   ]
     .map((span) => span.source)
@@ -21,7 +24,7 @@ const spans = new RegExp(
   "gu",
 );
 
-/** Builds the spans of some text. Markup and images stay text. */
+/** Builds the spans of some text. Images, and markup other than a line break, stay text. */
 export function parseInline(text: string, links = true): DocumentFragment {
   const nodes = new DocumentFragment();
   let done = 0;
@@ -29,6 +32,8 @@ export function parseInline(text: string, links = true): DocumentFragment {
     const { escaped, code, image, label, target, url, pair, paired, starred, bars, barred } = groups;
     const inner = paired ?? starred ?? barred;
     let node: Node | string | undefined = escaped;
+    if (groups.entity) node = decodeEntity(groups.entity);
+    if (groups.lineBreak) node = h("br");
     if (code) node = h("code", {}, code);
     if (inner)
       node = h(
@@ -60,7 +65,7 @@ export function writeInline(parent: HTMLElement): LineWriter {
       pending = pending.slice(cut);
     }
     // Bold text looks bold from its first word, not only once it is closed.
-    const unclosed = pending.split("**").length % 2 === 0;
+    const unclosed = pending.split("**").length % 2 === 0 && /(?<![a-zA-Z\d)])\*\*(?!.*\*\*)/.test(pending);
     tail.replaceChildren(parseInline(unclosed ? `${pending.replace(/[\s*]$/, "")}**` : pending));
   };
 }

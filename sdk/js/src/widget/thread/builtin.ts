@@ -1,12 +1,12 @@
 import type { Call } from "../../client/index.ts";
 import { h, icon } from "../dom.ts";
 import { fill } from "../fill.ts";
-import type { Strings } from "../strings.ts";
+import type { CoreStrings } from "../strings.ts";
 import type { Row, View } from "../view.ts";
 import { assistantTitle } from "./people.ts";
-import { renderCallError, renderStatus } from "./status.ts";
+import { renderStatus } from "./status.ts";
 
-const labels = new Map<string, keyof Strings>([
+const labels = new Map<string, keyof CoreStrings>([
   ["sayso_search_actions", "stepSearch"],
   ["sayso_ask_assistant", "stepAsk"],
   ["sayso_memory_add", "stepRemember"],
@@ -15,7 +15,7 @@ const labels = new Map<string, keyof Strings>([
   ["sayso_brief", "brief"],
 ]);
 
-/** Whether Sayso itself performs an action. Its arguments and result are written for the model. */
+/** Whether Sayso itself performs an action. Its arguments, result and errors are written for the model. */
 export function isBuiltIn(action: string): boolean {
   return action.startsWith("sayso_");
 }
@@ -37,5 +37,5 @@ export function renderStep(call: Call, view: View): Row {
   const body = task
     ? h("details", {}, h("summary", {}, ...line, icon("chevron")), h("blockquote", {}, ...words))
     : h("div", { class: "call-head" }, ...line);
-  return { element: h("div", { class: "step", part: "call" }, body, renderCallError(call)) };
+  return { element: h("div", { class: "step", part: "call" }, body) };
 }

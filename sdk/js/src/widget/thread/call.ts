@@ -3,7 +3,7 @@ import type { Call } from "../../client/index.ts";
 import { h, humanise, icon } from "../dom.ts";
 import type { Row, View } from "../view.ts";
 import { renderResult } from "./result.ts";
-import { renderCallError, renderStatus } from "./status.ts";
+import { renderCallError, renderStatus, statusOf } from "./status.ts";
 import { renderUndo } from "./undo.ts";
 
 /** Draws a call that ran without a card. */
@@ -12,13 +12,19 @@ export function renderCall(call: Call, view: View): Row {
   const result = own?.element ?? renderResult(call.result, view.strings);
   const head = [
     h("span", { class: "call-name" }, call.title ?? humanise(call.action)),
-    renderStatus(call.undone ? "undone" : call.status, view.strings),
+    renderStatus(statusOf(call), view.strings),
   ];
   const body = result
     ? h("details", { open: "" }, h("summary", { class: "call-head" }, ...head, icon("chevron")), result)
     : h("div", { class: "call-head" }, ...head);
   return {
-    element: h("div", { class: "call", part: "call" }, body, renderCallError(call), renderUndo(call, view)),
+    element: h(
+      "div",
+      { class: "call", part: "call" },
+      body,
+      renderCallError(call, view.strings),
+      renderUndo(call, view),
+    ),
     remove: own?.remove,
   };
 }

@@ -7,7 +7,7 @@ import { renderByApp } from "./call.ts";
 import { answerButton, armWhileShown, syncAtExpiry } from "./guard.ts";
 import { assistantTitle, mayAnswer, nameOf, otherSpeaker, renderAnswerer } from "./people.ts";
 import { renderResult } from "./result.ts";
-import { renderCallError, renderStatus } from "./status.ts";
+import { renderCallError, renderStatus, statusOf } from "./status.ts";
 import { renderUndo } from "./undo.ts";
 
 /** Draws a card that waits for an answer. */
@@ -105,7 +105,7 @@ export function renderRecord(card: Card, view: View): Row {
       "summary",
       {},
       h("span", { class: "summary" }, h("bdi", {}, card.summary || card.title)),
-      renderStatus(card.outcome?.undone ? "undone" : (card.outcome?.status ?? card.status), strings),
+      renderStatus(card.outcome ? statusOf(card.outcome) : card.status, strings),
       icon("chevron"),
       renderAnswerer(card, view),
     ),
@@ -116,7 +116,7 @@ export function renderRecord(card: Card, view: View): Row {
     "div",
     { class: "card record", part: "record", role: "group", "aria-label": card.title },
     details,
-    renderCallError(card.outcome),
+    !isBuiltIn(card.action) && renderCallError(card.outcome, strings),
     own?.element,
     renderUndo(card.outcome, view),
     card.repeatable && button({ class: "secondary small" }, strings.askAgain, askAgain),

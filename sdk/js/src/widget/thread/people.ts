@@ -1,10 +1,23 @@
 import type { Card, Speaker, TextEntry } from "../../client/index.ts";
-import { h, humanise, icon } from "../dom.ts";
+import { button, h, humanise, icon } from "../dom.ts";
 import { fill } from "../fill.ts";
 import type { Row, View } from "../view.ts";
 
 /** Draws a person's message, with its author's name unless the user wrote it. */
-export function renderUserMessage({ text, from, routine }: TextEntry, view: View): Row {
+export function renderUserMessage(entry: TextEntry, view: View): Row {
+  const row = renderWords(entry, view);
+  if (!entry.unfinished) return row;
+  const { client, strings, acted } = view;
+  const retry = button({ class: "link" }, strings.retry, () => {
+    acted();
+    client.retry();
+  });
+  const isOwn = !entry.routine && !otherSpeaker(entry.from, view);
+  const mark = h("p", { class: "unfinished" }, icon("warning"), strings.noReply, isOwn && retry);
+  return { element: h("div", { class: isOwn ? "unanswered own" : "unanswered" }, row.element, mark) };
+}
+
+function renderWords({ text, from, routine }: TextEntry, view: View): Row {
   const words = h("p", { class: "text user", part: "message", dir: "auto" }, text);
   const other = otherSpeaker(from, view);
   const label = routine

@@ -1,6 +1,6 @@
 import type { Feedback, TextEntry } from "../../client/index.ts";
 import { copyButton } from "../copy.ts";
-import { button, h, iconButton, isEnter } from "../dom.ts";
+import { button, h, icon, iconButton, isEnter } from "../dom.ts";
 import { Markdown } from "../markdown/blocks.ts";
 import type { Row, View } from "../view.ts";
 import { assistantTitle } from "./people.ts";
@@ -19,9 +19,11 @@ export function renderReply(first: TextEntry, view: View): ReplyRow {
   let drawn = { ...first, text: "", streaming: true };
 
   function grow(entry: TextEntry): boolean {
-    if (!drawn.streaming) return entry.text === drawn.text;
+    if (!drawn.streaming) return entry.text === drawn.text && entry.unfinished === drawn.unfinished;
     if (entry.text.length < drawn.text.length) return false;
     markdown.write(entry.text.slice(drawn.text.length) + (entry.streaming ? "" : "\n"));
+    if (entry.unfinished)
+      element.append(h("p", { class: "unfinished" }, icon("warning"), view.strings.cutShort));
     if (!entry.streaming) element.append(...renderTools(entry, view));
     drawn = entry;
     return true;
@@ -34,6 +36,7 @@ export function renderReply(first: TextEntry, view: View): ReplyRow {
 function renderTools({ id, text, assistant }: TextEntry, view: View): HTMLElement[] {
   const { client, strings, acted, lineup } = view;
   let rating: Feedback["rating"] | undefined;
+  let hasUnseenComment = false;
   const thumbs = { up: thumb("up", strings.helpful), down: thumb("down", strings.unhelpful) };
   const comment = h("input", {
     dir: "auto",
@@ -53,12 +56,28 @@ function renderTools({ id, text, assistant }: TextEntry, view: View): HTMLElemen
     client.retry();
   };
 
+  const loaded = client.rating(id).then((given) => {
+    show(given?.rating);
+    comment.value = given?.comment ?? "";
+    hasUnseenComment = comment.value !== "";
+  });
+
+  function show(given: typeof rating): void {
+    rating = given;
+    for (const [name, element] of Object.entries(thumbs)) element.ariaPressed = String(name === rating);
+  }
+
   function thumb(value: Feedback["rating"], label: string): HTMLElement {
     const element = iconButton(value, label, async () => {
+      await loaded;
+      // Taking a rating back takes its comment too, so a first press only shows a comment from an earlier visit.
+      const revealsComment = rating === value && hasUnseenComment;
+      hasUnseenComment = false;
       const next = rating === value ? undefined : value;
-      if (!(await client.rate(id, next && { rating: next }))) return;
-      rating = next;
-      for (const [name, other] of Object.entries(thumbs)) other.ariaPressed = String(name === rating);
+      if (!revealsComment) {
+        if (!(await client.rate(id, next && { rating: next, comment: comment.value || undefined }))) return;
+        show(next);
+      }
       form.hidden = !rating;
       thanks.textContent = "";
     });

@@ -1,6 +1,6 @@
 import { button, h, humanise, scrollable } from "../dom.ts";
 import { fill } from "../fill.ts";
-import type { Strings } from "../strings.ts";
+import type { CoreStrings } from "../strings.ts";
 
 /** How many rows or fields show at first, and how many more with each press. */
 const firstItems = 6;
@@ -16,7 +16,7 @@ const isEmptyObject = (value: unknown) => isFields(value) && !Object.keys(value)
 const isBlank = (value: unknown) => value == null || value === "" || isEmptyObject(value);
 
 /** Draws what a call returned: records as a table, fields as a list, and anything else as text. */
-export function renderResult(result: unknown, strings: Strings): HTMLElement | undefined {
+export function renderResult(result: unknown, strings: CoreStrings): HTMLElement | undefined {
   /** Fills a list with its first items, and gives a button for the rest. */
   function paginate<Item>(items: Item[], list: HTMLElement, draw: (item: Item) => HTMLElement) {
     const more = button({ class: "link more" }, undefined, () => show(moreItems));

@@ -1,8 +1,8 @@
 import type { Call, Card } from "../../client/index.ts";
 import { h, type IconName, icon } from "../dom.ts";
-import type { Strings } from "../strings.ts";
+import { type CoreStrings, explainCall } from "../strings.ts";
 
-type Status = Call["status"] | Card["status"] | "undone";
+type Status = Call["status"] | Card["status"] | "undone" | "noAnswer";
 
 const icons: Partial<Record<Status, IconName>> = {
   approved: "check",
@@ -14,7 +14,7 @@ const icons: Partial<Record<Status, IconName>> = {
 };
 
 /** Draws the status of a call or a card, with text and an icon, so that colour is never the only signal. */
-export function renderStatus(status: Status, strings: Strings): HTMLElement {
+export function renderStatus(status: Status, strings: CoreStrings): HTMLElement {
   return h(
     "span",
     { class: "status", "data-status": status },
@@ -23,7 +23,14 @@ export function renderStatus(status: Status, strings: Strings): HTMLElement {
   );
 }
 
-/** Says why a call did not succeed. */
-export function renderCallError(call: Call | undefined): HTMLElement | undefined {
-  return call?.error && h("p", { class: "call-error", dir: "auto" }, call.error.message);
+/** Returns the status to show for a call. A read changes nothing, so it never "may have happened". */
+export function statusOf({ undone, reads, status }: Call): Status {
+  if (undone) return "undone";
+  return reads && status === "unknown" ? "noAnswer" : status;
+}
+
+/** Says why a call failed. Of an unknown outcome, its status says all that there is to say. */
+export function renderCallError(call: Call | undefined, strings: CoreStrings): HTMLElement | undefined {
+  if (!call?.error || call.status === "unknown") return undefined;
+  return h("p", { class: "call-error", dir: "auto" }, explainCall(call.error, strings));
 }
