@@ -61,6 +61,15 @@ func TestABodyOfTooManyValuesIsRefused(t *testing.T) {
 	chat.Do("POST", "/agent", chat.Body(apitest.Input{"state": many(`"{}`)})).Want(http.StatusOK)
 }
 
+func TestARefusalListsOnlyTheFirstFaults(t *testing.T) {
+	_, chat := start(t)
+	body := apitest.Input{"action": "find_orders"}
+	for i := range 500 {
+		body[fmt.Sprint("key", i)] = 0
+	}
+	same(t, "faults", strings.Count(chat.Do("POST", "/calls", body).Want(http.StatusUnprocessableEntity).Body, `"path"`), 100)
+}
+
 func TestReadersThatNeverReadHoldOnlyTheirUsersShare(t *testing.T) {
 	in, chat := start(t)
 	addResult(in, chat, "find", 7)

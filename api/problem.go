@@ -16,7 +16,11 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 )
 
-const problemType = "application/problem+json"
+const (
+	problemType = "application/problem+json"
+	// maxListedErrors keeps a refusal smaller than the body that it refuses.
+	maxListedErrors = 100
+)
 
 // Refusal is an RFC 9457 problem.
 type Refusal struct {
@@ -90,7 +94,7 @@ func init() {
 		if status == http.StatusRequestEntityTooLarge {
 			problem.Code = "body_too_large"
 		}
-		for _, cause := range causes {
+		for _, cause := range causes[:min(len(causes), maxListedErrors)] {
 			if known, ok := errors.AsType[*fault.Error](cause); ok {
 				return newProblem(known.Kind.Status(), known.Code, known.Detail)
 			}

@@ -117,6 +117,7 @@ func TestAManifestPastALimitIsRefusedCheaply(t *testing.T) {
 	zeros := func(count int) string { return strings.Repeat("0,", count) + "0" }
 	for _, c := range []struct{ manifest, want string }{
 		{`{"actions":[` + zeros(7<<20) + `]}`, "keys and values"},
+		{`{"actions":[` + zeros(1<<20) + `]}`, "keys and values"},
 		{`actions: [` + zeros(7<<20) + `]`, "keys and values"},
 		{"actions:\n" + strings.Repeat("-\n", 7<<20), "keys and values"},
 		{"%TAG ! tag:" + strings.Repeat("x", 1<<20) + "\n---\nactions: [" + strings.Repeat("!a 0,", 500) + "]", "%TAG"},

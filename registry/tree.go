@@ -15,15 +15,13 @@ type Tree struct{ n *node }
 // MaxFileParts bounds the keys and values of a file. Each takes about a hundred bytes of memory, however short its text.
 const MaxFileParts = 2_000_000
 
-// TooManyParts is the refusal of a file that has more than MaxFileParts.
-func TooManyParts() Problems {
-	return Problems{problemAt("", 0, "the file has more than %d keys and values: share repeated parts with $ref, or leave some out", MaxFileParts)}
-}
+// MostParts is how many keys and values a file of this size may have. Real files spend a dozen bytes or more on each.
+func MostParts(bytes int) int { return min(MaxFileParts, 250_000+bytes/6) }
 
 // ReadJSON reads exactly one JSON value. The error is Problems.
 func ReadJSON(data []byte) (Tree, error) {
-	if jsoncount.Exceeds(data, MaxFileParts) {
-		return Tree{}, TooManyParts()
+	if most := MostParts(len(data)); jsoncount.Exceeds(data, most) {
+		return Tree{}, Problems{problemAt("", 0, "the file has more than %d keys and values, the most for its size: share repeated parts with $ref, or leave some out", most)}
 	}
 	root, problems := readJSON(data, 1)
 	if problems != nil {

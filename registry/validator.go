@@ -15,7 +15,8 @@ const (
 	baseSteps    = 100_000
 	stepsPerByte = 4
 	// bytesPerStep is how much of a text is read in one step.
-	bytesPerStep = 64
+	bytesPerStep   = 64
+	maxReasonsKept = 10_000
 )
 
 var errTooMuchWork = errors.New("they take too much work to check against the parameters: send fewer or less deeply nested values")
@@ -29,9 +30,10 @@ type validator struct {
 	root *jsonschema.Schema
 
 	// mu lets one check run at a time, since the hooks in the schema share the fields below.
-	mu        sync.Mutex
-	stepsLeft int
-	verdicts  map[visit]error
+	mu          sync.Mutex
+	stepsLeft   int
+	reasonsKept int
+	verdicts    map[visit]error
 }
 
 // visit is one schema applied to one list or object, which is known by its address.
@@ -84,7 +86,7 @@ func countSchemas(someNil []*jsonschema.Schema) int {
 func (v *validator) validate(arguments any, bytes int) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.stepsLeft, v.verdicts = baseSteps+stepsPerByte*bytes, map[visit]error{}
+	v.stepsLeft, v.reasonsKept, v.verdicts = baseSteps+stepsPerByte*bytes, 0, map[visit]error{}
 	err := v.root.Validate(arguments)
 	v.verdicts = nil
 	// Running out makes schemas fail, which under "not" would pass for success. So the verdict counts for nothing then.
@@ -147,7 +149,7 @@ func (v *validator) remembering(s *jsonschema.Schema) *jsonschema.Schema {
 		container := reflect.ValueOf(value)
 		isContainer := container.Kind() == reflect.Map || container.Kind() == reflect.Slice
 		if !isContainer || container.Len() == 0 {
-			ctx.AddErr(ctx.Validate(s, value, nil))
+			ctx.AddErr(v.trimmed(ctx.Validate(s, value, nil)))
 			return
 		}
 		// The library has just walked the value on its way here.
@@ -158,12 +160,26 @@ func (v *validator) remembering(s *jsonschema.Schema) *jsonschema.Schema {
 		key := visit{s, container.Pointer()}
 		verdict, known := v.verdicts[key]
 		if needsReason := lacksReason(verdict) && !lacksReason(ctx.Validate(nothing, nil, []string{""})); !known || needsReason {
-			verdict = ctx.Validate(s, value, nil)
+			verdict = v.trimmed(ctx.Validate(s, value, nil))
 			v.verdicts[key] = verdict
 		}
 		ctx.AddErr(verdict)
 	}
 	return &jsonschema.Schema{Location: s.Location, Extensions: []jsonschema.SchemaExt{keyword(apply)}}
+}
+
+// trimmed drops the reasons for which each alternative failed, once a check has kept many. They would be most of its memory.
+func (v *validator) trimmed(verdict error) error {
+	failure, failed := errors.AsType[*jsonschema.ValidationError](verdict)
+	for failed && onlyGathers(failure) && len(failure.Causes) == 1 {
+		failure = failure.Causes[0]
+	}
+	if failed && !onlyGathers(failure) {
+		if v.reasonsKept += len(failure.Causes); v.reasonsKept > maxReasonsKept {
+			failure.Causes = nil
+		}
+	}
+	return verdict
 }
 
 // nothing is the schema that every value fails. Its failure shows whether the library is giving reasons just now.

@@ -7,6 +7,9 @@ import (
 	"github.com/sayso-dev/sayso/registry"
 )
 
+// maxYAMLParts is lower than the limit for JSON, since the library takes twice as much memory again for each.
+const maxYAMLParts = 1_000_000
+
 var tagDirective = regexp.MustCompile(`%TAG[ \t]+!`)
 
 // checkYAMLSize refuses a file that would take too much memory to read. The library builds a whole document before
@@ -32,8 +35,9 @@ func checkYAMLSize(data []byte) error {
 			}
 		}
 	}
-	if parts > registry.MaxFileParts {
-		return registry.TooManyParts()
+	if most := min(maxYAMLParts, registry.MostParts(len(data))); parts > most {
+		_, err := refuse(0, "the file has about %d keys and values, and YAML of its size may have %d: convert it to JSON, or leave some out", parts, most)
+		return err
 	}
 	return nil
 }

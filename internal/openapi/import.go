@@ -77,7 +77,7 @@ func Import(data []byte, options Options) (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(written) > registry.MaxManifestBytes || jsoncount.Exceeds(written, registry.MaxFileParts) {
+		if len(written) > registry.MaxManifestBytes || jsoncount.Exceeds(written, registry.MostParts(len(written))) {
 			continue
 		}
 		if manifest, _, err = configfile.ParseManifest(written); err != nil {

@@ -26,8 +26,8 @@ func TestASpecPastALimitIsRefused(t *testing.T) {
 		return sharing(`{"requestBody":{"content":{"application/json":{"schema":`+schema+`}}}}`, "")
 	}
 	for name, c := range map[string]struct{ spec, want string }{
-		"values":         {`{"openapi":"3.1.0","x":[` + strings.Repeat("0,", 2_000_000) + `0]}`, "2000000 keys and values"},
-		"values in YAML": {"openapi: 3.1.0\nx:\n" + strings.Repeat("- 0\n", 2_000_000), "2000000 keys and values"},
+		"values":         {`{"openapi":"3.1.0","x":[` + strings.Repeat("0,", 2_000_000) + `0]}`, "keys and values"},
+		"values in YAML": {"openapi: 3.1.0\nx:\n" + strings.Repeat("- 0\n", 2_000_000), "keys and values"},
 		"operations":     {`{"openapi":"3.1.0","paths":{` + numbered(20_001, `"/#N":{"get":{}}`) + `}}`, "Choose fewer"},
 		"parameters":     {sharing(`{"parameters":[`+numbered(20_000, `{"in":"header","name":"#N"}`)+`]}`, ""), "too much work"},
 		"properties":     {withBody(`{"properties":{` + numbered(20_000, `"#N":{"readOnly":true}`) + `}}`), "too much work"},

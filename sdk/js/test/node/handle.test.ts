@@ -49,6 +49,22 @@ test("a handler gets its arguments as the schema parses them, and never a rounde
   expect((await send({ other: 1 })).code).toBe("invalid_arguments");
 });
 
+test("a check that multiplies its work is cut off, and any other gives plain arguments", async () => {
+  // This tries each of three members of a union at every level, as Zod 3 does.
+  let visits = 0;
+  const visit = ({ of }: { of?: object }): unknown => ++visits && of && [visit(of), visit(of), visit(of)];
+  const parameters = z.object({ filter: z.any().refine((filter) => visit(filter) !== 0) });
+  const run = ({ filter }: { filter: object }) => Object.getOwnPropertyDescriptor(filter, "of");
+  const send = (depth: number) => {
+    const filter = JSON.parse(`${'{"of":'.repeat(depth)}{}${"}".repeat(depth)}`);
+    const app = createApp(config(), [backendAction({ name: "act", parameters, run })]);
+    return deliver(app, { arguments: { filter } });
+  };
+  expect((await send(1)).result).toMatchObject({ value: {}, writable: true, enumerable: true });
+  expect((await send(14)).code).toBe("invalid_arguments");
+  expect(visits).toBeLessThan(10_000);
+});
+
 test("a repeat gets the first answer though the schema would now refuse it", async () => {
   let open = true;
   const run = () => {

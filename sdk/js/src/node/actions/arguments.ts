@@ -2,6 +2,7 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/sp
 import type { Action } from "../core/action.ts";
 import { CheckFailed } from "../core/answer.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
+import { withinReadLimit } from "./reads.ts";
 
 const maxIssues = 10;
 
@@ -28,7 +29,15 @@ export async function readArguments(action: Action<unknown> & { jsonSchema: Json
   const extras = Object.keys(args).filter((name) => !declares(action.jsonSchema, name));
   if (extras.length > 0) throw invalid(extras.map((name) => `${name}: is not a parameter`));
   if (holdsRoundedInteger(args)) throw invalid(["a number is too large to be held exactly: use a string"]);
-  const result = (await action.parameters?.["~standard"].validate(args)) ?? { value: args };
+  const result = await withinReadLimit(
+    args,
+    () => action.parameters?.["~standard"].validate(args) ?? { value: args },
+  );
+  if (!result) {
+    throw invalid([
+      "they take too much work to check: nest less, or use a discriminated union in the schema",
+    ]);
+  }
   if (result.issues) throw invalid(result.issues.map(describe));
   return result.value;
 }
