@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -177,4 +178,42 @@ func TestABodyThatFindsNoRoomIsRefusedOnEveryRoute(t *testing.T) {
 	for _, path := range []string{"/agent", "/calls", "/threads/t/voice"} {
 		chat.Do("POST", path, apitest.Input{"state": padding}).Want(http.StatusTooManyRequests, "rate_limited", "1 MiB")
 	}
+}
+
+func TestEveryWayToALargeResultCountsAgainstItsUser(t *testing.T) {
+	t.Parallel()
+	in := apitest.New(t, func(config *node.Config) { config.Admission.Bytes = 80 << 20 })
+	large := apitest.Answer(http.StatusOK, `{"result":"`+strings.Repeat("x", 7<<20)+`"}`)
+
+	// A call that runs is answered whatever its user holds. A repeat of it is not, and nor is a new call once they hold too much.
+	ada := in.Chat("ada")
+	in.Backend.Script(large, large)
+	for _, step := range []struct {
+		id   string
+		want int
+	}{{"1", http.StatusOK}, {"1", http.StatusTooManyRequests}, {"2", http.StatusOK}, {"3", http.StatusTooManyRequests}} {
+		status, _ := stall(t, ada, "POST", "/calls", apitest.Input{"id": step.id, "action": "find_orders"})
+		same(t, "the status of call "+step.id, status, step.want)
+	}
+
+	// Each follower of a run gets a copy of its results, so those that find no room are dropped.
+	bob := in.Chat("bob")
+	joined, answer := context.WithCancel(t.Context())
+	defer answer()
+	in.Backend.Script(func(w http.ResponseWriter, r *http.Request) {
+		<-joined.Done()
+		large(w, r)
+	})
+	in.Model.Script(propose(find), modeltest.Reply{Text: "Found", Hold: make(chan struct{})})
+	run := bob.Start(apitest.Words("find"))
+	followers := []*apitest.Run{bob.Start(), bob.Start(), bob.Start()}
+	answer()
+	run.UntilText("Found")
+	served := 0
+	for _, follower := range followers {
+		if follower.Reaches("Found") {
+			served++
+		}
+	}
+	same(t, "at most one follower is served", served <= 1, true)
 }

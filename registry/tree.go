@@ -13,7 +13,7 @@ import (
 type Tree struct{ n *node }
 
 // MaxFileParts bounds the keys and values of a file. Each takes about a hundred bytes of memory, however short its text.
-const MaxFileParts = 2_000_000
+const MaxFileParts = 3_000_000
 
 // MostParts is how many keys and values a file of this size may have. Real files spend a dozen bytes or more on each.
 func MostParts(bytes int) int { return min(MaxFileParts, 250_000+bytes/6) }

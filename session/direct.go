@@ -56,7 +56,7 @@ func (s *Service) Call(ctx context.Context, caller Caller, key string, proposal 
 
 // findProposed returns the latest call that came of a proposal, or nil. It reads a whole page only for a repeat of an old request, or a long result.
 func (s *Service) findProposed(ctx context.Context, at storage.Address, proposal Proposal, whole bool) (found *thread.Call, err error) {
-	t, err := s.read(ctx, admission.ToFinish, at, storage.Reading{Page: latestPageIf(whole)})
+	t, err := s.read(ctx, admission.ToAct, at, storage.Reading{Page: latestPageIf(whole)})
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/id"
 	"github.com/sayso-dev/sayso/internal/panics"
 	"github.com/sayso-dev/sayso/internal/sentence"
@@ -111,7 +112,7 @@ func (s *Service) feedOf(ctx context.Context, at storage.Address, t *thread.Thre
 	}
 	go func() {
 		if err := panics.Catch(func() error { return s.relay(ctx, at, t, relayed) }); err != nil {
-			if ctx.Err() == nil && !s.Draining() && !errors.Is(err, errNoThread) {
+			if _, refused := errors.AsType[*fault.Error](err); !refused && ctx.Err() == nil && !s.Draining() {
 				s.config.Log.Error("a run on another node could not be followed", "app", at.App.ID, "error", err)
 			}
 			relayed.Lose()

@@ -46,7 +46,7 @@ func (s *Service) open(ctx context.Context, purpose admission.Purpose, at storag
 // openUnderLatestApp is open for work that has no token to verify again, and so can simply go on when the app has changed.
 func (s *Service) openUnderLatestApp(ctx context.Context, at *storage.Address, what storage.Reading) (*thread.Thread, error) {
 	for {
-		t, err := s.open(ctx, admission.ToFinish, *at, what)
+		t, err := s.open(ctx, admission.ToAct, *at, what)
 		if !errors.Is(err, ErrAppChanged) {
 			return t, err
 		}

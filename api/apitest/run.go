@@ -97,6 +97,15 @@ func (r *Run) UntilText(text string) *Run {
 	return r.Until(func() bool { return strings.Contains(r.Text, text) })
 }
 
+// Reaches reads on until a line has the text, and reports whether one did before the stream ended.
+func (r *Run) Reaches(text string) bool {
+	for {
+		if line, err := r.lines.ReadString('\n'); err != nil || strings.Contains(line, text) {
+			return err == nil
+		}
+	}
+}
+
 // Finish reads to the end of the run.
 func (r *Run) Finish() *Run {
 	r.t.Helper()

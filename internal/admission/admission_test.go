@@ -22,8 +22,9 @@ const mebibyte = 1 << 20
 // open begins a request that stays under way until end is called.
 func open(c *admission.Controller, body string, handle func(*http.Request) error) (code string, end func()) {
 	c.Serve(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		err := handle(r)
 		end = admission.Retain(r.Context())
-		if refusal, refused := errors.AsType[*fault.Error](handle(r)); refused {
+		if refusal, refused := errors.AsType[*fault.Error](err); refused {
 			code = refusal.Code
 			end()
 		}

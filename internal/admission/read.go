@@ -15,7 +15,7 @@ const (
 	ToSend Purpose = iota
 	// ToAct is for a reading that an input needs. Only its size counts.
 	ToAct
-	// ToFinish counts like ToAct, but is never refused. It is for stopping work, and for reporting on what has been done.
+	// ToFinish counts like ToAct, but is never refused. It is for stopping work, and for an input that has been stored.
 	ToFinish
 )
 
@@ -54,8 +54,15 @@ func Read(ctx context.Context, purpose Purpose, read func() (bytes int, changed 
 
 func (t *ticket) beginRead(purpose Purpose) error {
 	c := t.controller
+	if t.sender == nil || t.hasActed || purpose == ToFinish {
+		return nil
+	}
+	// Requests that could not be refused may have taken the user past their share. Then nothing more begins.
+	if share := c.limits.Bytes / userShare; share > 0 && t.sender.bytes-t.counted > share {
+		return errHoldsTooMuch(share)
+	}
 	rate := c.limits.SyncsPerMinute
-	if rate == 0 || t.sender == nil || purpose == ToFinish {
+	if rate == 0 {
 		return nil
 	}
 	c.drain(t.sender, c.now())

@@ -14,6 +14,8 @@ type ticket struct {
 	app    *account
 	// holders counts the request itself, and each piece of work that outlives it.
 	holders int
+	// hasActed means that the request has started a run. A refusal would then hide what came of it.
+	hasActed bool
 	// body and answer are the bytes that it holds, and counted is how many of those are in the accounts.
 	body, answer, counted int
 }
@@ -75,8 +77,9 @@ func Hold(ctx context.Context, bytes int) error {
 }
 
 // Retain keeps the request in the accounts until release is called, for work that goes on after its client has left.
+// From then on the request is counted, but never refused.
 func Retain(ctx context.Context) (release func()) {
-	_ = withTicket(ctx, func(t *ticket) error { t.holders++; return nil })
+	_ = withTicket(ctx, func(t *ticket) error { t.holders, t.hasActed = t.holders+1, true; return nil })
 	return func() { leave(ctx) }
 }
 
@@ -98,7 +101,7 @@ func (t *ticket) resize(body, answer int, mayRefuse bool) error {
 		return nil
 	}
 	more := max(0, body+answer-freeBytes) - t.counted
-	if mayRefuse && more > 0 {
+	if mayRefuse && !t.hasActed && more > 0 {
 		if err := t.checkRoom(more); err != nil {
 			return err
 		}
@@ -111,14 +114,18 @@ func (t *ticket) resize(body, answer int, mayRefuse bool) error {
 	return nil
 }
 
+func errHoldsTooMuch(share int) error {
+	return fault.New(fault.RateLimited, "rate_limited",
+		"Your open requests can hold %d MiB at once. Close some tabs, or wait for them to load, and send this again.", share>>20)
+}
+
 func (t *ticket) checkRoom(more int) error {
 	all := t.controller.limits.Bytes
 	// A request that is alone in an account always fits, so that no limit here makes anything impossible.
 	lacksRoom := func(a *account, most int) bool { return all > 0 && a.bytes > t.counted && a.bytes+more > most }
 	switch {
 	case lacksRoom(&t.sender.account, all/userShare):
-		return fault.New(fault.RateLimited, "rate_limited",
-			"Your open requests can hold %d MiB at once. Close some tabs, or wait for them to load, and send this again.", all/userShare>>20)
+		return errHoldsTooMuch(all / userShare)
 	case lacksRoom(t.app, all/appShare), lacksRoom(&t.controller.node, all):
 		return errAppBusy
 	}

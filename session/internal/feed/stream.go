@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/session/internal/thread"
@@ -55,6 +56,14 @@ type Update struct {
 	End *End
 }
 
+func (u Update) bytes() int {
+	bytes := len(u.Draft.Text)
+	for _, entry := range u.Entries {
+		bytes += len(entry.Text)
+	}
+	return bytes
+}
+
 // Draft is all that the model has written so far of an unfinished reply.
 type Draft struct{ ID, Text string }
 
@@ -78,7 +87,8 @@ func EndWith(cards []*card.Card) *End {
 	return &End{Card: cards[0], OtherCards: cards[1:]}
 }
 
-// Next waits for the next update. It fails when ctx ends or the run can no longer be followed. Neither ends the run.
+// Next waits for the next update. It fails when ctx ends, the run can no longer be followed, or the client
+// has no room for the update. None of those ends the run.
 func (s *Stream) Next(ctx context.Context) (Update, error) {
 	if lead := s.lead; len(lead) > 0 {
 		s.lead = nil
@@ -94,7 +104,9 @@ func (s *Stream) Next(ctx context.Context) (Update, error) {
 		if len(update.Entries) > 0 || update.End != nil || textIsDue {
 			s.entries += len(update.Entries)
 			s.draft, s.gathering = update.Draft, update.Draft.ID != "" && !s.Eager
-			return s.forThisClient(update), nil
+			update = s.forThisClient(update)
+			// Each client is written a copy of its own, which stays in memory until it has read it.
+			return update, admission.Hold(ctx, update.bytes())
 		}
 		limit := quietLimit
 		if s.gathering {
