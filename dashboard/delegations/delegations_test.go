@@ -131,6 +131,11 @@ func TestARoutinesRunAndAnUndoAreShown(t *testing.T) {
 	d.Advance(24 * time.Hour)
 	runDue(apitest.Answer(http.StatusForbidden, `{"error":{"code":"user_gone"}}`))
 	d.Member("shop", "later", accounts.Membership{Role: accounts.Viewer}).Get(page+"/routines").Want(200, "Skipped", "gave no token")
+
+	d.Advance(26 * time.Hour)
+	d.Model.Script(modeltest.Reply{Status: http.StatusBadRequest})
+	runDue(apitest.Answer(http.StatusOK, `{"result":{"token":"`+ada.Token()+`"}}`))
+	d.Member("shop", "last", accounts.Membership{Role: accounts.Viewer}).Get(page+"/routines").Want(200, "Failed", "<code>model_bad_request</code>")
 }
 
 func TestTheAdminKeyListsAndRevokesToo(t *testing.T) {

@@ -1,6 +1,6 @@
 // Conversations in Chromium, with recorded speech as its microphone.
 import { randomUUID } from "node:crypto";
-import { expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { inspect } from "../support/inspect.ts";
 import { voiceSiteForTests } from "./fixture.ts";
 import { recordings } from "./recordings.ts";
@@ -194,30 +194,43 @@ test("while speech hangs, a card can be answered and a message sent", async () =
   expect([delivered(), await app.lastReply(), app.errors]).toEqual([["refund tap"], "You said: Hello", []]);
 });
 
-test("speech waits for a colleague's turn, even an owner's speech", async () => {
-  await site.admin("PUT", "/shop/registry", {
-    assistants: [{ name: "helper", level: "member" }],
-    actions: [],
+describe("in an app with assistants", () => {
+  beforeAll(() =>
+    site.admin("PUT", "/shop/registry", {
+      assistants: [{ name: "helper", level: "member" }],
+      actions: [],
+    }),
+  );
+
+  test("speech waits for a colleague's turn, even an owner's speech", async () => {
+    const thread = randomUUID();
+    const member = (sub: string, level: string) => ({
+      tag: `data-open data-thread="${thread}"`,
+      claims: { sub, level, org: "acme", sharedThreads: [thread] },
+    });
+    const [colleague, owner] = await Promise.all([
+      open(member("max", "member")),
+      talk(member("olga", "owner")),
+    ]);
+    await colleague.composer.fill("hold");
+    await colleague.composer.press("Enter");
+    await colleague.log.getByText("First half").waitFor();
+    await owner.speak("wait");
+    await owner.phase("waiting");
+    await inspect(owner.page, "voice-waiting");
+    site.model.release();
+    for (const { log } of [colleague, owner]) {
+      const replies = () => log.locator(".text.assistant").allInnerTexts();
+      await expect.poll(replies).toEqual(["First half, second half.", "You said: Hang on."]);
+    }
+    expect(await owner.userTexts()).toEqual(["hold", "Hang on."]);
   });
-  const thread = randomUUID();
-  const member = (sub: string, level: string) => ({
-    tag: `data-open data-thread="${thread}"`,
-    claims: { sub, level, org: "acme", sharedThreads: [thread] },
+
+  test("a question is spoken with its choices", async () => {
+    const app = await talk({ claims: { level: "member" } });
+    await app.say('call sayso_ask_user {"question":"How should it go?","choices":["By air","By sea"]}');
+    await expect
+      .poll(() => site.provider.spoken)
+      .toEqual(["How should it go?", "The choices are: By air; By sea."]);
   });
-  const [colleague, owner] = await Promise.all([
-    open(member("max", "member")),
-    talk(member("olga", "owner")),
-  ]);
-  await colleague.composer.fill("hold");
-  await colleague.composer.press("Enter");
-  await colleague.log.getByText("First half").waitFor();
-  await owner.speak("wait");
-  await owner.phase("waiting");
-  await inspect(owner.page, "voice-waiting");
-  site.model.release();
-  for (const { log } of [colleague, owner]) {
-    const replies = () => log.locator(".text.assistant").allInnerTexts();
-    await expect.poll(replies).toEqual(["First half, second half.", "You said: Hang on."]);
-  }
-  expect(await owner.userTexts()).toEqual(["hold", "Hang on."]);
 });
