@@ -29,8 +29,8 @@ test-js: build sdk/js/node_modules
 
 # Runs the widget's main flows in an installed Firefox, such as Debian's firefox-esr.
 FIREFOX ?= $(shell command -v firefox-esr || command -v firefox)
-test-firefox: build sdk/js/node_modules
-	cd sdk/js && FIREFOX='$(or $(FIREFOX),$(error install Firefox, or name it with FIREFOX=))' node_modules/.bin/vitest run test/shop.test.ts
+test-firefox: build sdk/js/node_modules sdk/js/test/firefox/node_modules
+	cd sdk/js && FIREFOX='$(or $(FIREFOX),$(error install Firefox, or name it with FIREFOX=))' node_modules/.bin/vitest run -c test/firefox/vitest.config.js
 
 # Installs CopilotKit and assistant-ui, a thousand packages, so `make test` leaves it out.
 test-clients: build sdk/js/node_modules sdk/js/test/stock/node_modules

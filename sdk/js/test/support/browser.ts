@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Browser, chromium, firefox, type Page } from "playwright-core";
+import { type Browser, chromium, type Page } from "playwright-core";
 
 const commonFlags = ["--disable-gpu", "--disable-quic"];
 const fullChromiums = ["chromium", "chromium-browser", "google-chrome"];
@@ -14,12 +14,9 @@ function findBrowser(names: string[]): string | undefined {
 
 /**
  * Starts an installed Chromium, or else Playwright's. It prefers the headless shell, which has the same
- * engine and opens a new profile for a third of the CPU. If FIREFOX names a program, it starts that instead.
+ * engine and opens a new profile for a third of the CPU.
  */
 export function launchBrowser(): Promise<Browser> {
-  // This channel drives an ordinary Firefox, by WebDriver BiDi.
-  if (process.env.FIREFOX)
-    return firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
   const executablePath = findBrowser(["chromium-headless-shell", ...fullChromiums]);
   return chromium.launch({ executablePath, args: commonFlags });
 }
