@@ -382,7 +382,7 @@ func keyField(r *ui.Request, label, name string, stored bool) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Field(label, "Stored encrypted and never shown. It goes only to its own URL, and is forgotten when that changes.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Field(label, "Stored encrypted and never shown. It is forgotten when its URL changes.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -29,7 +29,8 @@ type draft struct {
 }
 
 func newDraft(result *openapi.Result, version int32) *draft {
-	d := &draft{Result: *result, Version: version, LeftOut: result.Summary.LeftOutActions, unticked: map[string]bool{}}
+	leftOut := result.Summary.LeftOutActions
+	d := &draft{Result: *result, Version: version, LeftOut: leftOut[:min(len(leftOut), registry.MaxActions)], unticked: map[string]bool{}}
 	for _, action := range d.LeftOut {
 		d.unticked[action.Name] = true
 	}
@@ -57,12 +58,13 @@ func isSmallEnough(written []byte) bool {
 			Actions    []struct{} `json:"actions"`
 			Assistants []struct{} `json:"assistants"`
 		} `json:"manifest"`
+		LeftOut []struct{} `json:"leftOut"`
 	}
 	// The summary has a few parts for each of the manifest's actions.
 	if jsoncount.Exceeds(written, registry.MaxFileParts+20*registry.MaxActions) || json.Unmarshal(written, &counted) != nil {
 		return false
 	}
-	return max(len(counted.Manifest.Actions), len(counted.Manifest.Assistants)) <= registry.MaxActions
+	return max(len(counted.Manifest.Actions), len(counted.Manifest.Assistants), len(counted.LeftOut)) <= registry.MaxActions
 }
 
 // added returns the actions that are new.
@@ -109,6 +111,16 @@ func (d *draft) applyChoices(form url.Values) (doubtful registry.Problems) {
 		action.Permissions = typed
 	}
 	return doubtful
+}
+
+// countOpen counts the ticked actions on the API that need no permission.
+func (d *draft) countOpen() (open int) {
+	for _, action := range d.kept().Actions {
+		if action.HTTP != nil && len(action.Permissions) == 0 {
+			open++
+		}
+	}
+	return open
 }
 
 // kept returns the manifest with the actions that are ticked.

@@ -114,7 +114,7 @@ func TestAPermissionWithASpaceIsQuestionedOnce(t *testing.T) {
 	publish := func(review *apitest.Response) *apitest.Response {
 		return upload(t, developer, page+"/publish", append([]string{"permissions:listNotes", "a b"}, reviewed(review)...)...)
 	}
-	questioned := publish(upload(t, developer, page, "spec", spec)).Want(http.StatusUnprocessableEntity, "“a b” would be one permission", `value="a b"`)
+	questioned := publish(upload(t, developer, page, "spec", spec)).Want(http.StatusUnprocessableEntity, "“a b” would be one permission", `value="a b"`).Lacks("Open to every")
 	d.Admin("GET", apitest.App+"/registry", nil).Lacks("listNotes")
 	publish(questioned).Want(http.StatusSeeOther)
 	d.Admin("GET", apitest.App+"/registry", nil).Want(http.StatusOK, `["a b"]`)

@@ -77,7 +77,7 @@ function show(request, answer, waiting) {
 function showPage(page, refused) {
   // The server never sends a secret or a file back, so a refused form gets them from here.
   const typed = refused ? [...document.querySelectorAll("input:is([type=password], [type=file])")] : [];
-  replace([[byId("main"), page.getElementById("main")]]);
+  replace(pairsOf(["main", "pause-control"], page));
   for (const field of typed.filter(({ value }) => value)) {
     const fresh = document.querySelector(`form[action="${field.form.getAttribute("action")}"] [name="${field.name}"]`);
     copyValue(field, fresh);
@@ -92,11 +92,12 @@ function showParts(request, { page, response }, waiting) {
   const typedElsewhere = [...document.querySelectorAll("input[id]:not([type=checkbox])")].filter(
     (field) => field.form !== request.form && field.id !== request.source && field.value !== field.defaultValue,
   );
-  replace(request.parts.map((id) => [byId(id), page.getElementById(id)]).filter(([old, fresh]) => old && fresh));
+  replace(pairsOf(request.parts, page));
   for (const control of [...typedElsewhere, ...waiting.flatMap(({ controls }) => controls)]) {
     if (!control.isConnected) copyValue(control, byId(control.id));
   }
   if (!request.posts) history.replaceState(null, "", request.url);
+  if (!response.ok) byId(request.parts[0]).querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
 
   const { subject } = request.form.dataset;
   const revision = document.querySelector("[data-subject] [name=revision]")?.value;

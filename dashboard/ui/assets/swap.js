@@ -9,6 +9,10 @@ async function load(url, options, seconds = usualWaitSeconds) {
   return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };
 }
 
+/** Pairs the elements of this page with those of another, for the ids that both have. */
+const pairsOf = (ids, page) =>
+  ids.map((id) => [byId(id), page.getElementById(id)]).filter(([old, fresh]) => old && fresh);
+
 /** Takes pairs of an old element and a fresh one. It replaces them, keeping the focus and the open disclosures. */
 function replace(pairs) {
   const focused = document.activeElement;

@@ -172,7 +172,10 @@ test("a page that was opened earlier shows a colleague's change before it saves"
   expect(budgets).toEqual(["9000000", "5000000"]);
 
   await pause(theirs, "Back at noon");
+  await mine.setViewportSize({ width: 1360, height: 500 });
+  await mine.getByText("Spent today").scrollIntoViewIfNeeded();
   await pause(mine, "Back soon");
+  expect((await mine.getByRole("alert").boundingBox())?.y).toBeGreaterThan(-1);
   expect(await main(mine)).toMatch(/Back at noon.*Your change was not made/s);
   await button(mine, "Use my message").click();
   await expect.poll(() => main(mine)).toContain("Back soon");
