@@ -71,8 +71,9 @@ export function explainCall(
   strings: CoreStrings,
 ): string {
   if (unworded.test(code)) return strings.callFailed;
+  if (code !== "invalid_arguments") return message;
   // The lines after the first name the arguments, for a form to point at.
-  return code === "invalid_arguments" ? message.replace(/\n.*/s, "") : message;
+  return message.charAt(0).toUpperCase() + message.slice(1).replace(/\n.*/s, "");
 }
 
 /**

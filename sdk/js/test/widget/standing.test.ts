@@ -73,6 +73,20 @@ describe("delegation", () => {
     expect(site.model.requests.at(-1)?.messages.at(-1)?.content).toContain("can never be");
   });
 
+  test("a pattern that cannot be read is explained, and the form keeps it", async () => {
+    const app = await open();
+    await credit(app, "Initech", 1);
+    await app.press("Allow this without asking…");
+    const field = (name: string) => app.widget.locator("form").getByLabel(name, { exact: true });
+    await field("Customer").selectOption("Pattern");
+    await field("Customer: Pattern").fill("(Init");
+    await app.press("Review");
+    expect(await app.widget.getByRole("alert").innerText()).toMatch(
+      /^The scope of customer: the pattern cannot be read\. Close each bracket/,
+    );
+    expect(await field("Customer: Pattern").inputValue()).toBe("(Init");
+  });
+
   test("revoking what has already ended is no error", async () => {
     const app = await open();
     await delegateCredit(app);
