@@ -17,6 +17,8 @@ CREATE TABLE cards (
     open       boolean NOT NULL,
     expires_at timestamptz NOT NULL,
     face       json NOT NULL,
+    -- What the user must still hold to be shown the face in their inbox, since it may quote a preview or a result.
+    permissions text[] NOT NULL DEFAULT '{}',
     PRIMARY KEY (thread_id, reply, ordinal),
     FOREIGN KEY (thread_id, reply, ordinal) REFERENCES calls ON DELETE CASCADE
 );

@@ -101,6 +101,8 @@ func (a *Action) text(key string) string {
 		return flag(a.Preview)
 	case "idempotent":
 		return flag(a.Idempotent)
+	case "untrusted":
+		return flag(a.Untrusted)
 	case "level":
 		if a.Level == nil {
 			return ""

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	maxArgumentBytes = 256 << 10
+	// MaxArgumentBytes bounds the arguments of one call.
+	MaxArgumentBytes = 256 << 10
 	maxArgumentDepth = 20
 	// maxArgumentProblems keeps a long list of bad items from filling the model's context.
 	maxArgumentProblems = 10
@@ -69,7 +70,7 @@ func newChecker(parameters jsontext.Value) (*checker, error) {
 }
 
 func (c *checker) freeze(arguments []byte) (jsontext.Value, Problems) {
-	if len(arguments) > maxArgumentBytes {
+	if len(arguments) > MaxArgumentBytes {
 		return nil, argumentsTooLarge()
 	}
 	n, problems := readJSON(arguments, 0)
@@ -86,7 +87,7 @@ func (c *checker) freeze(arguments []byte) (jsontext.Value, Problems) {
 		return nil, shortList(problems, 0)
 	}
 	frozen := n.canonical()
-	if len(frozen) > maxArgumentBytes {
+	if len(frozen) > MaxArgumentBytes {
 		return nil, argumentsTooLarge()
 	}
 	if err := c.validator.validate(n.native(), len(frozen)); err != nil {
@@ -96,7 +97,7 @@ func (c *checker) freeze(arguments []byte) (jsontext.Value, Problems) {
 }
 
 func argumentsTooLarge() Problems {
-	return Problems{problemAt("", 0, "they are larger than %d KiB: send less", maxArgumentBytes>>10)}
+	return Problems{problemAt("", 0, "they are larger than %d KiB: send less", MaxArgumentBytes>>10)}
 }
 
 // explain turns the validator's error into at least one problem.

@@ -5,6 +5,7 @@ package registry
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -50,6 +51,8 @@ type Action struct {
 	// Preview has the backend say what a call would do, ahead of its card.
 	Preview    bool `json:"preview,omitzero"`
 	Idempotent bool `json:"idempotent,omitzero"`
+	// Untrusted means that strangers write the action's results, as with mail or web pages.
+	Untrusted bool `json:"untrusted,omitzero"`
 	// Locked keeps overrides from loosening the action.
 	Locked bool `json:"locked,omitzero"`
 	// Level is the least that a user needs, where there are assistants. Nil is risk.Owner.
@@ -58,6 +61,8 @@ type Action struct {
 	Delegable bool `json:"delegable,omitzero"`
 	// Brief has the action's result in the daily brief. It must be low-risk and need no arguments.
 	Brief bool `json:"brief,omitzero"`
+	// AnyAssistant is as in [risk.Policy]. No manifest can set it.
+	AnyAssistant bool `json:"-"`
 }
 
 // Policy returns the action's policy as published, with no override.
@@ -72,9 +77,12 @@ func (a *Action) Policy() *risk.Policy {
 			Delegable:             a.Delegable,
 			RequireUIConfirmation: a.RequireUIConfirmation,
 		},
-		Action: a.Name, Permissions: a.Permissions, RunsOnPage: a.Kind == Client,
+		Action: a.Name, Permissions: a.Permissions, RunsOnPage: a.Kind == Client, BuiltIn: IsBuiltIn(a.Name), AnyAssistant: a.AnyAssistant,
 	}
 }
+
+// IsBuiltIn reports whether a name is one of those that are reserved for Sayso's own actions.
+func IsBuiltIn(name string) bool { return strings.HasPrefix(name, reservedPrefix) }
 
 // byName indexes the actions. A nil manifest has none.
 func (m *Manifest) byName() map[string]*Action {

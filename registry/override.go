@@ -101,6 +101,8 @@ func (c Change) override(action *Action, spec *SettingSpec) (Override, error) {
 	switch published := spec.Published(action); {
 	case o.Loosens && spec.OnlyTightens:
 		return o, fmt.Errorf("%w: only a publish can make %s of %s looser than the published %s", ErrBadValue, spec.Name, c.Action, published)
+	case o.Loosens && IsBuiltIn(c.Action):
+		return o, fmt.Errorf("%w: %s is built in, so its %s cannot be looser than %s", ErrLocked, c.Action, spec.Name, published)
 	case o.Loosens && action.Locked:
 		return o, fmt.Errorf("%w: %s of %s cannot be looser than the published %s: change it in the manifest and publish", ErrLocked, spec.Name, c.Action, published)
 	case o.Loosens && o.Reason == "":

@@ -16,7 +16,7 @@ var (
 	actionKeys = []string{
 		"name", "title", "description", "parameters", "permissions", "risk", "requireConfirmation",
 		"requireUiConfirmation", "kind", "http", "summary", "confirmLabel", "preview", "idempotent", "locked",
-		"level", "delegable", "brief",
+		"level", "delegable", "brief", "untrusted",
 	}
 )
 
@@ -38,6 +38,7 @@ func (p *parser) action(path string, n *node) Action {
 		ConfirmLabel:          p.text(path, n, "confirmLabel"),
 		Preview:               p.flag(path, n, "preview"),
 		Idempotent:            p.flag(path, n, "idempotent"),
+		Untrusted:             p.flag(path, n, "untrusted"),
 		Level:                 p.level(path, n),
 		Delegable:             p.flag(path, n, "delegable"),
 		Brief:                 p.flag(path, n, "brief"),

@@ -72,6 +72,7 @@ func Compare(before, after *Manifest, o Overrides) Report {
 	}
 	for _, override := range o {
 		switch action := now[override.Action]; {
+		case IsBuiltIn(override.Action):
 		case action == nil:
 			r.Orphaned = append(r.Orphaned, override.note("but the action is gone"))
 		case override.HoldsLooser(action):
@@ -111,6 +112,9 @@ func loosenings(old, now *Action, overrides Overrides) (ways []string) {
 	}
 	if old.HTTP != nil && now.HTTP != nil && old.HTTP.Reads() && !now.HTTP.Reads() && now.Risk != risk.High {
 		ways = append(ways, fmt.Sprintf("goes from %s to %s, and its risk is %s", old.HTTP.Method, now.HTTP.Method, now.Risk))
+	}
+	if old.Untrusted && !now.Untrusted {
+		ways = append(ways, "is no longer untrusted, so calls that follow its results may run unasked")
 	}
 	if !old.Idempotent && now.Idempotent {
 		ways = append(ways, "is now idempotent, so a call may be sent twice")

@@ -57,6 +57,14 @@ func (r *Request) decideUnder(grant GrantKind) Decision {
 		decision = stricter(decision, Decision{Outcome: Confirm, Reason: OthersToken})
 	}
 	decision = r.Call.tighten(decision)
+	if decision.Outcome == Run {
+		if reason := r.objection(grant); reason != "" {
+			decision = Decision{Outcome: Confirm, Reason: reason}
+		} else if grant == DelegationGrant {
+			// The result under a delegation is used only if the call would otherwise have asked.
+			decision.Reason = Granted
+		}
+	}
 	decision.Grant = grant
 	return decision
 }

@@ -29,6 +29,8 @@ type Policy struct {
 	Permissions []string
 	// RunsOnPage is true for a client action.
 	RunsOnPage bool
+	// BuiltIn is true for an action of Sayso's own. Its arguments stay inside Sayso, so no address in them can send anything.
+	BuiltIn bool
 	// AnyAssistant lets an assistant use the action even if it is limited to a list of others.
 	AnyAssistant bool
 }
@@ -115,7 +117,12 @@ type Call struct {
 	// EarlierCard is what the card asked for that this call asks again, and OpenCard what its own card asks for.
 	// A value other than Tap or Confirm means that there is no such card.
 	EarlierCard, OpenCard Outcome
+	Exposure              Exposure
 }
 
 // Grants says which kinds of grant the user holds that cover this very call.
-type Grants struct{ StepUp, Delegation bool }
+type Grants struct {
+	StepUp, Delegation bool
+	// Scope is the delegation's.
+	Scope Scope
+}

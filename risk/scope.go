@@ -58,6 +58,9 @@ func (c Constraint) Kinds() (kinds []jsontext.Kind) {
 	return kinds
 }
 
+// limitsText reports whether the constraint says what a text may be. A bound on its length does not.
+func (c Constraint) limitsText() bool { return c.Const != nil || c.Enum != nil || c.Pattern != "" }
+
 // Fixed reports whether the constraint leaves only one value.
 func (c Constraint) Fixed() bool { return c.Const != nil || len(c.Enum) == 1 }
 

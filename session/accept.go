@@ -129,9 +129,10 @@ func (r *run) admit() error {
 // start launches a run whose input is stored. It does so even if the client's snapshot cannot be read, since the run holds the lease.
 func (r *run) start(ctx context.Context, in Input, first step, shown []Entry) (*Stream, error) {
 	snapshot, err := r.snapshotIfLacking(ctx, in, shown)
+	stream := r.feed.Begin(r.caller.reader(in, r.thread), snapshot)
 	r.feed.Add(shown)
 	r.launch(ctx, first)
-	return r.feed.Begin(snapshot), err
+	return stream, err
 }
 
 // snapshotIfLacking returns the thread's entries, less those about to be shown. It returns nil if the client has them all.

@@ -108,7 +108,9 @@ func (r *run) applyAnswer(ctx context.Context, in Input, a answer, messages []Us
 	if err := r.loadPinned(ctx); err != nil {
 		return intent{}, err
 	}
-	if !r.mayAnswer(c) {
+	// Nobody may agree to what they cannot read.
+	agreesBlindly := resolution.Effect != card.Declined && !t.ArgumentsAudience(c).Includes(r.caller.User.Sub, r.caller.User.Permissions)
+	if agreesBlindly || !r.mayAnswer(c) {
 		return intent{refusal: sentence.CannotAnswer}, nil
 	}
 	r.addWords(in, thread.AnswerToCard, messages)

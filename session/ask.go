@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/apps"
@@ -25,21 +26,30 @@ const overflowCut = 4
 func (r *run) askModel(ctx context.Context) {
 	t, replyID := r.thread, id.New("msg_")
 	view := r.view(t, t.Length)
-	request, record := r.writeRequest(ctx, view)
+	recalled := r.recall(ctx, view)
+	request, record := r.writeRequest(view, recalled)
+	reading := view.Read(recalled)
 	var modelName string
 	if assistant := view.Assistant(); assistant != nil {
 		modelName = assistant.Model
 	}
-	onText := func(delta string) { r.feed.Write(replyID, delta) }
-	if t.InTask() {
+	// Only filtered text is streamed or stored, so no client ever has an image, or a link that could carry data.
+	var text strings.Builder
+	filter, audience := reading.Filter(), t.NextAudience()
+	pass := func(filtered string) {
+		text.WriteString(filtered)
 		// What an assistant writes in a task is for the assistant that asked, and not for the person.
-		onText = func(string) {}
+		if filtered != "" && !t.InTask() {
+			r.feed.Write(replyID, filtered, audience)
+		}
 	}
+	onText := func(delta string) { pass(filter.Write(delta)) }
 	reply, err := r.requestReply(ctx, modelName, request, record, onText)
 	if overflow, ok := errors.AsType[*model.Error](err); ok && overflow.Code == model.CodeContextOverflow && reply.Text == "" {
-		request.Messages = prompt.History(t, prompt.Size(request.Messages...)/overflowCut, nil)
+		request.Messages = prompt.History(t, view.Speaker, prompt.Size(request.Messages...)/overflowCut, nil)
 		reply, err = r.requestReply(ctx, modelName, request, record, onText)
 	}
+	pass(filter.Close())
 	// After a result the model may have nothing to add, but a person's words must get an answer.
 	if silent := reply.Text == "" && len(reply.Calls) == 0; err == nil && silent && t.Messages[len(t.Messages)-1].Role == thread.FromUser {
 		err = &model.Error{Code: "model_silent", Detail: "The model answered with neither text nor a call."}
@@ -58,36 +68,41 @@ func (r *run) askModel(ctx context.Context) {
 	calls := make([]thread.Call, len(reply.Calls))
 	for i, proposed := range reply.Calls {
 		calls[i] = identify(view, thread.Call{ModelID: proposed.ID, Arguments: proposed.Arguments, Cut: reply.Cut}, proposed.Name)
+		calls[i].Exposure = reading.Exposure(&calls[i])
 	}
 	t.Propose(thread.Message{
-		ID: replyID, Role: thread.FromModel, Text: reply.Text, Replay: reply.Replay, Unfinished: err != nil || reply.Cut,
+		ID: replyID, Role: thread.FromModel, Text: text.String(), Replay: reply.Replay, Unfinished: err != nil || reply.Cut,
 		Request: record, Access: t.NoteAccess(view.Access()),
 	}, calls...)
 }
 
+// recall gathers the data that built-ins give the model ahead of the turn's messages.
+func (r *run) recall(ctx context.Context, view *access.View) (recalled content.Parts) {
+	for _, own := range view.Builtins {
+		if own.Recall == nil || !view.App.Live.Entry(own.Definition.Name).Effective.Enabled {
+			continue
+		}
+		parts, err := own.Recall(ctx, view.Env())
+		if err != nil && ctx.Err() == nil {
+			r.logError("the model is asked without the data of "+own.Definition.Name, err)
+		}
+		recalled = append(recalled, parts...)
+	}
+	return recalled
+}
+
 // writeRequest returns the next request to the model, and the start of the record that the timeline keeps of it.
-func (r *run) writeRequest(ctx context.Context, view *access.View) (model.Request, *thread.ModelRequest) {
+func (r *run) writeRequest(view *access.View, recalled content.Parts) (model.Request, *thread.ModelRequest) {
 	t, offer := r.thread, view.Offer()
 	record := &thread.ModelRequest{Revision: t.Session.Revision, Offered: t.NoteOffer(offer.Names)}
 	if levels := view.Levels(); levels != nil && levels.User != risk.Nobody {
 		record.Levels = levels
 	}
-	var recalled content.Parts
-	for _, own := range view.Builtins {
-		if own.Recall == nil {
-			continue
-		}
-		parts, err := own.Recall(ctx, view.Env())
-		if err != nil && ctx.Err() == nil {
-			r.logError("the model is asked without the data of "+own.Entry.Name, err)
-		}
-		recalled = append(recalled, parts...)
-	}
 	system := prompt.System(t, prompt.Setting{
 		Instructions: r.pinned.Instructions, Assistant: view.Assistant(), Guest: view.IsGuest(), Speaker: view.Speaker,
 		Builtins: offer.Instructions, AsksFirst: offer.AsksFirst,
 	})
-	return model.Request{System: system, Messages: prompt.History(t, r.service.historyBudget(), recalled), Tools: offer.Tools}, record
+	return model.Request{System: system, Messages: prompt.History(t, view.Speaker, r.service.historyBudget(), recalled), Tools: offer.Tools}, record
 }
 
 // requestReply asks the app's model, or another of the same provider's if one is named. It notes the time and tokens in the record.

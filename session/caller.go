@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +17,10 @@ import (
 	"github.com/sayso-dev/sayso/internal/turn"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
+	"github.com/sayso-dev/sayso/session/internal/feed"
 	"github.com/sayso-dev/sayso/session/internal/storage"
 	"github.com/sayso-dev/sayso/session/internal/supervisor"
+	"github.com/sayso-dev/sayso/session/internal/thread"
 )
 
 // Caller is a user whose token has been verified, under one version of their app.
@@ -40,6 +43,11 @@ func (c Caller) isTrial() bool { return c.triedBy != "" }
 // address is the caller's way to the thread with this key.
 func (c Caller) address(key string) storage.Address {
 	return storage.Address{App: c.App, User: c.User, Key: key, TriedBy: c.triedBy}
+}
+
+// reader is the caller as the reader of a stream. Fixed sentences in it are in their page's language, or else the thread's.
+func (c Caller) reader(in Input, t *thread.Thread) feed.Reader {
+	return feed.Reader{User: c.User, Locale: cmp.Or(in.Page.Locale, t.Locale)}
 }
 
 // ThreadID turns the caller's key for a thread into the thread's id among all threads.

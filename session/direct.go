@@ -22,6 +22,7 @@ type CallState struct {
 	Result    jsontext.Value      `json:"result,omitzero"`
 	Error     *thread.ResultError `json:"error,omitzero"`
 	UndoUntil time.Time           `json:"undoUntil,omitzero"`
+	Hidden    bool                `json:"hidden,omitzero" doc:"The result is left out, since the user no longer has the action's permissions."`
 	// Card waits for an answer, which is given through the agent route.
 	Card *card.Card `json:"card,omitempty"`
 }
@@ -32,7 +33,7 @@ func (s *Service) Call(ctx context.Context, caller Caller, key string, proposal 
 	if err != nil {
 		return CallState{}, err
 	}
-	c, err := s.findProposed(ctx, caller.address(key), proposal, false)
+	t, c, err := s.findProposed(ctx, caller.address(key), proposal, false)
 	switch {
 	case err != nil:
 		return CallState{}, err
@@ -47,18 +48,18 @@ func (s *Service) Call(ctx context.Context, caller Caller, key string, proposal 
 	}
 	state := CallState{ID: c.ID, Thread: key, Status: string(c.Status)}
 	if c.Status == thread.Waiting {
-		state.Card = &c.Card
-	} else if c.Settled() {
+		state.Card = t.CardOf(c).For(caller.User)
+	} else if state.Hidden = !t.ResultOf(c).Audience.Includes(caller.User.Sub, caller.User.Permissions); c.Settled() && !state.Hidden {
 		err = json.Unmarshal([]byte(c.Result), &state)
 	}
 	return state, err
 }
 
 // findProposed returns the latest call that came of a proposal, or nil. It reads a whole page only for a repeat of an old request, or a long result.
-func (s *Service) findProposed(ctx context.Context, at storage.Address, proposal Proposal, whole bool) (found *thread.Call, err error) {
-	t, err := s.read(ctx, admission.ToAct, at, storage.Reading{Page: latestPageIf(whole)})
+func (s *Service) findProposed(ctx context.Context, at storage.Address, proposal Proposal, whole bool) (t *thread.Thread, found *thread.Call, err error) {
+	t, err = s.read(ctx, admission.ToAct, at, storage.Reading{Page: latestPageIf(whole)})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for i := range t.Calls {
 		c := &t.Calls[i]
@@ -76,5 +77,5 @@ func (s *Service) findProposed(ctx context.Context, at storage.Address, proposal
 	if incomplete := found == nil || found.IsCut(); incomplete && t.Partial && !whole {
 		return s.findProposed(ctx, at, proposal, true)
 	}
-	return found, nil
+	return t, found, nil
 }

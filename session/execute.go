@@ -20,11 +20,10 @@ import (
 func (r *run) executorOf(t *thread.Thread, c *thread.Call) (executor.Executor, executor.Call) {
 	// The run's app changes only while it plans, so this is the revision under which the gate took the call.
 	call := executor.Call{
-		ID: c.ID, Thread: t.Key, App: r.caller.App, Action: r.caller.App.Live.Action(c.Action), Arguments: jsontext.Value(c.Arguments),
+		ID: c.ID, Thread: t.Key, App: r.caller.App, Action: r.caller.App.Live.Entry(c.Action), Arguments: jsontext.Value(c.Arguments),
 		UserToken: r.caller.Token, AcceptedAt: r.caller.AcceptedAt, Method: c.Method, By: c.By, Preview: c.Preview, Memo: c.Memo,
 	}
 	if own := r.service.config.Builtins.Named(c.Action); own != nil {
-		call.Action = own.Entry
 		return own.In(r.view(t, c.Reply).Env()), call
 	}
 	if r.caller.isTrial() {

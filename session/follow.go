@@ -50,7 +50,7 @@ func (s *Service) follow(ctx context.Context, caller Caller, in Input, refusal s
 			snapshot = append(snapshot, entry)
 		}
 	}
-	return s.feedOf(ctx, at, t).Join(snapshot, lead, t.EntryIDs()), nil
+	return s.feedOf(ctx, at, t).Join(caller.reader(in, t), snapshot, lead, t.EntryIDs()), nil
 }
 
 // whyNothingRuns explains an answer that had no effect, because its card is closed or it was not understood.
@@ -97,7 +97,7 @@ func (s *Service) watch(ctx context.Context, caller Caller, in Input, t *thread.
 		return s.follow(ctx, caller, in, "")
 	}
 	lacking := slices.DeleteFunc(entries, func(entry Entry) bool { return !in.lacks(entry) })
-	return s.feedOf(ctx, at, t).Join(nil, lacking, t.EntryIDs()), nil
+	return s.feedOf(ctx, at, t).Join(caller.reader(in, t), nil, lacking, t.EntryIDs()), nil
 }
 
 // feedOf returns a feed that goes on from the thread as it was read, wherever its run is.

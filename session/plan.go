@@ -56,7 +56,7 @@ func (r *run) planCall(ctx context.Context, t *thread.Thread, c *thread.Call, gi
 	case first != nil:
 		return step{act: first}, true
 	case c.Status == thread.Waiting:
-		return endRun(t, End{Card: new(c.Card)}), true
+		return endRun(t, End{Card: t.CardOf(c)}), true
 	case c.Status == thread.Running:
 		return r.planExecution(ctx, t, c)
 	default:
@@ -66,12 +66,16 @@ func (r *run) planCall(ctx context.Context, t *thread.Thread, c *thread.Call, gi
 
 // planReply asks the model, unless the turn is over.
 func (r *run) planReply(t *thread.Thread) step {
-	refused := t.RefusedOpeningCall()
+	refused, speaker := t.RefusedOpeningCall(), t.SpeakerAs(r.caller.User)
 	switch {
 	case refused != nil && refused.Direct && refused.Repeats == "":
 		why := refused.Failure()
 		return r.fail(t, &supervisor.Failure{Code: why.Code, Text: why.Message})
 	case t.Turn.Over, refused != nil:
+	case !t.NextAudience().Includes(speaker.Sub, speaker.Permissions):
+		// The speaker has lost a permission since the turn read with it, so they could see nothing more of the turn.
+		t.EndTurn("permission_lost")
+		t.Say(sentence.PermissionLost)
 	case t.InsistsOnDeclined():
 		t.EndTurn("declined")
 		t.Say(sentence.Declined)

@@ -86,12 +86,13 @@ func (a AskAgain) resolve(r *run, _ Input) (*openingCall, error) { //nolint:unpa
 		// An undo is asked again as an Undo, so that its time limit holds.
 		return c.Card.ID == a.Card && c.Speaker == r.caller.User.Sub && unanswered && c.Undoes == ""
 	})
-	if repeated || earlier == nil {
+	// The new card would show arguments that were copied from results which the person may no longer see.
+	if repeated || earlier == nil || !r.thread.ArgumentsAudience(earlier).Includes(r.caller.User.Sub, r.caller.User.Permissions) {
 		return nil, nil
 	}
 	return &openingCall{Call: thread.Call{
 		Action: earlier.Action, Arguments: earlier.Arguments, Shape: earlier.Shape, Direct: earlier.Direct, Assistant: earlier.Assistant,
-		Repeats: earlier.Card.ID, RepeatNeeds: earlier.Card.Needs,
+		Repeats: earlier.Card.ID, RepeatNeeds: earlier.Card.Needs, Exposure: earlier.Exposure,
 	}}, nil
 }
 
@@ -106,7 +107,7 @@ func (o Opening) resolve(r *run, in Input) (*openingCall, error) {
 	if _, open := r.thread.OpenTurnOf(r.caller.User.Sub); open {
 		return nil, opener.Opening.Refusal
 	}
-	return &openingCall{Call: thread.Call{Action: opener.Entry.Name, Arguments: "{}", Assistant: in.Assistant}, builtin: opener}, nil
+	return &openingCall{Call: thread.Call{Action: opener.Definition.Name, Arguments: "{}", Assistant: in.Assistant}, builtin: opener}, nil
 }
 
 // beginWithCall starts a turn whose first message proposes a call.
@@ -132,7 +133,7 @@ func (r *run) beginWithCall(ctx context.Context, in Input, opening *openingCall)
 		title = registry.Visible(cmp.Or(action.Title, content.Humanise(action.Name)))
 	}
 	if b := opening.builtin; b != nil {
-		if !b.Available(view.Env()) {
+		if _, decision := view.Decide(c.Action); decision.Outcome == risk.Deny {
 			return b.Opening.Refusal
 		}
 		t.Writes, title = append(t.Writes, b.Opening.Claim(view.Env())), b.Opening.Title.In(t.Locale)
@@ -149,8 +150,12 @@ const maxNameBytes = 128
 
 // identify fills in what the registry knows about a call that is being proposed under a name.
 func identify(view *access.View, c thread.Call, name string) thread.Call {
-	_, pinned := view.Entries(name)
-	c.ModelName, c.Mask, c.Private = name, view.MaskOf(name, c.Arguments), view.Builtins.IsPrivate(name)
+	live, pinned := view.Entries(name)
+	c.ModelName, c.Speaker, c.Mask = name, view.Speaker.Sub, view.MaskOf(name, c.Arguments)
+	if live != nil {
+		c.Permissions, c.Untrusted = live.Permissions, live.Untrusted
+	}
+	c.Restrict(live, view.Builtins.PrivacyOf(name))
 	if pinned != nil {
 		// A card that is asked again keeps its shape, so that it is stale if the action has changed since.
 		c.Action, c.Shape = pinned.Name, cmp.Or(c.Shape, pinned.Shape)

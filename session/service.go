@@ -70,7 +70,7 @@ func New(config Config) *Service {
 	s := &Service{config: config, supervisor: supervisor.New(config.DB, config.Now), draining: make(chan struct{}), stopChores: cancel}
 	s.threads = &storage.Store{
 		DB: config.DB, TurnsPerMinute: config.TurnsPerMinute, MaxResultBytes: int32(prompt.PartBudget(s.historyBudget())),
-		HistoryBytes: s.historyBudget(), IsPrivate: config.Builtins.IsPrivate, Observe: config.Observe, Now: config.Now,
+		HistoryBytes: s.historyBudget(), Builtins: config.Builtins, Observe: config.Observe, Now: config.Now,
 	}
 	go s.repeat(ctx, supervisor.Interval, s.supervisor.Check, "leases could not be renewed")
 	go s.repeat(ctx, feed.PollInterval, func(ctx context.Context) error { return s.watchers.Poll(ctx, config.DB) }, "threads could not be watched")

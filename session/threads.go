@@ -92,7 +92,7 @@ func (s *Service) Thread(ctx context.Context, caller Caller, key, cursor string)
 	if err != nil {
 		return Transcript{}, err
 	}
-	return Transcript{Title: t.Title, Busy: t.Busy(), Entries: t.Entries(), Next: storage.NextCursor(t)}, nil
+	return Transcript{Title: t.Title, Busy: t.Busy(), Entries: thread.EntriesFor(t.Entries(), caller.User, t.Locale), Next: storage.NextCursor(t)}, nil
 }
 
 // Stop ends the thread's turn, on whichever node it runs, and withdraws every call that has not

@@ -1,11 +1,11 @@
 -- name: CardSave :exec
-INSERT INTO cards (thread_id, reply, ordinal, id, kind, app_id, org, sub, routine, open, expires_at, face)
-VALUES (@thread_id, @reply, @ordinal, @id, @kind, @app_id, @org, @sub, @routine, @open, @expires_at, @face)
+INSERT INTO cards (thread_id, reply, ordinal, id, kind, app_id, org, sub, routine, open, expires_at, face, permissions)
+VALUES (@thread_id, @reply, @ordinal, @id, @kind, @app_id, @org, @sub, @routine, @open, @expires_at, @face, coalesce(@permissions::text[], '{}'))
 ON CONFLICT (thread_id, reply, ordinal) DO UPDATE SET open = excluded.open, face = excluded.face;
 
 -- name: CardListWaiting :many
 -- A shared thread has no sub, and is the user's only while their token names its key.
-SELECT threads.key, cards.routine, cards.expires_at, cards.face
+SELECT threads.key, cards.routine, cards.expires_at, cards.face, cards.permissions
 FROM cards JOIN threads ON threads.id = cards.thread_id
 WHERE cards.app_id = @app_id AND cards.org = @org AND cards.sub = @sub AND cards.open AND cards.expires_at > @now
   AND threads.tried_by = '' AND (threads.sub = '') = coalesce(threads.key = ANY(@shared::text[]), false)

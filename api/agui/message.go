@@ -33,10 +33,11 @@ type Labels struct {
 	// Unfinished marks a reply that broke off, or a message that got none. Reads marks a call that only reads.
 	Unfinished bool `json:"unfinished,omitzero"`
 	Reads      bool `json:"reads,omitzero"`
+	Hidden     bool `json:"hidden,omitzero" doc:"The reader may not see the reply or the arguments, so something else stands in their place."`
 }
 
 func metadataOf(entry session.Entry) *Metadata {
-	if labels := (Labels{entry.From, entry.Routine, entry.Assistant, entry.Title, entry.Unfinished, entry.Reads}); labels != (Labels{}) {
+	if labels := (Labels{entry.From, entry.Routine, entry.Assistant, entry.Title, entry.Unfinished, entry.Reads, entry.Hidden}); labels != (Labels{}) {
 		return &Metadata{labels}
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 )
 
 func showAction(r *ui.Request, refused *refusal) error {
-	entry := r.App.Live.Action(r.URL.Query().Get("name"))
+	entry := r.App.Live.Entry(r.URL.Query().Get("name"))
 	if entry == nil {
 		return fault.New(fault.NotFound, "action_not_found", "The registry has no such action. A publish may have removed it: its versions will say.")
 	}

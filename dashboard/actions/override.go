@@ -51,7 +51,7 @@ func override(r *ui.Request, show showActions) error {
 	if seen < 1 {
 		return errUnseen
 	}
-	asked.normalise(r.App.Live.Action(asked.action))
+	asked.normalise(r.App.Live.Entry(asked.action))
 	_, err := r.Apps.Override(r.Context(), r.App.ID, registry.Change{
 		Action: asked.action, Values: map[registry.Setting]jsontext.Value{asked.setting: asked.document()}, By: r.Actor.Name, Reason: asked.reason, Seen: seen,
 	})

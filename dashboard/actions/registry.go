@@ -13,7 +13,10 @@ import (
 type showActions func(*ui.Request, *refusal) error
 
 type registryView struct {
-	rows paged[row]
+	rows     paged[row]
+	builtins []row
+	// showsBuiltins is true if they were asked for, or one of them has an override.
+	showsBuiltins bool
 	// looser and superseded count actions in the whole registry, whatever the filters.
 	looser, superseded int
 	orphans            registry.Overrides
@@ -37,9 +40,14 @@ func showRegistry(r *ui.Request, refused *refusal) error {
 		}
 	}
 	for _, override := range live.Overrides {
-		if live.Action(override.Action) == nil {
+		if live.Entry(override.Action) == nil {
 			view.orphans = append(view.orphans, override)
 		}
+	}
+	for _, entry := range live.Builtins.Actions() {
+		w := rowOf(live, entry)
+		view.builtins = append(view.builtins, w)
+		view.showsBuiltins = view.showsBuiltins || r.URL.Query().Has("builtins") || len(w.overrides) > 0 || refused.concerns(w.Name)
 	}
 	view.rows = pageOf(r, rows)
 	return r.Page(ui.Page{Title: "Registry", Assets: registryAssets, Status: refused.httpStatus()}, registryPage(r, view))
@@ -47,7 +55,7 @@ func showRegistry(r *ui.Request, refused *refusal) error {
 
 // strayRefusal returns the refusal if its action has no row on this page to stand under.
 func (v registryView) strayRefusal() *refusal {
-	if slices.ContainsFunc(v.rows.items, func(w row) bool { return v.refusal.concerns(w.Name) }) {
+	if slices.ContainsFunc(slices.Concat(v.rows.items, v.builtins), func(w row) bool { return v.refusal.concerns(w.Name) }) {
 		return nil
 	}
 	return v.refusal

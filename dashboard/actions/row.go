@@ -24,7 +24,7 @@ func rowOf(live *apps.Revision, entry *registry.Entry) row {
 // assistant is the first that has the action, or nil.
 func (w row) assistant() *registry.Assistant {
 	for i := range w.live.Assistants {
-		if w.live.Assistants[i].Has(w.Name) {
+		if w.AnyAssistant || w.live.Assistants[i].Has(w.Name) {
 			return &w.live.Assistants[i]
 		}
 	}

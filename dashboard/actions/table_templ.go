@@ -25,7 +25,7 @@ func columns(r *ui.Request) []string {
 	return append(names, "Outcome", "")
 }
 
-func actionTable(r *ui.Request, rows []row, refused *refusal) templ.Component {
+func actionTable(r *ui.Request, label string, rows []row, refused *refusal) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -129,7 +129,7 @@ func actionTable(r *ui.Request, rows []row, refused *refusal) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Table("Actions", columns(r)...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Table(label, columns(r)...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/seal"
 	"github.com/sayso-dev/sayso/internal/speech"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/registry"
 )
 
 const cachedRevisions = 256
@@ -53,13 +54,16 @@ type Config struct {
 	Model model.Config
 	// Speech is the default for apps that name no speech provider.
 	Speech speech.Config
-	Now    func() time.Time
+	// Builtins defines Sayso's own actions, which overrides can tighten.
+	Builtins *registry.Manifest
+	Now      func() time.Time
 }
 
 // Service reads and changes apps.
 type Service struct {
 	Config
 
+	builtins     *registry.Revision
 	lastSeen     sync.Map // app id to *App
 	lastRecorded sync.Map // signalKey to *lastRecorded
 	revisions    *lru.Cache[revisionKey, *Revision]
@@ -68,7 +72,7 @@ type Service struct {
 // New returns the service.
 func New(config Config) *Service {
 	revisions, _ := lru.New[revisionKey, *Revision](cachedRevisions)
-	return &Service{Config: config, revisions: revisions}
+	return &Service{Config: config, builtins: registry.NewRevision(config.Builtins, nil), revisions: revisions}
 }
 
 // LastSeen returns the app as this node last read it, or nil. It costs no query and may be out of

@@ -24,7 +24,11 @@ func (s *Service) Override(ctx context.Context, id string, change registry.Chang
 			return err
 		}
 		next := app.Live.successor()
-		next.Overrides, err = next.Overrides.Apply(next.Manifest, change)
+		published := next.Manifest
+		if registry.IsBuiltIn(change.Action) {
+			published = s.Builtins
+		}
+		next.Overrides, err = next.Overrides.Apply(published, change)
 		switch {
 		case unseen != nil && err == nil && next.Overrides.SameValues(app.Live.Overrides):
 			return nil // This is a double click, or two people made the same change. The first one's reason is kept.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/sayso-dev/sayso/internal/address"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/search"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -20,9 +21,12 @@ type Revision struct {
 	RegistryVersion int32
 	Manifest        *registry.Manifest
 	Overrides       registry.Overrides
+	// Builtins holds Sayso's own actions, with the same overrides applied.
+	Builtins *registry.Revision
 
-	tools func() []*model.Tool
-	index func() *search.Index
+	tools     func() []*model.Tool
+	index     func() *search.Index
+	addresses func() map[address.Kind][]address.Address
 	// digest is set only for storing a new registry version.
 	digest Digest
 }
@@ -30,10 +34,18 @@ type Revision struct {
 // Tools returns the actions as a model is shown them, in the order of Actions.
 func (r *Revision) Tools() []*model.Tool { return r.tools() }
 
+// Entry returns the app's action or the built-in of this name, or nil.
+func (r *Revision) Entry(name string) *registry.Entry {
+	if registry.IsBuiltIn(name) {
+		return r.Builtins.Action(name)
+	}
+	return r.Action(name)
+}
+
 // StateOf returns how an action is published and overridden.
 func (r *Revision) StateOf(action string) registry.ActionState {
 	state := registry.ActionState{Overrides: r.Overrides.Of(action)}
-	if entry := r.Action(action); entry != nil {
+	if entry := r.Entry(action); entry != nil {
 		state.Action = &entry.Action
 	}
 	return state
@@ -65,16 +77,17 @@ func (s *Service) revision(ctx context.Context, q *store.Queries, app string, nu
 	if err := json.Unmarshal(row.Overrides, &revision.Overrides); err != nil {
 		return nil, err
 	}
+	revision.Builtins = s.builtins.With(revision.Overrides)
 	if sibling := s.cachedOfVersion(app, row.RegistryVersion); sibling != nil {
 		revision.Manifest, revision.Revision = sibling.Manifest, sibling.With(revision.Overrides)
-		revision.tools, revision.index = sibling.tools, sibling.index
+		revision.tools, revision.index, revision.addresses = sibling.tools, sibling.index, sibling.addresses
 	} else {
 		if revision.Manifest, err = s.manifest(ctx, q, app, row.RegistryVersion); err != nil {
 			return nil, err
 		}
 		revision.Revision = registry.NewRevision(revision.Manifest, revision.Overrides)
 		revision.tools = sync.OnceValue(func() []*model.Tool { return toolsOf(revision.Actions()) })
-		revision.index = lazyIndex(revision.Actions())
+		revision.index, revision.addresses = lazyIndex(revision.Actions()), lazyAddresses(revision.Manifest)
 	}
 	s.revisions.Add(key, revision)
 	return revision, nil

@@ -14,6 +14,7 @@ var endings = map[string]string{
 	"invalid_arguments":            "The arguments do not fit the action.",
 	"earlier_call_did_not_succeed": "An earlier call of the same reply did not succeed.",
 	"new_message":                  "The user wrote something else.",
+	"permission_lost":              "The user lost a permission that the turn had used.",
 	"stopped":                      "The user stopped the turn.",
 	"run_lapsed":                   "The server was interrupted.",
 	"routine_ended":                "The routine was paused, deleted or has expired.",

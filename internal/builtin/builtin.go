@@ -53,15 +53,29 @@ type Action struct {
 	// Opening, if set, lets a page begin a turn with a call of this action.
 	Opening *Opening
 
-	// Private hides the action's calls from the other members of a shared thread.
-	Private bool
+	// ChangesMemory reports whether a call changes what is remembered in a way that the person's words of this turn do not say.
+	// The arguments have not been checked yet.
+	ChangesMemory func(arguments jsontext.Value, said string) bool
+
+	Privacy Privacy
 	// Listed keeps the action from an assistant that is limited to a list of actions, unless the list names it.
 	Listed bool
 
-	// NewTable sets these.
-	Entry *registry.Entry
-	Tool  *model.Tool
+	// Tool is set by NewTable.
+	Tool *model.Tool
 }
+
+// Privacy is how much of an action's use is hidden from the other members of a shared thread.
+type Privacy int
+
+// The degrees of privacy.
+const (
+	Public Privacy = iota
+	// PrivateCall hides a call's arguments, preview and result.
+	PrivateCall
+	// PrivateAnswer also hides the replies that are written from the result.
+	PrivateAnswer
+)
 
 // Opening describes a turn that begins with a built-in's call, and not with words.
 type Opening struct {
@@ -113,7 +127,7 @@ type bound struct {
 	env    *Env
 }
 
-func (b bound) Runs(action *registry.Entry) bool { return action == b.action.Entry }
+func (b bound) Runs(action *registry.Entry) bool { return action.Name == b.action.Definition.Name }
 
 func (b bound) Preview(ctx context.Context, call executor.Call) executor.Outcome {
 	return b.action.Preview(ctx, b.env, call)

@@ -14,10 +14,12 @@ type Table []*Action
 func NewTable(actions ...*Action) Table {
 	for _, action := range actions {
 		// Levels are about the app's actions, so every user who may talk to an assistant has the built-ins.
-		action.Definition.Level = new(risk.None)
-		entry := *registry.NewRevision(&registry.Manifest{Actions: []registry.Action{action.Definition}}, nil).Actions()[0]
-		entry.Effective.AnyAssistant = !action.Listed
-		action.Entry, action.Tool = &entry, model.NewTool(entry.Name, entry.Description, entry.Parameters)
+		definition := &action.Definition
+		definition.Level, definition.AnyAssistant = new(risk.None), !action.Listed
+		// Overrides can tighten a built-in, and never loosen it.
+		definition.Locked = true
+		entry := registry.NewRevision(&registry.Manifest{Actions: []registry.Action{*definition}}, nil).Actions()[0]
+		action.Tool = model.NewTool(entry.Name, entry.Description, entry.Parameters)
 	}
 	return actions
 }
@@ -42,8 +44,19 @@ func (table Table) Opens(origin turn.Origin) *Action {
 	return nil
 }
 
-// IsPrivate reports whether an action's calls are hidden from the other members of a shared thread.
-func (table Table) IsPrivate(name string) bool {
-	action := table.Named(name)
-	return action != nil && action.Private
+// PrivacyOf returns that of a built-in. Any other action is public.
+func (table Table) PrivacyOf(name string) Privacy {
+	if action := table.Named(name); action != nil {
+		return action.Privacy
+	}
+	return Public
+}
+
+// Manifest returns the definitions, for overrides to apply to.
+func (table Table) Manifest() *registry.Manifest {
+	manifest := &registry.Manifest{}
+	for _, action := range table {
+		manifest.Actions = append(manifest.Actions, action.Definition)
+	}
+	return manifest
 }

@@ -28,6 +28,7 @@ type Card struct {
 	Kind      Kind      `json:"-"`
 	ExpiresAt time.Time `json:"expiresAt"`
 	Face
+	Audiences Audiences `json:"-"`
 }
 
 // Face is what a card shows.
@@ -61,6 +62,8 @@ type Face struct {
 	Approvers string  `json:"approvers,omitempty"`
 	// Choices are the possible answers to a question, which Summary asks.
 	Choices []string `json:"choices,omitempty"`
+	// Hidden means that part of the card is left out, since its reader may not see it.
+	Hidden bool `json:"hidden,omitzero"`
 }
 
 // How far a step-up may reach: to the thread of its card, or to all of the person's threads.
@@ -75,6 +78,9 @@ type Field struct {
 	Value string `json:"value"`
 	// Preview marks a line that the backend wrote, as opposed to an argument.
 	Preview bool `json:"preview,omitzero"`
+	// Origin is set if the value came from neither the person nor the app, and OriginNote says so in their language.
+	Origin     string `json:"origin,omitempty" enum:"read,none"`
+	OriginNote string `json:"originNote,omitempty"`
 }
 
 // Queue is a card's place among those of one reply, counted from 1.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/internal/store"
 )
@@ -30,6 +31,9 @@ func Inbox(ctx context.Context, db *store.DB, app string, user *identity.User, n
 		var face Face
 		if err := json.Unmarshal(row.Face, &face); err != nil {
 			return nil, err
+		}
+		if !(content.Audience{Permissions: row.Permissions}).Includes(user.Sub, user.Permissions) {
+			face.Summary = face.Title
 		}
 		inbox = append(inbox, Waiting{Thread: row.Key, Summary: face.Summary, Routine: row.Routine, ExpiresAt: row.ExpiresAt.UTC()})
 	}

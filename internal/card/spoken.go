@@ -28,11 +28,13 @@ func (c *Card) CanBeHeardWhole() bool {
 	return utf8.RuneCountInString(c.reading(c.Fields)) <= maxSpokenCharacters
 }
 
-// reading is the summary, those of the fields that it leaves out, and the warning.
+// reading is the summary, those of the fields that it leaves out or whose origin is in doubt, and the warning.
 func (c *Card) reading(fields []Field) string {
 	what := []string{strings.TrimRight(c.Summary, ".。")}
 	for _, field := range fields {
-		if field.Preview || !slices.Contains(c.InSummary, field.Name) {
+		if field.Origin != "" {
+			what = append(what, field.Name+" "+field.Value, field.OriginNote)
+		} else if field.Preview || !slices.Contains(c.InSummary, field.Name) {
 			what = append(what, field.Name+" "+field.Value)
 		}
 	}

@@ -2,7 +2,6 @@
 package content
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -37,10 +36,8 @@ type Part struct {
 	Text   string
 	// Size is the length of the whole text, if Text holds only its start.
 	Size int
-	// Owner is the sub of the user who wrote the part, or for whom it was fetched.
-	Owner string
-	// Sensitive keeps the part from everyone but its owner, and from the model in anyone else's turn.
-	Sensitive bool
+	// Audience is who may see the part. The model is sent it only in the turns of such a person.
+	Audience Audience
 }
 
 // Parts are a whole message or result, in order.
@@ -56,11 +53,6 @@ func (parts Parts) Text() string {
 		texts[i] = part.Text
 	}
 	return strings.Join(texts, "\n")
-}
-
-// HiddenFrom reports whether any of the parts must be kept from a user.
-func (parts Parts) HiddenFrom(sub string) bool {
-	return slices.ContainsFunc(parts, func(part Part) bool { return part.Sensitive && part.Owner != sub })
 }
 
 // Data makes a part that holds a value as JSON. Angle brackets are escaped, so that nothing in

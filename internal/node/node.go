@@ -100,11 +100,13 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 	client := outbound.NewClient(config.AllowPrivate)
 
 	n := &Node{DB: db, Accounts: accounts.New(db, now), log: log}
+	own := builtins(db)
 	n.Apps = apps.New(apps.Config{
-		DB: db, Keyring: keyring, Client: client, AllowPrivate: config.AllowPrivate, Model: config.Model, Speech: config.Speech, Now: now,
+		Builtins: own.Manifest(),
+		DB:       db, Keyring: keyring, Client: client, AllowPrivate: config.AllowPrivate, Model: config.Model, Speech: config.Speech, Now: now,
 	})
 	n.Sessions = session.New(session.Config{
-		DB: db, Apps: n.Apps, Executors: executors(client, now), Builtins: builtins(db), Observe: config.Observe, Now: now, Log: log,
+		DB: db, Apps: n.Apps, Executors: executors(client, now), Builtins: own, Observe: config.Observe, Now: now, Log: log,
 		TurnsPerMinute: config.TurnsPerMinute, RunsPerApp: config.RunsPerApp, HistoryTokens: config.HistoryTokens,
 	})
 	n.Routines = &scheduler.Scheduler{DB: db, Apps: n.Apps, Sessions: n.Sessions, Client: client, Now: now, Log: log}

@@ -48,7 +48,12 @@ var aspects = []aspect{
 	{
 		name: "risk", policy: true,
 		of: func(a *registry.Action) any {
-			return []any{a.Risk, a.RequireConfirmation, a.RequireUIConfirmation, a.Locked, a.Idempotent}
+			policy := []any{a.Risk, a.RequireConfirmation, a.RequireUIConfirmation, a.Locked, a.Idempotent}
+			// Manifests hold digests of this list, so it grows only for an action that has the mark.
+			if a.Untrusted {
+				policy = append(policy, "untrusted")
+			}
+			return policy
 		},
 		adopt: func(a, from *registry.Action) {
 			if from.Risk == risk.High || a.Risk == risk.Low {
@@ -56,6 +61,7 @@ var aspects = []aspect{
 			}
 			a.RequireConfirmation = a.RequireConfirmation || from.RequireConfirmation
 			a.RequireUIConfirmation = a.RequireUIConfirmation || from.RequireUIConfirmation
+			a.Untrusted = a.Untrusted || from.Untrusted
 			a.Locked, a.Idempotent = a.Locked || from.Locked, a.Idempotent && from.Idempotent
 		},
 	},

@@ -74,6 +74,14 @@ const (
 	RunWasOff               Key = "runWasOff"
 	RunMetLimit             Key = "runMetLimit"
 	RunWasCutShort          Key = "runWasCutShort"
+	OriginResult            Key = "originResult"
+	OriginPage              Key = "originPage"
+	OriginMemory            Key = "originMemory"
+	OriginOthersWords       Key = "originOthersWords"
+	OriginNone              Key = "originNone"
+	HiddenReply             Key = "hiddenReply"
+	PermissionLost          Key = "permissionLost"
+	Forget                  Key = "forget"
 )
 
 // There is a file for each language. All but English are model-translated.

@@ -72,7 +72,7 @@ func (q *Queries) CardListExpired(ctx context.Context, arg CardListExpiredParams
 }
 
 const cardListWaiting = `-- name: CardListWaiting :many
-SELECT threads.key, cards.routine, cards.expires_at, cards.face
+SELECT threads.key, cards.routine, cards.expires_at, cards.face, cards.permissions
 FROM cards JOIN threads ON threads.id = cards.thread_id
 WHERE cards.app_id = $1 AND cards.org = $2 AND cards.sub = $3 AND cards.open AND cards.expires_at > $4
   AND threads.tried_by = '' AND (threads.sub = '') = coalesce(threads.key = ANY($5::text[]), false)
@@ -89,10 +89,11 @@ type CardListWaitingParams struct {
 }
 
 type CardListWaitingRow struct {
-	Key       string
-	Routine   bool
-	ExpiresAt time.Time
-	Face      []byte
+	Key         string
+	Routine     bool
+	ExpiresAt   time.Time
+	Face        []byte
+	Permissions []string
 }
 
 // A shared thread has no sub, and is the user's only while their token names its key.
@@ -117,6 +118,7 @@ func (q *Queries) CardListWaiting(ctx context.Context, arg CardListWaitingParams
 			&i.Routine,
 			&i.ExpiresAt,
 			&i.Face,
+			&i.Permissions,
 		); err != nil {
 			return nil, err
 		}
@@ -129,24 +131,25 @@ func (q *Queries) CardListWaiting(ctx context.Context, arg CardListWaitingParams
 }
 
 const cardSave = `-- name: CardSave :exec
-INSERT INTO cards (thread_id, reply, ordinal, id, kind, app_id, org, sub, routine, open, expires_at, face)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+INSERT INTO cards (thread_id, reply, ordinal, id, kind, app_id, org, sub, routine, open, expires_at, face, permissions)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, coalesce($13::text[], '{}'))
 ON CONFLICT (thread_id, reply, ordinal) DO UPDATE SET open = excluded.open, face = excluded.face
 `
 
 type CardSaveParams struct {
-	ThreadID  uuid.UUID
-	Reply     int32
-	Ordinal   int32
-	ID        string
-	Kind      string
-	AppID     string
-	Org       string
-	Sub       string
-	Routine   bool
-	Open      bool
-	ExpiresAt time.Time
-	Face      []byte
+	ThreadID    uuid.UUID
+	Reply       int32
+	Ordinal     int32
+	ID          string
+	Kind        string
+	AppID       string
+	Org         string
+	Sub         string
+	Routine     bool
+	Open        bool
+	ExpiresAt   time.Time
+	Face        []byte
+	Permissions []string
 }
 
 func (q *Queries) CardSave(ctx context.Context, arg CardSaveParams) error {
@@ -163,6 +166,7 @@ func (q *Queries) CardSave(ctx context.Context, arg CardSaveParams) error {
 		arg.Open,
 		arg.ExpiresAt,
 		arg.Face,
+		arg.Permissions,
 	)
 	return err
 }

@@ -45,6 +45,9 @@ type Action struct {
 	RequireUIConfirmation bool
 	// Idempotent lets Sayso send a call again when it got no answer.
 	Idempotent bool
+	// Untrusted says that strangers write the action's results, as with mail or web pages.
+	// Once the model has read one, a Medium call asks first.
+	Untrusted bool
 	// Locked forbids overrides that loosen the action, and has the App check the confirmation too.
 	Locked bool
 	// Level is the least that a user needs, where there are assistants. It is LevelOwner when left out.
@@ -112,7 +115,7 @@ func declare[Args any](action Action, kind registry.Kind) Declaration {
 		Name: action.Name, Title: action.Title, Description: action.Description, Summary: action.Summary,
 		Kind: kind, Parameters: parameters, Permissions: action.Permissions, Risk: tier,
 		RequireConfirmation: action.RequireConfirmation, RequireUIConfirmation: action.RequireUIConfirmation,
-		ConfirmLabel: action.ConfirmLabel, Idempotent: action.Idempotent, Locked: action.Locked,
+		ConfirmLabel: action.ConfirmLabel, Idempotent: action.Idempotent, Untrusted: action.Untrusted, Locked: action.Locked,
 		Level: action.Level, Delegable: action.Delegable, Brief: action.Brief,
 	}}
 }

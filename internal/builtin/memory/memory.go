@@ -12,10 +12,13 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/builtin"
 	"github.com/sayso-dev/sayso/internal/content"
+	"github.com/sayso-dev/sayso/internal/delivery"
 	"github.com/sayso-dev/sayso/internal/executor"
 	"github.com/sayso-dev/sayso/internal/id"
+	"github.com/sayso-dev/sayso/internal/sentence"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/turn"
+	"github.com/sayso-dev/sayso/internal/words"
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
@@ -34,16 +37,21 @@ type handler func(env *builtin.Env, argument string, memories []Memory) executor
 // Actions returns the built-ins that add, search and remove memories.
 func Actions(db *store.DB) []*builtin.Action {
 	a := actions{db}
-	searchAction := a.define("sayso_memory_search", "Recall", "Searches what you have kept about this person. An empty query gives the newest.",
-		"query", `{"type":"string","maxLength":500}`, search)
-	searchAction.Recall = a.recall
-	return []*builtin.Action{
-		a.define("sayso_memory_add", "Remember", "Keeps one lasting fact or preference that the person has told you about themselves, for later conversations.",
-			"text", `{"type":"string","minLength":1,"maxLength":500,"sensitive":true}`, remember),
-		searchAction,
-		a.define("sayso_memory_remove", "Forget", "Removes one of this person's memories, by its id.",
-			"id", `{"type":"string"}`, forget),
+	add := a.define("sayso_memory_add", "Remember",
+		"Keeps one lasting fact or preference that the person has told you about themselves, for later conversations. Keep to their own words.",
+		"text", `{"type":"string","minLength":1,"maxLength":500,"sensitive":true}`, remember)
+	add.ChangesMemory = func(arguments jsontext.Value, said string) bool {
+		return !words.Restates(builtin.Arguments[map[string]string](arguments)["text"], said)
 	}
+
+	find := a.define("sayso_memory_search", "Recall", "Searches what you have kept about this person. An empty query gives the newest.",
+		"query", `{"type":"string","maxLength":500}`, search)
+	find.Recall, find.Privacy = a.recall, builtin.PrivateAnswer
+
+	remove := a.define("sayso_memory_remove", "Forget", "Removes one of this person's memories, by its id.", "id", `{"type":"string"}`, forget)
+	remove.ChangesMemory = func(jsontext.Value, string) bool { return true }
+	remove.Definition.Preview, remove.Preview = true, a.withMemories("id", previewForgetting)
+	return []*builtin.Action{add, find, remove}
 }
 
 func (a actions) define(name, title, description, argument, schema string, handle handler) *builtin.Action {
@@ -53,14 +61,18 @@ func (a actions) define(name, title, description, argument, schema string, handl
 			Parameters: jsontext.Value(`{"type":"object","required":["` + argument + `"],"properties":{"` + argument + `":` + schema + `}}`),
 		},
 		Available: func(env *builtin.Env) bool { return env.App.Live.Memory },
-		Execute: func(ctx context.Context, env *builtin.Env, call executor.Call) executor.Outcome {
-			memories, err := a.read(ctx, env)
-			if err != nil {
-				return executor.Broken("memory_unavailable", "The memory could not be read.", err)
-			}
-			return handle(env, builtin.Arguments[map[string]string](call.Arguments)[argument], memories)
-		},
-		Private: true,
+		Execute:   a.withMemories(argument, handle),
+		Privacy:   builtin.PrivateCall,
+	}
+}
+
+func (a actions) withMemories(argument string, handle handler) func(context.Context, *builtin.Env, executor.Call) executor.Outcome {
+	return func(ctx context.Context, env *builtin.Env, call executor.Call) executor.Outcome {
+		memories, err := a.read(ctx, env)
+		if err != nil {
+			return executor.Broken("memory_unavailable", "The memory could not be read.", err)
+		}
+		return handle(env, builtin.Arguments[map[string]string](call.Arguments)[argument], memories)
 	}
 }
 
@@ -98,11 +110,11 @@ func remember(env *builtin.Env, text string, memories []Memory) executor.Outcome
 }
 
 func search(_ *builtin.Env, query string, memories []Memory) executor.Outcome {
-	words := strings.Fields(strings.ToLower(query))
+	terms := strings.Fields(strings.ToLower(query))
 	matches := map[string]int{}
 	for _, m := range memories {
 		text := strings.ToLower(m.Text)
-		for _, word := range words {
+		for _, word := range terms {
 			if strings.Contains(text, word) {
 				matches[m.ID]++
 			}
@@ -113,9 +125,20 @@ func search(_ *builtin.Env, query string, memories []Memory) executor.Outcome {
 	return executor.Success(map[string][]Memory{"memories": memories[:min(len(memories), maxRecalled)]})
 }
 
+var noSuchMemory = executor.Failure("no_such_memory", "This person has no memory with that id.")
+
+// previewForgetting shows the memory itself, since its id tells the person nothing.
+func previewForgetting(env *builtin.Env, memoryID string, memories []Memory) executor.Outcome {
+	i := slices.IndexFunc(memories, func(m Memory) bool { return m.ID == memoryID })
+	if i < 0 {
+		return noSuchMemory
+	}
+	return builtin.Previewed(delivery.Preview{Summary: sentence.Forget.With(env.Locale, memories[i].Text)})
+}
+
 func forget(env *builtin.Env, memoryID string, memories []Memory) executor.Outcome {
 	if !slices.ContainsFunc(memories, func(m Memory) bool { return m.ID == memoryID }) {
-		return executor.Failure("no_such_memory", "This person has no memory with that id.")
+		return noSuchMemory
 	}
 	outcome := executor.Success(map[string]string{"removed": memoryID})
 	outcome.Writes = []store.Write{Remove(env.Holder(), memoryID)}

@@ -42,7 +42,7 @@ type View struct {
 
 // New returns the speaker's view for the reply at a position. For a reply that is yet to come, that is the thread's length.
 func New(basis Basis, t *thread.Thread, reply int32) *View {
-	v := &View{Basis: basis, Speaker: basis.User, thread: t}
+	v := &View{Basis: basis, Speaker: t.SpeakerAs(basis.User), thread: t}
 	v.turn = risk.Turn{
 		OnPage: t.Turn.Origin != turn.Trial, PageActions: t.Turn.Page.Actions,
 		Closed: t.Turn.LastCalls != 0 && reply != t.Turn.LastCalls, Declined: t.DeclinedBefore(reply),
@@ -50,9 +50,6 @@ func New(basis Basis, t *thread.Thread, reply int32) *View {
 	}
 	if routine := t.Turn.Routine; routine != nil {
 		v.turn.InRoutine, v.turn.RoutineActions = true, routine.Actions
-	}
-	if s := t.Turn.Speaker; v.turn.UsesOthersToken {
-		v.Speaker = &identity.User{Org: basis.User.Org, Sub: s.Sub, Name: s.Name, Permissions: s.Permissions, Roles: s.Roles, Level: s.Level}
 	}
 	v.live, v.pinned = v.actor(v.App.Live, v.Speaker), v.actor(v.Pinned, v.Speaker)
 	return v
@@ -92,17 +89,16 @@ func (v *View) Assistant() *registry.Assistant {
 
 // Entries returns an action as the live revision has it, and as the session's does. Either may be nil.
 func (v *View) Entries(name string) (live, pinned *registry.Entry) {
-	live = v.App.Live.Action(name)
-	if live == nil {
+	if registry.IsBuiltIn(name) {
 		// A built-in acts for the speaker alone, so it does not exist under anyone else's token.
-		if b := v.Builtins.Named(name); b != nil && !v.UsesOthersToken() && b.Available(v.Env()) {
-			return b.Entry, b.Entry
+		if b := v.Builtins.Named(name); b == nil || v.UsesOthersToken() || !b.Available(v.Env()) {
+			return nil, nil
 		}
 	}
-	if v.Pinned == v.App.Live {
+	if live = v.App.Live.Entry(name); v.Pinned == v.App.Live {
 		return live, live
 	}
-	return live, v.Pinned.Action(name)
+	return live, v.Pinned.Entry(name)
 }
 
 // Decide gives the decision on an action, before any arguments or grants are known. The entry is the live one.

@@ -26,8 +26,8 @@ func (v *View) ownMask(name, arguments string) mask.Mask {
 	}
 	actions := v.App.Live.Actions()
 	for _, own := range v.Builtins {
-		if own.Entry.Name == name || own.Available(v.Env()) {
-			actions = append(actions, own.Entry)
+		if own.Definition.Name == name || own.Available(v.Env()) {
+			actions = append(actions, v.App.Live.Entry(own.Definition.Name))
 		}
 	}
 	return mask.OfUnknown(name, arguments, actions)

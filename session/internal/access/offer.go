@@ -24,7 +24,7 @@ type Offer struct {
 func (v *View) Offer() Offer {
 	var builtins Offer
 	for _, b := range v.Builtins {
-		if builtins.add(v, b.Entry.Name, b.Tool) && b.Instructions != nil {
+		if builtins.add(v, b.Definition.Name, b.Tool) && b.Instructions != nil {
 			builtins.Instructions = append(builtins.Instructions, b.Instructions(v.Env())...)
 		}
 	}

@@ -25,7 +25,7 @@ type Ruling struct {
 // Rule gives the decision on a call, with those of the held grants that cover it. Answered is how its card was.
 func (v *View) Rule(c *thread.Call, held []grants.Grant, answered risk.Method) Ruling {
 	_, request := v.request(c.Action)
-	request.Call = risk.Call{MayHaveHappened: slices.Contains(v.thread.MayHaveHappened, c.Fingerprint()), EarlierCard: c.RepeatNeeds}
+	request.Call = risk.Call{MayHaveHappened: slices.Contains(v.thread.MayHaveHappened, c.Fingerprint()), EarlierCard: c.RepeatNeeds, Exposure: c.Exposure}
 	if c.Status == thread.Waiting {
 		request.Call.OpenCard = c.Card.Needs
 		request.Call.Unheard = answered == risk.Spoken && !c.Card.CanBeHeardWhole()
@@ -37,13 +37,21 @@ func (v *View) Rule(c *thread.Call, held []grants.Grant, answered risk.Method) R
 		ruling.Under = stepUp
 	}
 
-	// Matching a delegation may take a model request, so first ask whether one would change the decision.
-	request.Grants.Delegation = len(held) > 0
-	delegated := risk.Decide(request)
-	if delegated.Grant != risk.DelegationGrant {
+	// Matching a delegation may take a model request, so only those are tried that would change the decision.
+	var delegated risk.Decision
+	wouldHelp := slices.DeleteFunc(slices.Clone(held), func(g grants.Grant) bool {
+		request.Grants.Delegation, request.Grants.Scope = true, g.Scope
+		decision := risk.Decide(request)
+		if g.Kind != risk.DelegationGrant || decision.Grant != risk.DelegationGrant {
+			return true
+		}
+		delegated = decision
+		return false
+	})
+	if len(wouldHelp) == 0 {
 		return ruling
 	}
-	match, provenance := v.findDelegation(c, held)
+	match, provenance := v.findDelegation(c, wouldHelp)
 	if match.Grant == nil {
 		ruling.NeedsJudging, ruling.WhyNotDelegated = match.NeedsJudging, match.WhyNot
 		return ruling

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/session/internal/thread"
 )
@@ -19,9 +20,10 @@ type Feed struct {
 	mu      sync.Mutex
 	entries []thread.Entry
 	// draft is the reply that the model is writing, until it is saved as an entry.
-	draftID string
-	draft   strings.Builder
-	end     *End
+	draftID       string
+	draftAudience content.Audience
+	draft         strings.Builder
+	end           *End
 	// lost means that the feed relayed a run on another node, and can no longer do so.
 	lost bool
 	// Readers wait on these channels. Each is made when it is first waited on, and closed by the next change.
@@ -29,10 +31,10 @@ type Feed struct {
 }
 
 // Write adds to the draft of the reply with this id.
-func (f *Feed) Write(id, delta string) {
+func (f *Feed) Write(id, delta string, audience content.Audience) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.draftID = id
+	f.draftID, f.draftAudience = id, audience
 	f.draft.WriteString(delta)
 	wake(&f.onText)
 }
@@ -74,7 +76,7 @@ func (f *Feed) since(entries int) (update Update, onText, onEntry <-chan struct{
 	if f.lost {
 		return Update{}, nil, nil, errLost
 	}
-	update = Update{Entries: slices.Clip(f.entries[entries:]), Draft: Draft{f.draftID, f.draft.String()}, End: f.end}
+	update = Update{Entries: slices.Clip(f.entries[entries:]), Draft: Draft{f.draftID, f.draft.String(), f.draftAudience}, End: f.end}
 	return update, await(&f.onText), await(&f.onEntry), nil
 }
 

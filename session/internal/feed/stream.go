@@ -7,7 +7,9 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/admission"
 	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/session/internal/thread"
 )
 
@@ -26,7 +28,8 @@ type Stream struct {
 	// Eager has Next return each piece of text at once, for a reader that waits for a first clause to speak.
 	Eager bool
 
-	feed *Feed
+	feed   *Feed
+	reader Reader
 	// joined means that another client's input began the run.
 	joined bool
 	// lead comes ahead of the feed. known holds the ids of entries in the feed that the client needs no second copy of.
@@ -39,12 +42,24 @@ type Stream struct {
 	gathering bool
 }
 
+// Reader is the person behind a client. Everything in their stream is as they may see it.
+type Reader struct {
+	User   *identity.User
+	Locale string
+}
+
+func (r Reader) sees(entries []thread.Entry) []thread.Entry {
+	return thread.EntriesFor(entries, r.User, r.Locale)
+}
+
 // Begin returns the stream of the client whose input began the run. Only that client may run a client action.
-func (f *Feed) Begin(snapshot []thread.Entry) *Stream { return &Stream{Snapshot: snapshot, feed: f} }
+func (f *Feed) Begin(reader Reader, snapshot []thread.Entry) *Stream {
+	return &Stream{Snapshot: reader.sees(snapshot), feed: f, reader: reader}
+}
 
 // Join returns the stream of any other client. It gives the lead first, and then what the feed has beyond the known entries.
-func (f *Feed) Join(snapshot, lead []thread.Entry, known map[string]bool) *Stream {
-	return &Stream{Snapshot: snapshot, feed: f, joined: true, lead: lead, known: known}
+func (f *Feed) Join(reader Reader, snapshot, lead []thread.Entry, known map[string]bool) *Stream {
+	return &Stream{Snapshot: reader.sees(snapshot), feed: f, reader: reader, joined: true, lead: reader.sees(lead), known: known}
 }
 
 // Update is what has happened since the last one. All of it is empty after a quiet spell.
@@ -65,7 +80,10 @@ func (u Update) bytes() int {
 }
 
 // Draft is all that the model has written so far of an unfinished reply.
-type Draft struct{ ID, Text string }
+type Draft struct {
+	ID, Text string
+	audience content.Audience
+}
 
 // End is how a run ended. At most one of Card, Released, Stopped and Failure is set.
 type End struct {
@@ -142,6 +160,10 @@ func (s *Stream) forThisClient(update Update) Update {
 			update.Draft = Draft{}
 		}
 	}
+	update.Entries = s.reader.sees(update.Entries)
+	if user := s.reader.User; !update.Draft.audience.Includes(user.Sub, user.Permissions) {
+		update.Draft = Draft{}
+	}
 	if update.End != nil {
 		update.End = s.endForThisClient(*update.End)
 	}
@@ -153,9 +175,16 @@ func (s *Stream) endForThisClient(end End) *End {
 	case !s.joined:
 		end.OtherCards = nil
 	case end.Card == nil && len(end.OtherCards) > 0:
-		return EndWith(end.OtherCards)
+		end = *EndWith(end.OtherCards)
 	default:
 		end.Released = nil
+	}
+	if end.Card != nil {
+		end.Card = end.Card.For(s.reader.User)
+	}
+	end.OtherCards = slices.Clone(end.OtherCards)
+	for i, other := range end.OtherCards {
+		end.OtherCards[i] = other.For(s.reader.User)
 	}
 	return &end
 }

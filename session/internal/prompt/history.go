@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sayso-dev/sayso/internal/content"
+	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/session/internal/thread"
 )
@@ -22,7 +23,7 @@ func PartBudget(historyBudget int) int { return max(minPartBudget, historyBudget
 
 // History is the thread as the model sees it, in about budget bytes: the scope in focus, and as many whole earlier
 // turns as fit. A reply carries its calls and their results, so no cut can part them. Recalled is data from built-ins.
-func History(t *thread.Thread, budget int, recalled content.Parts) []model.Message {
+func History(t *thread.Thread, speaker *identity.User, budget int, recalled content.Parts) []model.Message {
 	inScope := func(m *thread.Message) bool {
 		if m.Role == thread.FromUser {
 			return !t.InTask() && t.StartsTurn(m)
@@ -33,14 +34,14 @@ func History(t *thread.Thread, budget int, recalled content.Parts) []model.Messa
 	for _, part := range slices.Concat(recalled, t.Turn.Page.Content()) {
 		current = append(current, model.Message{Role: model.User, Text: asData(part, PartBudget(budget))})
 	}
-	ofScope, _ := render(t, inScope, budget)
+	ofScope, _ := render(t, speaker, inScope, budget)
 	current = append(current, fitTurn(ofScope, budget-Size(current...))...)
 	if t.InTask() {
 		// An assistant that is handed a task sees nothing else of the conversation.
 		return current
 	}
 	// In a shared thread, what others have said since the turn began also comes before it.
-	earlier, positions := render(t, func(m *thread.Message) bool { return !m.Nested && !inScope(m) }, budget)
+	earlier, positions := render(t, speaker, func(m *thread.Message) bool { return !m.Nested && !inScope(m) }, budget)
 	return append(earlier[firstThatFits(earlier, positions, budget-Size(current...)):], current...)
 }
 

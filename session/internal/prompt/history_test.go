@@ -37,7 +37,7 @@ func TestATurnThatIsTooLongByItselfIsHeldToTheBudget(t *testing.T) {
 				fill(th)
 				fillMore(th)
 				th.Add(thread.Message{Role: thread.FromUser, Text: "Sum it up."})
-				history := prompt.History(th, budget, content.Parts{content.Data(content.Memory, long)})
+				history := history(th, budget, content.Parts{content.Data(content.Memory, long)})
 				if size := prompt.Size(history...); size > budget || size < budget/4 {
 					t.Errorf("%s take %d", what, size)
 				}
@@ -59,7 +59,7 @@ func TestLongWordsLeaveRoomForTheTurnsResults(t *testing.T) {
 	say(th, "ada", strings.Repeat("a", 9000))
 	call(th, thread.Call{ModelName: "find"}, "first")
 	call(th, thread.Call{ModelName: "find"}, "second")
-	history := prompt.History(th, 3000, nil)
+	history := history(th, 3000, nil)
 	same(t, "messages", len(history), 3)
 	same(t, "the cut is marked", strings.HasSuffix(history[0].Text, "of 9000 bytes are shown]"), true)
 }

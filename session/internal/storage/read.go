@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
+	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/jsondepth"
@@ -112,7 +113,7 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 	if stampAfter != head.Stamp {
 		return s.Read(ctx, at, Reading{Page: what.Page, Whole: what.Whole, MessageIDs: what.MessageIDs, Carried: what.Carried})
 	}
-	t, err := s.decode(head, append(messages, marks...), calls)
+	t, err := s.decode(at.App.Live, head, append(messages, marks...), calls)
 	t.Bytes, t.ExceedsPage = measure(messages, calls)
 	t.ID, t.Key, t.Shared, t.Reader, t.Carried = id, at.Key, at.Shared(), at.User.Sub, carried
 	return t, err
@@ -148,7 +149,7 @@ func (s *Store) stepsBeforeReading(ctx context.Context, at Address, id uuid.UUID
 	return steps
 }
 
-func (s *Store) decode(head store.ThreadGetRow, messages []store.MessageListRecentRow, calls []store.CallListRecentRow) (*thread.Thread, error) {
+func (s *Store) decode(live *apps.Revision, head store.ThreadGetRow, messages []store.MessageListRecentRow, calls []store.CallListRecentRow) (*thread.Thread, error) {
 	t := &thread.Thread{
 		Title: head.Title, Stamp: head.Stamp, Run: head.Run, LeaseUntil: s.Now().Add(head.LeaseLeft), Length: head.Length,
 		PageLoads: head.PageLoads, AppVersion: head.AppVersion, StoredIDs: head.StoredIds,
@@ -162,7 +163,8 @@ func (s *Store) decode(head store.ThreadGetRow, messages []store.MessageListRece
 	for i, row := range calls {
 		c := &t.Calls[i]
 		err = errors.Join(err, decodeCall(row, c))
-		c.Private, t.Partial = s.IsPrivate(c.Action), t.Partial || c.IsCut()
+		c.Restrict(live.Action(c.Action), s.Builtins.PrivacyOf(c.Action))
+		t.Partial = t.Partial || c.IsCut()
 	}
 	return t, err
 }

@@ -107,6 +107,7 @@ func contentSteps(ctx context.Context, at Address, t *thread.Thread, masker *mas
 				ThreadID: t.ID, Reply: c.Reply, Ordinal: c.Ordinal, ID: c.Card.ID, Kind: string(c.Card.Kind),
 				AppID: at.App.ID, Org: at.User.Org, Sub: c.Speaker, Routine: t.Turn.Origin == turn.Routine,
 				Open: c.Status == thread.Waiting, ExpiresAt: c.Card.ExpiresAt, Face: store.Document(&c.Card.Face),
+				Permissions: t.ArgumentsAudience(c).And(c.Audience).Permissions,
 			}))
 		}
 		c.Unsaved, c.CardUnsaved = false, false

@@ -18,6 +18,7 @@ import (
 	"go.opentelemetry.io/otel"
 
 	"github.com/sayso-dev/sayso/internal/apps"
+	"github.com/sayso-dev/sayso/internal/builtin"
 	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/usage"
@@ -48,8 +49,7 @@ type Store struct {
 	MaxResultBytes int32
 	// HistoryBytes is the most that the model is sent of a thread.
 	HistoryBytes int
-	// IsPrivate reports whether an action's calls are hidden from the other members of a shared thread.
-	IsPrivate func(action string) bool
+	Builtins     builtin.Table
 	// Observe, if set, is told what each save has counted.
 	Observe func(app string, samples []usage.Sample)
 	Now     func() time.Time

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/builtin"
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/mask"
@@ -64,8 +65,13 @@ type Call struct {
 	// TooManySensitive means that the thread had no room for the call's sensitive values.
 	TooManySensitive bool `json:"tooManySensitive,omitzero"`
 	// Shape is a fingerprint of the action's kind and parameters when the call was proposed.
-	Shape  string `json:"shape,omitempty"`
-	Status Status `json:"status"`
+	Shape string `json:"shape,omitempty"`
+	// Permissions and Untrusted are the action's, as they were then.
+	Permissions []string `json:"permissions,omitempty"`
+	Untrusted   bool     `json:"untrusted,omitzero"`
+	// Exposure is what the model had read when it proposed the call.
+	Exposure risk.Exposure `json:"exposure,omitzero"`
+	Status   Status        `json:"status"`
 	// Previewed means that the executor was asked what the call would do. Preview and Memo are its answer.
 	Previewed bool           `json:"previewed,omitzero"`
 	Preview   jsontext.Value `json:"preview,omitzero"`
@@ -97,6 +103,8 @@ type Call struct {
 	Provenance *audit.Provenance `json:"provenance,omitzero"`
 
 	Undo *Undo `json:"undo,omitzero"`
+	// HasTask means that the call handed a task to another assistant, whose answer is its result.
+	HasTask bool `json:"hasTask,omitzero"`
 
 	// Card is zero unless the call has had one. It is stored in a row of its own.
 	Card card.Card `json:"-"`
@@ -106,8 +114,9 @@ type Call struct {
 	// Result is JSON. It holds only the start of the result if ResultSize is greater than its length.
 	Result     string `json:"-"`
 	ResultSize int    `json:"-"`
-	// Private keeps the call from the other members of a shared thread.
-	Private bool `json:"-"`
+	// Restrict sets these.
+	Audience content.Audience `json:"-"`
+	Privacy  builtin.Privacy  `json:"-"`
 	// Unsaved and CardUnsaved say which of the call's rows the next save must write.
 	Unsaved     bool `json:"-"`
 	CardUnsaved bool `json:"-"`
@@ -173,11 +182,6 @@ func (c *Call) MaskedArguments() jsontext.Value {
 
 // IsCut reports whether only the start of the call's result was read.
 func (c *Call) IsCut() bool { return len(c.Result) < c.ResultSize }
-
-// Content returns the result of a settled call.
-func (c *Call) Content() content.Parts {
-	return content.Parts{{Source: content.Result, Text: c.Result, Size: c.ResultSize, Owner: c.Speaker, Sensitive: c.Private}}
-}
 
 // Result is the one answer that a call gets.
 type Result struct {

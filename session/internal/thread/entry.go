@@ -1,7 +1,10 @@
 package thread
 
 import (
+	"github.com/sayso-dev/sayso/internal/builtin"
 	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/content"
+	"github.com/sayso-dev/sayso/internal/inert"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
@@ -31,6 +34,13 @@ type Entry struct {
 	Open bool
 	// Cut marks a result of which only the start was read.
 	Cut bool
+	// Audience is who may see Text. An entry must pass through For on its way to a person, which sets Hidden if they may not.
+	Audience content.Audience
+	Hidden   bool
+
+	// card is that of a CardEntry, and status that of a ResultEntry.
+	card   *card.Card
+	status string
 }
 
 // EntryKind says what an entry shows.
@@ -66,9 +76,9 @@ func (t *Thread) Entries() []Entry {
 		switch {
 		case entry.Open:
 		case entry.Kind == CardEntry:
-			entries = append(entries, c.cardResultEntry())
+			entries = append(entries, t.cardResultEntry(c))
 		case entry.Kind == CallEntry:
-			entries = append(entries, c.resultEntry())
+			entries = append(entries, t.resultEntry(c))
 		}
 	}
 	return entries
@@ -104,7 +114,9 @@ func (t *Thread) EntryIDs() map[string]bool {
 }
 
 // ReleasedEntry is the entry of a client call that has just been claimed, for the one page that is to run it.
-func (t *Thread) ReleasedEntry(c *Call) Entry { return c.callEntry(t.Messages[len(t.Messages)-1].ID) }
+func (t *Thread) ReleasedEntry(c *Call) Entry {
+	return t.callEntry(c, t.Messages[len(t.Messages)-1].ID)
+}
 
 // entry shows a message. The call is the one that the message is about, if any.
 func (t *Thread) entry(m Message, c *Call) (entry Entry, visible bool) {
@@ -112,12 +124,14 @@ func (t *Thread) entry(m Message, c *Call) (entry Entry, visible bool) {
 	case m.Role == FromUser, m.Role == AnswerToCard:
 		return Entry{Kind: UserEntry, ID: m.ID, Text: m.Text, From: m.From, Routine: m.Scheduled}, true
 	case m.Role == FromModel, m.Role == FixedSentence:
-		return Entry{Kind: AssistantEntry, ID: m.ID, Text: m.Text, Assistant: m.Assistant, Unfinished: m.Unfinished}, m.Text != "" && !m.Nested
+		// A reply that was stored with an image loses it here.
+		entry = Entry{Kind: AssistantEntry, ID: m.ID, Text: inert.WithoutImages(m.Text), Assistant: m.Assistant, Unfinished: m.Unfinished, Audience: t.AudienceOf(&m)}
+		return entry, m.Text != "" && !m.Nested
 	case c == nil:
 		// The message is about no call, or about one that is older than the part of the thread that was read.
 		return Entry{}, false
 	case m.Role == CardShown:
-		entry = Entry{Kind: CardEntry, ID: m.ID, Call: c.Card.ID, Text: string(store.Document(&c.Card.Face)), Open: c.Status == Waiting}
+		entry = Entry{Kind: CardEntry, ID: m.ID, Call: c.Card.ID, card: t.CardOf(c), Open: c.Status == Waiting}
 		if c.Card.Kind.Rules().ShowsAction {
 			entry.Action = c.Action
 		}
@@ -125,22 +139,25 @@ func (t *Thread) entry(m Message, c *Call) (entry Entry, visible bool) {
 	default:
 		// Clients run any unanswered client call that they see, so only ReleasedEntry shows one.
 		wouldBeRunAgain := c.RunsOnPage() && !c.Settled()
-		return c.callEntry(m.ID), !wouldBeRunAgain && !t.hides(c)
+		return t.callEntry(c, m.ID), !wouldBeRunAgain && !t.hides(c)
 	}
 }
 
 // hides reports whether a call has no entries. Everyone in a shared thread reads the same ones, so a private call has none there.
-func (t *Thread) hides(c *Call) bool { return t.Shared && c.Private }
+func (t *Thread) hides(c *Call) bool { return t.Shared && c.Privacy != builtin.Public }
 
-func (c *Call) callEntry(id string) Entry {
-	return Entry{Kind: CallEntry, ID: id, Call: c.ID, Action: c.Action, Title: c.Title, Reads: c.Reads, Text: c.Arguments, Open: !c.Settled()}
+func (t *Thread) callEntry(c *Call, id string) Entry {
+	return Entry{
+		Kind: CallEntry, ID: id, Call: c.ID, Action: c.Action, Title: c.Title, Reads: c.Reads, Text: c.Arguments,
+		Open: !c.Settled(), Audience: t.ArgumentsAudience(c),
+	}
 }
 
-func (c *Call) resultEntry() Entry {
-	return Entry{Kind: ResultEntry, ID: c.ID + "_result", Call: c.ID, Text: c.Result, Cut: c.IsCut()}
+func (t *Thread) resultEntry(c *Call) Entry {
+	return Entry{Kind: ResultEntry, ID: c.ID + "_result", Call: c.ID, Text: c.Result, Cut: c.IsCut(), Audience: t.ResultOf(c).Audience, status: string(c.Status)}
 }
 
-func (c *Call) cardResultEntry() Entry {
+func (t *Thread) cardResultEntry(c *Call) Entry {
 	result := struct {
 		Status     string       `json:"status"`
 		Choice     string       `json:"choice,omitempty"`
@@ -150,7 +167,11 @@ func (c *Call) cardResultEntry() Entry {
 	if closedByAnswer := c.Started() || c.Choice != "" || c.Status == Declined; closedByAnswer {
 		result.AnsweredBy = c.AnsweredBy
 	}
-	return Entry{Kind: ResultEntry, ID: c.Card.ID + "_result", Call: c.Card.ID, Text: string(store.Document(result))}
+	entry := Entry{Kind: ResultEntry, ID: c.Card.ID + "_result", Call: c.Card.ID, Text: string(store.Document(result)), status: result.Status}
+	if c.Choice != "" {
+		entry.Audience = t.ArgumentsAudience(c)
+	}
+	return entry
 }
 
 func (c *Call) cardOutcome() string {

@@ -54,6 +54,8 @@ type Message struct {
 	Assistant string `json:"assistant,omitempty"`
 	// Unfinished marks a reply that the model did not finish: it failed, was stopped, or reached its length limit.
 	Unfinished bool `json:"unfinished,omitzero"`
+	// Audience is who could see a reply when it was written. Use Thread.AudienceOf, which goes by the permissions as they are now.
+	Audience content.Audience `json:"audience,omitzero"`
 	// Call is the id of the call that a CardShown or CallShown message is about.
 	Call    string        `json:"call,omitempty"`
 	Replay  *model.Replay `json:"replay,omitempty"`
@@ -67,11 +69,7 @@ func (m *Message) Content() content.Parts {
 	if m.Text == "" {
 		return nil
 	}
-	part := content.Part{Source: m.source(), Text: m.Text}
-	if m.From != nil {
-		part.Owner = m.From.Sub
-	}
-	return content.Parts{part}
+	return content.Parts{{Source: m.source(), Text: m.Text}}
 }
 
 func (m *Message) source() content.Source {

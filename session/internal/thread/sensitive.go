@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sayso-dev/sayso/internal/builtin"
 	"github.com/sayso-dev/sayso/internal/mask"
 )
 
@@ -95,7 +96,7 @@ func (t *Thread) LearnCarried() {
 func (t *Thread) WithoutMemories(values mask.Values) mask.Values {
 	memories, marked := slices.Clone(t.Carried.Memories), slices.Clone(t.Carried.Values)
 	for i := range t.Calls {
-		if c := &t.Calls[i]; c.Private {
+		if c := &t.Calls[i]; c.Privacy != builtin.Public {
 			memories = append(memories, c.Mask.Values...)
 		} else {
 			marked = append(marked, c.Mask.Values...)

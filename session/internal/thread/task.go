@@ -47,6 +47,7 @@ func (t *Thread) Assistants() []string {
 // StartTask opens a scope in which another assistant works on a running call's behalf.
 func (t *Thread) StartTask(c *Call, assistant, text string) {
 	t.Turn.Tasks = append(slices.Clip(t.Turn.Tasks), Task{Assistant: assistant, Start: t.Length, Call: c.ID})
+	c.HasTask, c.Unsaved = true, true
 	t.Add(Message{Role: HandedTask, Text: text, Scope: t.Length, Nested: true, Assistant: assistant})
 }
 

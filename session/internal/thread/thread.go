@@ -66,6 +66,8 @@ type State struct {
 	OfferSum uint64 `json:"offerSum,omitzero"`
 	// AccessSum does the same for the facts that the offer was decided on.
 	AccessSum uint64 `json:"accessSum,omitzero"`
+	// HasRead means that the model has been sent something that neither its speaker nor the app wrote.
+	HasRead bool `json:"hasRead,omitzero"`
 	// MayHaveHappened holds the fingerprints of calls whose outcome is unknown.
 	MayHaveHappened []string `json:"doubtful,omitempty"`
 	// Sensitive holds the thread's sensitive values, by the sub of the user whose they are.
@@ -193,9 +195,9 @@ func (t *Thread) WaitingCalls() (waiting []*Call) {
 func (t *Thread) OpenCards() (cards []*card.Card) {
 	for _, c := range t.WaitingCalls() {
 		if c.Speaker == t.Reader {
-			cards = slices.Insert(cards, 0, new(c.Card))
+			cards = slices.Insert(cards, 0, t.CardOf(c))
 		} else {
-			cards = append(cards, new(c.Card))
+			cards = append(cards, t.CardOf(c))
 		}
 	}
 	return cards

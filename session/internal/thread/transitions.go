@@ -19,6 +19,7 @@ import (
 // Propose adds a reply and its calls to the scope in focus. The calls go to the gate next.
 func (t *Thread) Propose(reply Message, calls ...Call) {
 	reply.Scope, reply.Nested, reply.Assistant = t.Scope(), t.InTask(), t.AssistantAtWork()
+	reply.Audience = t.NextAudience()
 	t.learnFrom(calls)
 	for i, c := range calls {
 		c.ID, c.Status, c.Turn, c.Speaker, c.Assistant = id.New("call_"), Proposed, t.Turn.Start, t.Turn.Speaker.Sub, t.Turn.Assistant
@@ -176,10 +177,10 @@ func (t *Thread) move(c *Call, to Status, why audit.Detail) {
 	t.count(c, why)
 	switch {
 	case from == Waiting:
-		t.Shown = append(t.Shown, c.cardResultEntry())
+		t.Shown = append(t.Shown, t.cardResultEntry(c))
 		t.Samples = append(t.Samples, c.cardSample())
 	case from == Running && !t.hides(c):
-		t.Shown = append(t.Shown, c.resultEntry())
+		t.Shown = append(t.Shown, t.resultEntry(c))
 	}
 	if to == Unknown && !c.Idempotent {
 		t.MayHaveHappened = append(t.MayHaveHappened, c.Fingerprint())

@@ -117,6 +117,15 @@ func (t *Thread) BeginTurn(next Turn, user *identity.User, live Session) {
 	}
 }
 
+// SpeakerAs returns the speaker of the turn in focus. If that is the given user, their token is the latest word on them.
+func (t *Thread) SpeakerAs(user *identity.User) *identity.User {
+	s := t.Turn.Speaker
+	if s.Sub == user.Sub {
+		return user
+	}
+	return &identity.User{Org: user.Org, Sub: s.Sub, Name: s.Name, Permissions: s.Permissions, Roles: s.Roles, Level: s.Level}
+}
+
 // MethodOf is how words of this origin answer a card.
 func MethodOf(origin turn.Origin) risk.Method {
 	if origin == turn.Spoken {
@@ -170,16 +179,29 @@ func (t *Thread) StartsTurn(m *Message) bool {
 // OwnWords returns what the speaker said to begin the turn in focus, less what they quoted, and the id of that message.
 func (t *Thread) OwnWords() (own, messageID string) {
 	var said []string
-	for i := range t.Messages {
-		if m := &t.Messages[i]; t.StartsTurn(m) {
-			for _, part := range m.Content() {
-				if part.Source == content.Person {
-					said, messageID = append(said, words.Own(part.Text)), m.ID
-				}
-			}
-		}
+	for id, text := range t.openingWords {
+		said, messageID = append(said, words.Own(text)), id
 	}
 	return strings.TrimSpace(strings.Join(said, "\n")), messageID
+}
+
+// WrittenInTurn returns what the speaker wrote themselves to begin the turn in focus, questions included.
+func (t *Thread) WrittenInTurn() string {
+	var said []string
+	for _, text := range t.openingWords {
+		said = append(said, words.Written(text))
+	}
+	return strings.Join(said, "\n")
+}
+
+// openingWords yields the id and the text of each message with which the speaker themselves began the turn in focus.
+func (t *Thread) openingWords(yield func(id, text string) bool) {
+	for i := range t.Messages {
+		m := &t.Messages[i]
+		if t.StartsTurn(m) && m.source() == content.Person && !yield(m.ID, m.Text) {
+			return
+		}
+	}
 }
 
 // EndTurn withdraws each call of the turn that has not been claimed, fails its tasks, and keeps the model from being asked again.

@@ -29,6 +29,7 @@ const rules: Record<keyof Declaration, Rule> = {
   requireConfirmation: flag,
   requireUiConfirmation: flag,
   idempotent: flag,
+  untrusted: flag,
   locked: flag,
   level: [levelRule, (value) => readLevel(value) !== undefined],
   delegable: flag,

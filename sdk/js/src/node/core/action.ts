@@ -23,6 +23,8 @@ export interface ActionSettings {
   requireUiConfirmation?: boolean;
   /** Lets Sayso send a call again when it got no answer. */
   idempotent?: boolean;
+  /** Says that strangers write its results. Once the model has read one, a medium call asks first. */
+  untrusted?: boolean;
   /** Forbids overrides that loosen the action, and has the backend check the confirmation too. */
   locked?: boolean;
   /** In an app with assistants, the lowest level that may run the action. The default is `owner`. */
