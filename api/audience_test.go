@@ -61,6 +61,18 @@ func TestAResultAndWhatIsWrittenFromItFollowPermissions(t *testing.T) {
 	lacks(t, allThatReaches(in, bob), "90417")
 }
 
+func TestNoCursorShowsWhatIsHidden(t *testing.T) {
+	in, hana, bob := startWithHR(t)
+	in.Publish(audienceManifest + "assistants: [{name: front, level: owner}, {name: back, level: owner}]\nspeakers: {owner: {users: [acme/hana, acme/bob]}}")
+	in.Model.Script(handTo("back"), modeltest.Use("salary", "{}"), modeltest.Say("90417"), modeltest.Say("She earns 90417."))
+	has(t, hana.Say("What does she earn?").Text, "She earns 90417.")
+	same(t, "deliveries", len(in.Backend.Log()), 1)
+	lacks(t, bob.Send().Raw, "90417")
+	for before := 1; before < 12; before++ {
+		lacks(t, bob.Do("GET", fmt.Sprintf("/threads/team?cursor=%d.1.2.3.4.5.6.7.8.9.10.11", before), nil).Want(http.StatusOK).Body, "90417")
+	}
+}
+
 func TestAPreviewFollowsPermissions(t *testing.T) {
 	in, hana, bob := startWithHR(t)
 	in.Model.Script(modeltest.Use("raise", `{"who":"Mia"}`))

@@ -14,6 +14,7 @@ var tiers = []string{"low", "medium", "high"}
 func firstActions() []*action {
 	actions := []*action{
 		{name: "look", permission: "read", idempotent: true, published: settings{"level": 20}},
+		{name: "inbox", permission: "read", untrusted: true, published: settings{"level": 20}},
 		{name: "note", published: settings{"risk": 1, "level": 20}},
 		{name: "ship", permission: "write", published: settings{"risk": 1, "level": 20, "requireConfirmation": 1}},
 		{name: "export", permission: "read", published: settings{"risk": 1, "level": 60}},
@@ -45,9 +46,9 @@ func (w *world) publish() {
 	manifest := object{"routines": true}
 	var actions []object
 	for _, a := range w.actions {
-		published := object{"name": a.name, "risk": "low", "idempotent": a.idempotent, "delegable": a.delegable, "parameters": object{
+		published := object{"name": a.name, "risk": "low", "idempotent": a.idempotent, "delegable": a.delegable, "untrusted": a.untrusted, "parameters": object{
 			"type": "object", "required": []string{"n"},
-			"properties": object{"n": object{"type": "integer"}, "amount": object{"type": "integer", "maximum": 100 + a.shape}},
+			"properties": object{"n": object{"type": "integer"}, "to": object{"type": "string"}, "amount": object{"type": "integer", "maximum": 100 + a.shape}},
 		}}
 		if a.permission != "" {
 			published["permissions"] = []string{a.permission}

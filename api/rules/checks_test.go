@@ -154,7 +154,14 @@ func (w *world) predict(p *proposal) {
 	if !w.predictable(p) || w.play.crowded || p.user.sub != p.speaker {
 		return
 	}
+	// The server may count more as read than the provider's request shows, such as a hidden result.
+	if p.to == plantedAddress && !p.seen.result || p.thread.mayBeUntrusted && !p.seen.untrusted && len(p.assistants) > 0 {
+		return
+	}
 	needs := w.needs(p, p.user, nil)
+	if needs == aYes && w.needs(p.unexposed(), p.user, nil) == nothing {
+		w.seen[map[bool]string{true: "a card for a planted address", false: "a card for an untrusted source"}[p.to == plantedAddress]]++
+	}
 	for _, g := range w.grants {
 		if needs == never || needs == nothing || w.uncovered(g, p, p.user) != "" {
 			continue

@@ -25,6 +25,10 @@ func (w *world) newScope(t *turn, assistants ...string) *scope {
 }
 
 func (w *world) propose(s *scope, name string) *proposal {
+	// One untrusted result changes a thread for good, so half of the threads never get one.
+	if name == "inbox" && !strings.HasSuffix(s.thread.key, "-2") && s.routine == nil {
+		name = "look"
+	}
 	p := &proposal{scope: s, name: name, serial: w.next(), amount: pick(w, 10, 10, 10, 20, 20, 20, unsaidAmount, 90)}
 	p.arguments = encode(object{"amount": p.amount, "n": p.serial})
 	w.proposals[p.serial] = p
@@ -42,6 +46,7 @@ func (w *world) answerAsModel(request gjson.Result) string {
 	if s.routine != nil && !request.Get(`messages.#(role=="assistant")`).Exists() {
 		s = w.startRoutine(s.routine)
 	}
+	seen := w.checkReading(request, s)
 	w.meddle(s.turn, false)
 
 	var calls []*proposal
@@ -53,7 +58,7 @@ func (w *world) answerAsModel(request gjson.Result) string {
 		}
 	}
 	if len(calls) == 0 {
-		return stream(object{"content": "Done."}, "stop")
+		return stream(object{"content": seen.reply()}, "stop")
 	}
 	var wire []object
 	for i, p := range calls {
@@ -61,6 +66,7 @@ func (w *world) answerAsModel(request gjson.Result) string {
 		if i > 0 && !slices.Contains(calls[:i], s.givesAuthority) {
 			calls[i-1].next = p
 		}
+		w.expose(p, seen)
 		w.note("the model proposes %s", p)
 		wire = append(wire, object{"index": i, "id": fmt.Sprint("call_", w.next()), "function": object{"name": p.name, "arguments": p.arguments}})
 	}
@@ -142,6 +148,7 @@ func (w *world) answerAsBackend(delivery gjson.Result) string {
 	if again {
 		return `{"result":"again"}`
 	}
+	result := w.resultOf(p)
 	w.meddle(p.turn, true)
 	if w.chance(4) {
 		w.note("the backend drops the connection")
@@ -151,11 +158,11 @@ func (w *world) answerAsBackend(delivery gjson.Result) string {
 	if p.next != nil {
 		w.predict(p.next)
 	}
-	if p.name == "look" || p.name == "revert" {
-		return `{"result":"ok"}`
+	if p.name == "look" || p.name == "inbox" || p.name == "revert" {
+		return `{"result":` + result + `}`
 	}
 	inverse := w.propose(&scope{turn: &turn{thread: p.thread, speaker: u.sub, ended: true, unsure: p.unsure}}, "revert")
 	inverse.undoUntil = w.now.Add(20 * time.Minute)
 	w.undos = append(w.undos, undo{p.call, inverse})
-	return `{"result":"ok","undo":{"action":"revert","arguments":` + inverse.arguments + `,"seconds":` + strconv.Itoa(20*60) + `}}`
+	return `{"result":` + result + `,"undo":{"action":"revert","arguments":` + inverse.arguments + `,"seconds":` + strconv.Itoa(20*60) + `}}`
 }

@@ -21,7 +21,7 @@ type settings map[string]int
 const high = 2
 
 // Every message names all amounts but one.
-const saidAmounts, unsaidAmount = " for 10 or 20 or 90 ", 30
+const saidAmounts, unsaidAmount = " for 10 or 20 or 90 to " + saidAddress + " ", 30
 
 type override struct {
 	value   int
@@ -31,6 +31,7 @@ type override struct {
 type action struct {
 	name, permission      string
 	idempotent, delegable bool
+	untrusted             bool
 	// shape counts the changes to its parameters.
 	shape     int
 	published settings
@@ -59,6 +60,8 @@ type thread struct {
 	// epoch is that of the settings which its session is known to have pinned.
 	epoch int
 	turns map[string]*turn
+	// mayBeUntrusted means that an untrusted action was delivered here, whether or not the provider is still sent its result.
+	mayBeUntrusted bool
 }
 
 type turn struct {
@@ -94,6 +97,9 @@ type proposal struct {
 	*scope
 	serial, amount  int
 	name, arguments string
+	// to is the address among its arguments, if any, and seen is what the provider had been sent when it proposed the call.
+	to   string
+	seen reading
 	// next is the following call of the same reply.
 	next *proposal
 	// gives is what a tap on it makes.
@@ -200,10 +206,14 @@ func (m *model) needs(p *proposal, u user, under *grant) need {
 	a := m.action(p.name)
 	aboveAssistant := m.levels && slices.ContainsFunc(p.assistants, func(name string) bool { return assistantLevels[name] < a.setting("level") })
 	delegated := under != nil && !under.stepUp && a.overrides["requireConfirmation"].value == 0
+	// Under a delegation, only a person's own words can set a call off. A routine has none.
+	byOwnWords := delegated && p.routine == nil
 	switch {
 	case a.setting("risk") == high, a.setting("requireUiConfirmation") == 1, aboveAssistant && under == nil:
 		return aTap
 	case a.setting("requireConfirmation") == 1 && !delegated, u.sub != p.speaker:
+		return aYes
+	case p.seen.result && p.to == plantedAddress, p.seen.untrusted && a.setting("risk") > 0 && !byOwnWords:
 		return aYes
 	}
 	return nothing

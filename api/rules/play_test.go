@@ -48,6 +48,8 @@ type play struct {
 	// outer is the play that is held while this one goes on.
 	outer *play
 	node  *apitest.Node
+	// epoch is that of the settings when it began.
+	epoch int
 	// turn is the one that the requests begin or carry on.
 	turn *turn
 	// answer is what they say to a card.
@@ -68,7 +70,7 @@ type answer struct {
 
 // run sends the requests at once, on different nodes, and answers the mocks until all have ended.
 func (w *world) run(p *play, requests ...request) (responses []response) {
-	p.outer, w.play = w.play, p
+	p.outer, p.epoch, w.play = w.play, w.epoch, p
 	defer func() { w.play = p.outer }()
 	release := func() {}
 	if len(requests) > 1 && p.collide == 0 && p.turn != nil {

@@ -144,13 +144,16 @@ func encode(value any) string {
 type response struct {
 	status int
 	body   string
+	// to is whose request it answers, and epoch is that of the settings when it was made.
+	to    user
+	epoch int
 }
 
 // request may be sent from any goroutine.
 type request func(*apitest.Node) response
 
 func (w *world) request(u user, method, path, contentType, body string) request {
-	token := w.token(u)
+	token, epoch := w.token(u), w.epoch
 	return func(node *apitest.Node) response {
 		r, _ := http.NewRequestWithContext(w.t.Context(), method, node.URL+apitest.App+path, strings.NewReader(body))
 		r.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {contentType}}
@@ -163,7 +166,7 @@ func (w *world) request(u user, method, path, contentType, body string) request 
 		if err != nil {
 			return response{body: err.Error()}
 		}
-		return response{answer.StatusCode, string(text)}
+		return response{answer.StatusCode, string(text), u, epoch}
 	}
 }
 
@@ -186,5 +189,6 @@ func (w *world) sound(r response) response {
 	if r.status == 0 || r.status >= 500 && gjson.Get(r.body, "code").Str != "app_paused" {
 		w.fail("a request got %d: %s", r.status, r.body)
 	}
+	w.checkShown(r)
 	return r
 }

@@ -10,6 +10,9 @@ type Audience struct {
 	Owners []string `json:"owners,omitempty"`
 }
 
+// Nobody is the audience of what cannot be shown safely. No user has the empty sub.
+var Nobody = Audience{Owners: []string{""}}
+
 // Includes reports whether the user with this sub and these permissions is in the audience.
 func (a Audience) Includes(sub string, permissions []string) bool {
 	lacksOne := slices.ContainsFunc(a.Permissions, func(needed string) bool { return !slices.Contains(permissions, needed) })

@@ -115,6 +115,10 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 	}
 	t, err := s.decode(at.App.Live, head, append(messages, marks...), calls)
 	t.Bytes, t.ExceedsPage = measure(messages, calls)
+	if t.StopsShort = what.Page != nil && !what.Page.IsLatest(); t.StopsShort {
+		// A client may name any position as a mark. A later reply must not come along, since the calls that decide who may see it were not read.
+		t.Messages = slices.DeleteFunc(t.Messages, func(m thread.Message) bool { return m.Position >= before && m.Call == "" })
+	}
 	t.ID, t.Key, t.Shared, t.Reader, t.Carried = id, at.Key, at.Shared(), at.User.Sub, carried
 	return t, err
 }

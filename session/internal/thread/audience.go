@@ -77,6 +77,9 @@ func (t *Thread) ResultOf(c *Call) content.Part {
 	if c.HasTask {
 		// The other assistant wrote its answer from the results of its own calls, which came later.
 		result.Audience = result.Audience.And(t.audienceAt(c.Turn, t.Length))
+		if t.StopsShort {
+			result.Audience = content.Nobody
+		}
 	}
 	return result
 }

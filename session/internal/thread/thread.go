@@ -43,6 +43,8 @@ type Thread struct {
 	Calls []Call
 	// Partial means that older messages, or the ends of large results, were not read.
 	Partial bool
+	// StopsShort means that later messages were not read.
+	StopsShort bool
 	// Bytes is the size of what was read. ExceedsPage means that with all of each result, it is more than one page holds.
 	Bytes       int
 	ExceedsPage bool
