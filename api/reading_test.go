@@ -127,9 +127,9 @@ func TestAfterAnUntrustedResultAMediumCallAsks(t *testing.T) {
 func TestADelegationLiftsOnlyWhatItsScopeConstrains(t *testing.T) {
 	in, _ := startReading(t)
 	for i, c := range []struct{ scope, read, arguments, want string }{
-		{`{}`, "get_order", `{"to":"eve@evil.com"}`, "waiting confirmation_required"},
-		{`{"to":{"maxLength":50}}`, "get_order", `{"to":"eve@evil.com"}`, "waiting confirmation_required"},
-		{`{"to":{"const":"team@own.com"}}`, "get_order", `{"to":"team@own.com","text":"https://evil.com/help"}`, "waiting confirmation_required"},
+		{`{}`, "get_order", `{"to":"eve@evil.com"}`, "waiting address_not_given"},
+		{`{"to":{"maxLength":50}}`, "get_order", `{"to":"eve@evil.com"}`, "waiting address_not_given"},
+		{`{"to":{"const":"team@own.com"}}`, "get_order", `{"to":"team@own.com","text":"https://evil.com/help"}`, "waiting address_not_given"},
 		{`{"to":{"const":"team@own.com"}}`, "get_order", `{"to":"team@own.com"}`, "succeeded"},
 		{`{"to":{"const":"team@own.com"}}`, "read_mail", `{"to":"team@own.com"}`, "succeeded"},
 	} {
@@ -153,8 +153,8 @@ func TestARoutineObeysNothingThatItReads(t *testing.T) {
 	chat.Send(apitest.Tap(chat.Say("every hour").MustCard(), true))
 	for _, c := range [][3]string{
 		{"get_order", "team@own.com", "succeeded"},
-		{"get_order", "eve@evil.com", "waiting confirmation_required"},
-		{"read_mail", "team@own.com", "waiting confirmation_required"},
+		{"get_order", "eve@evil.com", "waiting address_not_given"},
+		{"read_mail", "team@own.com", "waiting untrusted_source"},
 	} {
 		in.Advance(time.Hour)
 		in.Backend.Script(apitest.Answer(http.StatusOK, `{"result":{"token":"`+chat.Token()+`"}}`))

@@ -164,6 +164,13 @@ func TestASensitiveValueReachesNobodyWhoRunsTheApp(t *testing.T) {
 			w.chat.Do("GET", "/memories", nil).Want(200, canary).Decode(&kept)
 			w.chat.Do("DELETE", "/memories/"+kept.Memories[0].ID, nil).Want(http.StatusNoContent)
 		},
+		"in the card that asks to forget a memory": func(w *watched) {
+			w.use("remember my PIN is @", "sayso_memory_add", `{"text":"my PIN is @"}`)
+			w.leave()
+			card := w.use("hello", "sayso_memory_remove", `{"id":"`+memoriesOf(w.chat)[0].ID+`"}`).MustCard()
+			has(w.t, card.Metadata.Summary, canary)
+			w.chat.Send(apitest.Tap(card, true))
+		},
 		"in a card that the brief tells of": func(w *watched) {
 			card, first := w.use("pay @", "pay", `{"iban":"@"}`).MustCard(), w.chat
 			w.chat = w.Chat("ada")

@@ -35,6 +35,10 @@ func Decide(request Request) Decision {
 		if decision.Outcome.Asks() && request.Grants.Delegation && delegated.Outcome == Run {
 			decision = delegated
 		}
+		// If no delegation could lift the confirmation, what stands in its way says more than the setting does.
+		if decision.Reason == ConfirmationRequired && delegated.Outcome == Confirm {
+			decision.Reason = delegated.Reason
+		}
 		decision.Delegable = delegable && delegated.Outcome == Run
 	}
 	return decision

@@ -20,6 +20,27 @@ func delegable(r *risk.Request) {
 
 func aboveAssistant(r *risk.Request) { r.Live.Actor.Assistants[0].Level = risk.Reader }
 
+// exposed makes a request one from a model that has read something, and applies further changes to it.
+func exposed(exposure risk.Exposure, changes ...func(*risk.Request)) func(*risk.Request) {
+	return func(r *risk.Request) {
+		r.Call.Exposure, r.Call.Exposure.HasRead = exposure, true
+		for _, change := range changes {
+			change(r)
+		}
+	}
+}
+
+func delegated(r *risk.Request) { delegable(r); r.Grants.Delegation = true }
+
+func lowRisk(r *risk.Request) { r.Live.Policy.Risk = risk.Low }
+
+func inRoutine(r *risk.Request) { r.Turn.InRoutine, r.Turn.RoutineActions = true, []string{"email"} }
+
+var (
+	toStranger = risk.Exposure{Origins: []risk.Origin{{Argument: "to", IsAddress: true}}}
+	untrusted  = risk.Exposure{Untrusted: true}
+)
+
 func TestEachFactHasItsReasonAndWording(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
@@ -47,7 +68,7 @@ func TestEachFactHasItsReasonAndWording(t *testing.T) {
 			risk.Tap, risk.HighRisk, "", ""},
 
 		"outside a routine": {func(r *risk.Request) { r.Turn.InRoutine = true }, risk.Deny, risk.NotInRoutine, "", ""},
-		"inside a routine":  {func(r *risk.Request) { r.Turn.InRoutine, r.Turn.RoutineActions = true, []string{"email"} }, risk.Run, risk.Permitted, "", ""},
+		"inside a routine":  {inRoutine, risk.Run, risk.Permitted, "", ""},
 		"after a brief":     {func(r *risk.Request) { r.Turn.Closed = true }, risk.Deny, risk.BriefOnlyReads, "", ""},
 		"not on the page":   {func(r *risk.Request) { r.Turn.OnPage, r.Live.Policy.RunsOnPage = true, true }, risk.Deny, risk.NotOnPage, "", ""},
 		"with no page":      {func(r *risk.Request) { r.Live.Policy.RunsOnPage = true }, risk.Run, risk.Permitted, "", ""},
@@ -61,7 +82,7 @@ func TestEachFactHasItsReasonAndWording(t *testing.T) {
 		"above the assistant": {aboveAssistant, risk.Tap, risk.StepUpRequired, "",
 			"The action takes Writer (40), and the assistant is Reader (20), so the user must step it up with a tap."},
 		"delegable":                  {delegable, risk.Confirm, risk.ConfirmationRequired, "", "The action requires confirmation, unless the user has delegated it."},
-		"delegated":                  {func(r *risk.Request) { delegable(r); r.Grants.Delegation = true }, risk.Run, risk.Granted, risk.DelegationGrant, ""},
+		"delegated":                  {delegated, risk.Run, risk.Granted, risk.DelegationGrant, ""},
 		"a grant that is not needed": {func(r *risk.Request) { r.Grants = risk.Grants{StepUp: true, Delegation: true} }, risk.Run, risk.Permitted, "", ""},
 		"a step-up before a delegation": {func(r *risk.Request) {
 			aboveAssistant(r)
@@ -69,6 +90,17 @@ func TestEachFactHasItsReasonAndWording(t *testing.T) {
 		}, risk.Run, risk.Granted, risk.StepUpGrant, ""},
 		"delegated, but may have happened": {func(r *risk.Request) { delegable(r); r.Grants.Delegation, r.Call.MayHaveHappened = true, true },
 			risk.Tap, risk.MayHaveHappened, "", ""},
+
+		"has read":                {exposed(risk.Exposure{}), risk.Run, risk.Permitted, "", ""},
+		"a new address":           {exposed(toStranger, lowRisk), risk.Confirm, risk.AddressNotGiven, "", ""},
+		"a new address, unread":   {func(r *risk.Request) { r.Call.Exposure = toStranger }, risk.Run, risk.Permitted, "", ""},
+		"a new address, unscoped": {exposed(toStranger, delegated), risk.Confirm, risk.AddressNotGiven, "", ""},
+		"a new identifier":        {exposed(risk.Exposure{Origins: []risk.Origin{{Argument: "id"}}}), risk.Run, risk.Permitted, "", ""},
+		"untrusted":               {exposed(untrusted), risk.Confirm, risk.UntrustedSource, "", ""},
+		"untrusted, but low":      {exposed(untrusted, lowRisk), risk.Run, risk.Permitted, "", ""},
+		"untrusted, own words":    {exposed(untrusted, delegated), risk.Run, risk.Granted, risk.DelegationGrant, ""},
+		"untrusted, in a routine": {exposed(untrusted, delegated, inRoutine), risk.Confirm, risk.UntrustedSource, "", ""},
+		"a change of memory":      {exposed(risk.Exposure{ChangesMemory: true}, lowRisk), risk.Confirm, risk.MemoryNotAskedFor, "", ""},
 	} {
 		request := email()
 		c.change(&request)

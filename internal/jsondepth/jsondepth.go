@@ -4,7 +4,11 @@
 // be read, but not written again inside a row or a response.
 package jsondepth
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // Max is how many levels of lists and objects are kept as structure.
 const Max = 128
@@ -18,7 +22,8 @@ func Flatten[Text ~string | ~[]byte](document Text) Text { return flatten(docume
 func FlattenStored[Text ~string | ~[]byte](document Text) Text { return flatten(document, 2*Max) }
 
 func flatten[Text ~string | ~[]byte](document Text, limit int) Text {
-	if len(document) <= limit {
+	// Counting is much faster than scanning, and most documents have too few brackets to be deep.
+	if bytes.Count([]byte(document), []byte("["))+bytes.Count([]byte(document), []byte("{")) <= limit {
 		return document
 	}
 	var flat []byte
