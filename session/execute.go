@@ -53,8 +53,8 @@ func (r *run) planExecution(ctx context.Context, t *thread.Thread, c *thread.Cal
 // applyOutcome notes what came of a call in its thread, for the next save.
 func (r *run) applyOutcome(ctx context.Context, t *thread.Thread, c *thread.Call, outcome executor.Outcome) {
 	t.Writes, t.Events = append(t.Writes, outcome.Writes...), append(t.Events, outcome.Events...)
-	if outcome.Keeps != "" {
-		t.Keepers = append(t.Keepers, thread.Keeper{ID: outcome.Keeps, Text: c.Arguments})
+	if outcome.Carrier != "" {
+		t.Carriers = append(t.Carriers, thread.Carrier{ID: outcome.Carrier, Text: c.Arguments})
 	}
 	if outcome.Status == executor.Pending {
 		t.StartTask(c, outcome.Task.Assistant, outcome.Task.Text)

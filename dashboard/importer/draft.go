@@ -94,7 +94,7 @@ func (d *draft) leftOut() (actions []*registry.Action) {
 // applyChoices reads the review's fields. A row whose fields are missing is left out. It returns the newly typed
 // permissions that hold a space: a permission may, but a comma has more likely been forgotten. They are in the draft
 // from then on, so sending the review again accepts them.
-func (d *draft) applyChoices(form url.Values) (doubtful registry.Problems) {
+func (d *draft) applyChoices(form url.Values) (suspect registry.Problems) {
 	d.unticked = map[string]bool{}
 	for _, action := range slices.Concat(d.added(), d.leftOut()) {
 		d.unticked[action.Name] = !form.Has("take:"+action.Name) || !form.Has("permissions:"+action.Name)
@@ -104,13 +104,13 @@ func (d *draft) applyChoices(form url.Values) (doubtful registry.Problems) {
 		typed := listOf(form.Get("permissions:" + action.Name))
 		for _, permission := range typed {
 			if len(strings.Fields(permission)) > 1 && !slices.Contains(action.Permissions, permission) {
-				doubtful = append(doubtful, registry.Problem{Path: action.Name, Message: "“" + registry.Visible(permission) + "” would be one permission."})
+				suspect = append(suspect, registry.Problem{Path: action.Name, Message: "“" + registry.Visible(permission) + "” would be one permission."})
 			}
 		}
 		action.Risk, _ = risk.ParseTier(form.Get("risk:" + action.Name))
 		action.Permissions = typed
 	}
-	return doubtful
+	return suspect
 }
 
 // countOpen counts the ticked actions on the API that need no permission.

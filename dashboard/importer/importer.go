@@ -102,7 +102,7 @@ func showReview(r *ui.Request, d *draft, cause error) error {
 	return r.Page(ui.Page{Title: "Review the import · Registry", Status: refused.status, Assets: assets}, review(r, d, sealed, report, refused))
 }
 
-var errDoubtful = fault.New(fault.Invalid, "permission_doubtful",
+var errSuspect = fault.New(fault.Invalid, "permission_doubtful",
 	"Nothing was published yet, because some permissions hold a space. Put commas between permissions, or press the button again if the spaces are meant.")
 
 // finish publishes the reviewed manifest, or hands it over as a file.
@@ -114,8 +114,8 @@ func finish(r *ui.Request) error {
 	if err != nil {
 		return showForm(r, err)
 	}
-	if doubtful := d.applyChoices(r.PostForm); doubtful != nil {
-		return showReview(r, d, errors.Join(errDoubtful, doubtful))
+	if suspect := d.applyChoices(r.PostForm); suspect != nil {
+		return showReview(r, d, errors.Join(errSuspect, suspect))
 	}
 	if r.PostForm.Has("download") {
 		return download(r, d.kept())

@@ -46,8 +46,8 @@ type Outcome struct {
 	// Writes and Events are stored if, and only if, the outcome is.
 	Writes []store.Write
 	Events []audit.Event
-	// Keeps is the id of the memory, routine or grant that the writes store. Sensitive values in the call's arguments stay tracked while it lasts.
-	Keeps string
+	// Carrier is the id of the memory, routine or grant that the writes store. Sensitive values in the call's arguments stay tracked while it lasts.
+	Carrier string
 	// Task is work for another assistant, whose answer becomes the call's result.
 	Task *Task
 	// LastCalls, if set, are the only further calls that the turn may make.

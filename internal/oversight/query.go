@@ -8,7 +8,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/mask"
-	"github.com/sayso-dev/sayso/internal/mask/kept"
+	"github.com/sayso-dev/sayso/internal/mask/carried"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
@@ -63,7 +63,7 @@ func maskedPage[Row maskable[Row]](ctx context.Context, db *store.DB, q Query, r
 		return found, err
 	}
 	for i, r := range found.Rows {
-		masker, err := kept.Masker(ctx, db, kept.User{App: q.App, Org: r.holder().Org, Sub: r.holder().Sub})
+		masker, err := carried.Masker(ctx, db, carried.User{App: q.App, Org: r.holder().Org, Sub: r.holder().Sub})
 		if err != nil {
 			return Page[Row]{}, err
 		}

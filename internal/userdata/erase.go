@@ -95,7 +95,7 @@ func (r Request) eraseAudit(ctx context.Context) error {
 // eraseRows deletes the user's rows in Tables and the sensitive values that those held, and records the erasure's progress in the audit.
 func (r Request) eraseRows(ctx context.Context, status string, erasure Erasure) error {
 	return pgx.BeginFunc(ctx, r.db().Pool, func(tx pgx.Tx) error {
-		for _, table := range append(slices.Clip(Tables), "kept_values") {
+		for _, table := range append(slices.Clip(Tables), "carried_values") {
 			if _, err := tx.Exec(ctx, "DELETE"+rowsIn(table), r.App, r.Org, r.Sub); err != nil {
 				return err
 			}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/mask"
-	"github.com/sayso-dev/sayso/internal/mask/kept"
+	"github.com/sayso-dev/sayso/internal/mask/carried"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/session"
 )
@@ -69,7 +69,7 @@ func (r Request) export(ctx context.Context, w io.Writer) error {
 	}
 	// A memory is sensitive as a whole, but it is the user's data, so only the sensitive arguments in it are masked.
 	var values, memories mask.Values
-	if err := kept.Read(ctx, kept.User{App: r.App, Org: r.Org, Sub: r.Sub}, &values, &memories)(r.db().Queries); err != nil {
+	if err := carried.Read(ctx, carried.User{App: r.App, Org: r.Org, Sub: r.Sub}, &values, &memories)(r.db().Queries); err != nil {
 		return err
 	}
 	masker := values.Masker()

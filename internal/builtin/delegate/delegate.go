@@ -152,6 +152,6 @@ func (a action) execute(ctx context.Context, env *builtin.Env, call executor.Cal
 		}
 	}
 	write, event := grants.Give(env.Holder(), g, call.ID)
-	outcome.Writes, outcome.Events, outcome.Keeps = append(outcome.Writes, write), append(outcome.Events, event), g.ID
+	outcome.Writes, outcome.Events, outcome.Carrier = append(outcome.Writes, write), append(outcome.Events, event), g.ID
 	return outcome
 }

@@ -105,7 +105,7 @@ func remember(env *builtin.Env, text string, memories []Memory) executor.Outcome
 	}
 	added := Memory{ID: id.New("mem_"), Text: text, CreatedAt: env.Now}
 	outcome := executor.Success(map[string]string{"id": added.ID})
-	outcome.Writes, outcome.Keeps = []store.Write{Add(env.Holder(), added)}, added.ID
+	outcome.Writes, outcome.Carrier = []store.Write{Add(env.Holder(), added)}, added.ID
 	return outcome
 }
 

@@ -100,7 +100,7 @@ func execute(_ context.Context, env *builtin.Env, call executor.Call) executor.O
 	}
 	first, _ := routine.Next(routine.CreatedAt) // routineOf has checked the schedule.
 	outcome := executor.Success(map[string]any{"routine": routine.ID, "firstDue": first, "expiresAt": routine.ExpiresAt})
-	outcome.Writes, outcome.Keeps = []store.Write{routines.Insert(routine)}, routine.ID
+	outcome.Writes, outcome.Carrier = []store.Write{routines.Insert(routine)}, routine.ID
 	outcome.Events = []audit.Event{{Type: audit.Grant, Call: call.ID, Status: "routine_made", Detail: audit.Detail{Grant: routine.ID, Method: risk.Tapped}}}
 	return outcome
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/jsondepth"
-	"github.com/sayso-dev/sayso/internal/mask/kept"
+	"github.com/sayso-dev/sayso/internal/mask/carried"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/session/internal/thread"
 )
@@ -67,7 +67,7 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 		marks      []store.MessageListRecentRow
 		calls      []store.CallListRecentRow
 		stampAfter int64
-		carried    thread.Carried
+		brought    thread.Carried
 	)
 	reading := []store.Step{
 		func(q *store.Queries) (err error) {
@@ -90,8 +90,8 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 	if what.Page != nil && len(what.Page.marks) > 0 {
 		reading = append(reading, marksStep(ctx, at, what.Page, &marks))
 	}
-	if what.Carried && at.hasKeepers() {
-		reading = append(reading, kept.Read(ctx, at.keptUser(at.User.Sub), &carried.Values, &carried.Memories))
+	if what.Carried && at.hasCarriers() {
+		reading = append(reading, carried.Read(ctx, at.carrierUser(at.User.Sub), &brought.Values, &brought.Memories))
 	}
 	repeated := false
 	err = s.Retry(ctx, func(ctx context.Context) error {
@@ -119,7 +119,7 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 		// A client may name any position as a mark. A later reply must not come along, since the calls that decide who may see it were not read.
 		t.Messages = slices.DeleteFunc(t.Messages, func(m thread.Message) bool { return m.Position >= before && m.Call == "" })
 	}
-	t.ID, t.Key, t.Shared, t.Reader, t.Carried = id, at.Key, at.Shared(), at.User.Sub, carried
+	t.ID, t.Key, t.Shared, t.Reader, t.Carried = id, at.Key, at.Shared(), at.User.Sub, brought
 	return t, err
 }
 

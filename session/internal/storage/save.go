@@ -44,14 +44,14 @@ func (s *Store) Save(ctx context.Context, at Address, t *thread.Thread, how Savi
 		return nil, err
 	}
 	masker := t.Masker()
-	noteKept := keeperSteps(ctx, at, t, masker)
+	noteCarried := carrierSteps(ctx, at, t, masker)
 	steps := slices.Concat(headSteps(ctx, at, t, how, stamp, now), s.limitSteps(ctx, at, t, stamp), contentSteps(ctx, at, t, masker, now))
 	if !at.isTrial() {
 		for _, write := range t.Writes {
 			steps = append(steps, write(ctx))
 		}
 	}
-	err = s.commit(ctx, at.App.ID, t.ID, stamp, slices.Concat(steps, noteKept, maskStored, auditSteps(ctx, at, t.ID, masker, t.Events, t.Samples, now)))
+	err = s.commit(ctx, at.App.ID, t.ID, stamp, slices.Concat(steps, noteCarried, maskStored, auditSteps(ctx, at, t.ID, masker, t.Events, t.Samples, now)))
 	if store.IsTransient(err) {
 		return nil, &InDoubt{Thread: t, cause: err, stamp: stamp, at: now}
 	} else if err != nil {

@@ -7,18 +7,18 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/mask"
-	"github.com/sayso-dev/sayso/internal/mask/kept"
+	"github.com/sayso-dev/sayso/internal/mask/carried"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/session/internal/thread"
 )
 
-// hasKeepers reports whether anything can carry a value from one of the user's threads to another.
-func (a Address) hasKeepers() bool {
+// hasCarriers reports whether anything can carry a value from one of the user's threads to another.
+func (a Address) hasCarriers() bool {
 	return !a.isTrial() && (a.App.Live.Memory || a.App.Live.HasBrief())
 }
 
-func (a Address) keptUser(sub string) kept.User {
-	return kept.User{App: a.App.ID, Org: a.User.Org, Sub: sub}
+func (a Address) carrierUser(sub string) carried.User {
+	return carried.User{App: a.App.ID, Org: a.User.Org, Sub: sub}
 }
 
 // maskStoredSteps cover what was stored before the thread knew a value to be sensitive, as when the model first sent it
@@ -38,8 +38,8 @@ func (s *Store) maskStoredSteps(ctx context.Context, at Address, t *thread.Threa
 				return err
 			}
 		}
-		if len(tracked) > 0 && at.hasKeepers() {
-			notes, err = kept.Search(ctx, s.DB, at.keptUser(t.Turn.Speaker.Sub), tracked)
+		if len(tracked) > 0 && at.hasCarriers() {
+			notes, err = carried.Search(ctx, s.DB, at.carrierUser(t.Turn.Speaker.Sub), tracked)
 		}
 		steps = slices.Concat(events, activity, notes)
 		return err
@@ -47,22 +47,22 @@ func (s *Store) maskStoredSteps(ctx context.Context, at Address, t *thread.Threa
 	return steps, err
 }
 
-// keeperSteps note the sensitive values in the keepers that the save makes. They must come after the steps that store those.
-func keeperSteps(ctx context.Context, at Address, t *thread.Thread, masker *mask.Masker) (steps []store.Step) {
-	if masker == nil || !at.hasKeepers() {
+// carrierSteps note the sensitive values in the carriers that the save makes. They must come after the steps that store those.
+func carrierSteps(ctx context.Context, at Address, t *thread.Thread, masker *mask.Masker) (steps []store.Step) {
+	if masker == nil || !at.hasCarriers() {
 		return nil
 	}
-	note := func(sub string, keeper thread.Keeper) {
-		if found := t.WithoutMemories(masker.Found(keeper.Text)); len(found) > 0 {
-			steps = append(steps, kept.Add(ctx, at.keptUser(sub), keeper.ID, found))
+	note := func(sub string, carrier thread.Carrier) {
+		if found := t.WithoutMemories(masker.Found(carrier.Text)); len(found) > 0 {
+			steps = append(steps, carried.Add(ctx, at.carrierUser(sub), carrier.ID, found))
 		}
 	}
-	for _, keeper := range t.Keepers {
-		note(at.User.Sub, keeper)
+	for _, carrier := range t.Carriers {
+		note(at.User.Sub, carrier)
 	}
 	for _, c := range t.WaitingCalls() {
 		if c.CardUnsaved {
-			note(c.Speaker, thread.Keeper{ID: c.Card.ID, Text: c.Card.Summary})
+			note(c.Speaker, thread.Carrier{ID: c.Card.ID, Text: c.Card.Summary})
 		}
 	}
 	return steps

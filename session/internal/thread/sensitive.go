@@ -20,8 +20,8 @@ type Carried struct {
 
 func (c Carried) all() mask.Values { return slices.Concat(c.Values, c.Memories) }
 
-// Keeper is something that a call stores outside its thread, with the text that it takes from there.
-type Keeper struct{ ID, Text string }
+// Carrier is something that a call stores outside its thread, with the text that it takes from there.
+type Carrier struct{ ID, Text string }
 
 // Masker returns the masker of every sensitive value that the thread knows. All that leaves a thread for the people who
 // run the app passes through it.
@@ -70,7 +70,7 @@ func (t *Thread) learnFrom(calls []Call) {
 }
 
 // LearnCarried takes over the carried values that have turned up in what is not saved yet. They then stay masked
-// here once their keeper is gone.
+// here once their carrier is gone.
 func (t *Thread) LearnCarried() {
 	if len(t.Carried.Values)+len(t.Carried.Memories) == 0 {
 		return

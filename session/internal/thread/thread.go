@@ -94,9 +94,9 @@ type Changes struct {
 	Shown       []Entry
 	// Writes are rows of other tables that are saved with the thread or not at all.
 	Writes []store.Write
-	// NewSensitive are the values that the thread has just learnt to be sensitive, and Keepers what its calls have just stored outside it.
+	// NewSensitive are the values that the thread has just learnt to be sensitive, and Carriers what its calls have just stored outside it.
 	NewSensitive mask.Values
-	Keepers      []Keeper
+	Carriers     []Carrier
 	// Tokens are those that the model has just used.
 	Tokens int64
 	// NeedsBudget refuses the save if the token budget is spent, and SpendsTurn if the user is past their rate of turns.
