@@ -126,6 +126,8 @@ func TestAManifestPastALimitIsRefusedCheaply(t *testing.T) {
 		{action(`"title":` + nested("[", `{`+numbered(100_000, `"a":0`)+`}`, "]", 50)), "more faults"},
 		{action(`"http":{"method":"GET","path":"/","arguments":[` + numbered(100_000, `{}`) + `]}`), "more faults"},
 		{action(`"parameters":{"properties":{` + numbered(6000, `"p#N":{}`) + `}}`), "5000 schemas"},
+		{action(`"parameters":{"properties":{"` + strings.Repeat("k", 100_000) + `":{"properties":{` + numbered(100, `"p#N":{}`) + `}}}}`), "very long keys"},
+		{`{"actions":[` + numbered(11, `{"name":"a#N","parameters":{"allOf":[`+numbered(4900, `{}`)+`]}}`) + `]}`, "may have 50000 together"},
 		{action(`"parameters":{"properties":{},"required":[` + zeros(200_000) + `]}`), "100000 values"},
 		{action(`"parameters":{"properties":{"a":{"pattern":"` + strings.Repeat("x{1000}", 3000) + `"}}}`), "patterns are too large"},
 	} {

@@ -111,6 +111,10 @@ func (p *parser) manifest(root *node) *Manifest {
 
 // actions reads the actions in parallel, since compiling their schemas is most of the work of a publish.
 func (p *parser) actions(items []*node) []Action {
+	if problems := checkLargeActions(items); problems != nil {
+		p.problems = append(p.problems, problems...)
+		return nil
+	}
 	actions, parsers := make([]Action, len(items)), make([]parser, len(items))
 	var faults atomic.Int64
 	inParallel(len(items), func(i int) {

@@ -15,12 +15,6 @@ const (
 	closedURL     = schemaBase + "closed"
 )
 
-// The compiler's time grows with the square of the number of schemas, and each value may be a fault to explain.
-const (
-	maxSchemas      = 5000
-	maxSchemaValues = 100_000
-)
-
 // schema is an action's parameters, compiled.
 type schema struct {
 	compiler *jsonschema.Compiler
@@ -50,30 +44,6 @@ func objectSchema(n *node) *node {
 		filled.members = append(filled.members, member{key: "properties", value: &node{kind: objectNode}})
 	}
 	return &filled
-}
-
-// checkSchemaSize refuses parameters that are too large to compile. Every object is taken for a schema,
-// and so is every boolean that stands where a schema could.
-func checkSchemaSize(parameters *node) Problems {
-	schemas, values := 0, 0
-	var count func(n *node, key string)
-	count = func(n *node, key string) {
-		isFlag := slices.Contains(flagKeywords, key)
-		isBoolean := n.kind == trueNode || n.kind == falseNode
-		if values++; n.kind == objectNode || (isBoolean && !isFlag) {
-			schemas++
-		}
-		for _, item := range n.items {
-			count(item, "")
-		}
-		for _, m := range n.members {
-			count(m.value, m.key)
-		}
-	}
-	if count(parameters, ""); schemas > maxSchemas || values > maxSchemaValues {
-		return Problems{problemAt("", parameters.line, "has more than %d schemas or %d values: share parts with $ref, or split the action", maxSchemas, maxSchemaValues)}
-	}
-	return nil
 }
 
 // compileSchema checks and compiles the result of objectSchema. Problems have paths within it.
