@@ -44,14 +44,15 @@ func (s *server) listConversations(ctx context.Context, in *struct {
 }
 
 func (s *server) getConversation(ctx context.Context, in *struct {
-	App string    `path:"app"`
-	ID  uuid.UUID `path:"id"`
+	App    string    `path:"app"`
+	ID     uuid.UUID `path:"id"`
+	Cursor string    `query:"cursor"`
 },
 ) (*body[session.Timeline], error) {
 	app, err := s.Apps.Get(ctx, in.App)
 	if err != nil {
 		return nil, err
 	}
-	timeline, err := s.Sessions.Timeline(ctx, app, in.ID, actorOf(ctx))
+	timeline, err := s.Sessions.Timeline(ctx, app, in.ID, actorOf(ctx), session.Place{Cursor: in.Cursor})
 	return &body[session.Timeline]{timeline}, err
 }

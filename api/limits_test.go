@@ -10,6 +10,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/model/modeltest"
 	"github.com/sayso-dev/sayso/internal/node"
+	"github.com/sayso-dev/sayso/session"
 )
 
 func TestBudgetsHoldOverAllNodesUntilTheNextDay(t *testing.T) {
@@ -86,7 +87,7 @@ actions:
 
 	in.Admin("GET", apitest.App+"/audit", nil).Want(200, "Pay [masked]", "work").Lacks("89370400", "90817")
 	app, _ := in.Apps.Get(t.Context(), "shop")
-	timeline, err := in.Sessions.Timeline(t.Context(), app, in.Audit(audit.Call)[0].Conversation, "reader")
+	timeline, err := in.Sessions.Timeline(t.Context(), app, in.Audit(audit.Call)[0].Conversation, "reader", session.Place{})
 	same(t, "error", err, nil)
 	var shown strings.Builder
 	for _, moment := range timeline.Moments {

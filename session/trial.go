@@ -13,6 +13,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/id"
 	"github.com/sayso-dev/sayso/internal/identity"
 	"github.com/sayso-dev/sayso/internal/turn"
+	"github.com/sayso-dev/sayso/session/internal/storage"
 )
 
 var errTrialInvalid = fault.New(fault.Invalid, "trial_invalid", "An imagined user needs a sub. It and the org hold %d bytes at most, with no control characters.", id.MaxBytes)
@@ -59,7 +60,7 @@ func (s *Service) Try(ctx context.Context, appID string, trial Trial) (Timeline,
 		if err != nil {
 			return Timeline{}, err
 		}
-		tried, err := s.timeline(ctx, caller.address(trial.Thread))
+		tried, err := s.timeline(ctx, caller.address(trial.Thread), storage.Reading{Page: &storage.Page{}}, nil)
 		tried.Failure = end.Failure
 		return tried, err
 	}

@@ -10,6 +10,9 @@ SELECT DISTINCT audit_term(event.app_id, word), event.at, event.id FROM event, u
 -- name: AuditListOfConversation :many
 SELECT * FROM audit WHERE conversation = @conversation AND app_id = @app_id AND call_id <> '' ORDER BY id;
 
+-- name: AuditListOfCalls :many
+SELECT * FROM audit WHERE conversation = @conversation AND app_id = @app_id AND call_id = ANY(@calls::text[]) ORDER BY id;
+
 -- name: AuditScan :many
 -- The newest entries of one index, read from that index alone. Only the branch that is named runs.
 (SELECT a.at, a.id FROM audit a

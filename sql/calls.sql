@@ -12,7 +12,7 @@ SELECT calls.reply, calls.ordinal, calls.body,
 FROM calls LEFT JOIN cards ON (cards.thread_id, cards.reply, cards.ordinal) = (calls.thread_id, calls.reply, calls.ordinal)
 WHERE calls.thread_id = @thread_id
   AND calls.reply >= (SELECT least(turn_start, greatest(length - sqlc.arg(most)::integer, sqlc.arg(first)::integer)) FROM threads WHERE threads.id = @thread_id)
-  AND calls.reply < @before
+  AND calls.reply >= @floor AND calls.reply < @before
 ORDER BY calls.reply, calls.ordinal;
 
 -- name: CallLock :exec
@@ -22,3 +22,7 @@ SELECT pg_advisory_xact_lock(hashtextextended(@call_id::text, 1));
 -- Fails if the audit already says what came of delivering a call.
 SELECT require(NOT EXISTS (SELECT FROM audit WHERE conversation = @conversation AND call_id = @call_id
                            AND detail ->> 'delivery' IS NOT NULL AND detail ->> 'method' IS NOT NULL), 'call_answered');
+
+-- name: CallPosition :one
+-- It matches text, since Postgres cannot look inside JSON that holds a NUL.
+SELECT coalesce(min(reply), 0)::integer FROM calls WHERE thread_id = @thread_id AND strpos(body::text, @mention::text) > 0;

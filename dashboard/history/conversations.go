@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/a-h/templ"
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
@@ -77,11 +79,14 @@ func showTimeline(r *ui.Request) error {
 	if err != nil {
 		return ui.ErrNotFound
 	}
-	timeline, err := r.Sessions.Timeline(r.Context(), r.App, id, r.Actor.Name)
+	step, call := param(r, "step"), param(r, "call")
+	if _, err := strconv.ParseUint(step, 10, 30); err != nil {
+		step = ""
+	}
+	timeline, err := r.Sessions.Timeline(r.Context(), r.App, id, r.Actor.Name, session.Place{Cursor: step, Call: call})
 	if err != nil {
 		return err
 	}
-	step, call := param(r, "step"), param(r, "call")
 	named := slices.IndexFunc(timeline.Moments, func(moment session.Moment) bool {
 		return fmt.Sprint(moment.Position) == step || slices.ContainsFunc(moment.Calls, func(c session.CallRecord) bool { return c.ID == call })
 	})
@@ -90,7 +95,18 @@ func showTimeline(r *ui.Request) error {
 	if err := view.findHidden(r); err != nil {
 		return err
 	}
-	return r.Page(ui.Page{Title: "Conversation", Assets: assets}, timelinePage(r, view))
+	return r.Page(ui.Page{Title: "Conversation", Assets: assets}, templ.Join(timelinePage(r, view), view.partLinks(r)))
+}
+
+// partLinks leads to the rest of a thread that is too large to read at once. For any other it draws nothing.
+func (p timelineView) partLinks(r *ui.Request) templ.Component {
+	pathTo := func(cursor string) string {
+		if cursor == "" {
+			return ""
+		}
+		return conversationPath(r, p.ID) + "?step=" + cursor
+	}
+	return ui.Pagination("Earlier part of this large conversation", pathTo(p.Previous), "Later part of this large conversation", pathTo(p.Next))
 }
 
 func stepPath(r *ui.Request, conversation uuid.UUID, position int32) string {

@@ -107,9 +107,9 @@ func Record(ctx context.Context, app string, event Event) store.Step {
 	})
 }
 
-// OfConversation returns the events of a thread's calls, oldest first.
-func OfConversation(ctx context.Context, db *store.DB, app string, conversation uuid.UUID) ([]Event, error) {
-	rows, err := db.AuditListOfConversation(ctx, store.AuditListOfConversationParams{AppID: app, Conversation: conversation})
+// OfCalls returns the events of these calls of a thread, oldest first.
+func OfCalls(ctx context.Context, db *store.DB, app string, conversation uuid.UUID, calls []string) ([]Event, error) {
+	rows, err := db.AuditListOfCalls(ctx, store.AuditListOfCallsParams{AppID: app, Conversation: conversation, Calls: calls})
 	if err != nil {
 		return nil, err
 	}

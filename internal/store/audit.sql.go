@@ -81,6 +81,50 @@ func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) error 
 	return err
 }
 
+const auditListOfCalls = `-- name: AuditListOfCalls :many
+SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail, by_operator FROM audit WHERE conversation = $1 AND app_id = $2 AND call_id = ANY($3::text[]) ORDER BY id
+`
+
+type AuditListOfCallsParams struct {
+	Conversation uuid.UUID
+	AppID        string
+	Calls        []string
+}
+
+func (q *Queries) AuditListOfCalls(ctx context.Context, arg AuditListOfCallsParams) ([]Audit, error) {
+	rows, err := q.db.Query(ctx, auditListOfCalls, arg.Conversation, arg.AppID, arg.Calls)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Audit
+	for rows.Next() {
+		var i Audit
+		if err := rows.Scan(
+			&i.ID,
+			&i.AppID,
+			&i.At,
+			&i.Type,
+			&i.Actor,
+			&i.Org,
+			&i.Thread,
+			&i.Conversation,
+			&i.CallID,
+			&i.Action,
+			&i.Status,
+			&i.Detail,
+			&i.ByOperator,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const auditListOfConversation = `-- name: AuditListOfConversation :many
 SELECT id, app_id, at, type, actor, org, thread, conversation, call_id, action, status, detail, by_operator FROM audit WHERE conversation = $1 AND app_id = $2 AND call_id <> '' ORDER BY id
 `

@@ -21,7 +21,7 @@ SELECT calls.reply, calls.ordinal, calls.body,
 FROM calls LEFT JOIN cards ON (cards.thread_id, cards.reply, cards.ordinal) = (calls.thread_id, calls.reply, calls.ordinal)
 WHERE calls.thread_id = $2
   AND calls.reply >= (SELECT least(turn_start, greatest(length - $3::integer, $4::integer)) FROM threads WHERE threads.id = $2)
-  AND calls.reply < $5
+  AND calls.reply >= $5 AND calls.reply < $6
 ORDER BY calls.reply, calls.ordinal
 `
 
@@ -30,6 +30,7 @@ type CallListRecentParams struct {
 	ThreadID     uuid.UUID
 	Most         int32
 	First        int32
+	Floor        int32
 	Before       int32
 }
 
@@ -52,6 +53,7 @@ func (q *Queries) CallListRecent(ctx context.Context, arg CallListRecentParams) 
 		arg.ThreadID,
 		arg.Most,
 		arg.First,
+		arg.Floor,
 		arg.Before,
 	)
 	if err != nil {
@@ -89,6 +91,23 @@ SELECT pg_advisory_xact_lock(hashtextextended($1::text, 1))
 func (q *Queries) CallLock(ctx context.Context, callID string) error {
 	_, err := q.db.Exec(ctx, callLock, callID)
 	return err
+}
+
+const callPosition = `-- name: CallPosition :one
+SELECT coalesce(min(reply), 0)::integer FROM calls WHERE thread_id = $1 AND strpos(body::text, $2::text) > 0
+`
+
+type CallPositionParams struct {
+	ThreadID uuid.UUID
+	Mention  string
+}
+
+// It matches text, since Postgres cannot look inside JSON that holds a NUL.
+func (q *Queries) CallPosition(ctx context.Context, arg CallPositionParams) (int32, error) {
+	row := q.db.QueryRow(ctx, callPosition, arg.ThreadID, arg.Mention)
+	var column_1 int32
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const callRequireUnanswered = `-- name: CallRequireUnanswered :exec

@@ -68,6 +68,47 @@ func (q *Queries) MessageInsert(ctx context.Context, arg MessageInsertParams) er
 	return err
 }
 
+const messageListAround = `-- name: MessageListAround :many
+SELECT messages.position, messages.body FROM messages
+WHERE messages.thread_id = $1 AND messages.position IN (
+    (SELECT max(m.position) FROM messages m WHERE m.thread_id = $1 AND m.position < $2 AND m.body::text LIKE '%"offered":[%'),
+    (SELECT max(m.position) FROM messages m WHERE m.thread_id = $1 AND m.position < $2 AND m.body::text LIKE '%"access":{%'),
+    (SELECT min(m.position) FROM messages m WHERE m.thread_id = $1 AND m.position >= $3 AND m.body::text LIKE '%"request":{%'))
+ORDER BY messages.position
+`
+
+type MessageListAroundParams struct {
+	ThreadID uuid.UUID
+	First    int32
+	Before   int32
+}
+
+type MessageListAroundRow struct {
+	Position int32
+	Body     []byte
+}
+
+// The last replies before a part that store an offer and an access, and the first reply after it. It matches text, as MessageFirstSigned does.
+func (q *Queries) MessageListAround(ctx context.Context, arg MessageListAroundParams) ([]MessageListAroundRow, error) {
+	rows, err := q.db.Query(ctx, messageListAround, arg.ThreadID, arg.First, arg.Before)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MessageListAroundRow
+	for rows.Next() {
+		var i MessageListAroundRow
+		if err := rows.Scan(&i.Position, &i.Body); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const messageListMarks = `-- name: MessageListMarks :many
 SELECT messages.position, messages.id, messages.body, messages.created_at FROM messages
 WHERE messages.thread_id = $1 AND messages.position >= $2 AND messages.position = ANY($3::integer[])
@@ -114,11 +155,57 @@ func (q *Queries) MessageListMarks(ctx context.Context, arg MessageListMarksPara
 	return items, nil
 }
 
+const messageListParts = `-- name: MessageListParts :many
+SELECT min(placed.position)::integer AS first, sum(placed.bytes)::bigint AS bytes FROM (
+    SELECT sized.position, sized.bytes, (sum(sized.bytes) OVER (ORDER BY sized.position))::bigint / $1::integer AS part FROM (
+        SELECT messages.position, $2::integer + octet_length(messages.body::text) + (
+            SELECT coalesce(sum(octet_length(calls.body::text) + octet_length(calls.result) + coalesce(octet_length(cards.face::text), 0)), 0)
+            FROM calls LEFT JOIN cards ON (cards.thread_id, cards.reply, cards.ordinal) = (calls.thread_id, calls.reply, calls.ordinal)
+            WHERE calls.thread_id = messages.thread_id AND calls.reply = messages.position
+        ) AS bytes
+        FROM messages WHERE messages.thread_id = $3 OFFSET 0
+    ) AS sized
+) AS placed
+GROUP BY placed.part ORDER BY placed.part
+`
+
+type MessageListPartsParams struct {
+	PageBytes int32
+	RowBytes  int32
+	ThreadID  uuid.UUID
+}
+
+type MessageListPartsRow struct {
+	First int32
+	Bytes int64
+}
+
+// Divides a thread wherever its messages, with their calls and cards, pass a multiple of a page's bytes.
+func (q *Queries) MessageListParts(ctx context.Context, arg MessageListPartsParams) ([]MessageListPartsRow, error) {
+	rows, err := q.db.Query(ctx, messageListParts, arg.PageBytes, arg.RowBytes, arg.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MessageListPartsRow
+	for rows.Next() {
+		var i MessageListPartsRow
+		if err := rows.Scan(&i.First, &i.Bytes); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const messageListRecent = `-- name: MessageListRecent :many
 SELECT messages.position, messages.id, messages.body, messages.created_at FROM messages
 WHERE messages.thread_id = $1
   AND messages.position >= (SELECT least(turn_start, greatest(length - $2::integer, $3::integer)) FROM threads WHERE threads.id = $1)
-  AND messages.position < $4
+  AND messages.position >= $4 AND messages.position < $5
 ORDER BY messages.position
 `
 
@@ -126,6 +213,7 @@ type MessageListRecentParams struct {
 	ThreadID uuid.UUID
 	Most     int32
 	First    int32
+	Floor    int32
 	Before   int32
 }
 
@@ -136,12 +224,14 @@ type MessageListRecentRow struct {
 	CreatedAt time.Time
 }
 
-// The last messages of a thread, and at least the whole of its current turn. First and before bound a page.
+// The last messages of a thread, and at least the whole of its current turn. First and before bound a page, and
+// nothing before floor is read, even of the current turn.
 func (q *Queries) MessageListRecent(ctx context.Context, arg MessageListRecentParams) ([]MessageListRecentRow, error) {
 	rows, err := q.db.Query(ctx, messageListRecent,
 		arg.ThreadID,
 		arg.Most,
 		arg.First,
+		arg.Floor,
 		arg.Before,
 	)
 	if err != nil {

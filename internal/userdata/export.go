@@ -97,21 +97,22 @@ func (r Request) exportThreads(ctx context.Context, write func(kind string, data
 		return err
 	}
 	for _, thread := range threads {
-		timeline, err := r.Sessions.Timeline(ctx, app, thread.ID, r.By)
-		if isNotFound(err) {
-			continue
-		} else if err != nil {
+		err := r.Sessions.EachTimelinePart(ctx, app, thread.ID, r.By, func(part session.Timeline) {
+			// The file holds every part, so it needs no cursor.
+			part.Next = ""
+			if !thread.Shared {
+				write("threads", part)
+				return
+			}
+			// The other messages, and the title too, may be other people's words.
+			part.Title = ""
+			part.Moments = slices.DeleteFunc(part.Moments, func(m session.Moment) bool { return m.From == nil || m.From.Sub != r.Sub })
+			if len(part.Moments) > 0 {
+				write("sharedThreads", part)
+			}
+		})
+		if err != nil && !isNotFound(err) {
 			return err
-		}
-		if !thread.Shared {
-			write("threads", timeline)
-			continue
-		}
-		// The other messages, and the title too, may be other people's words.
-		timeline.Title = ""
-		timeline.Moments = slices.DeleteFunc(timeline.Moments, func(m session.Moment) bool { return m.From == nil || m.From.Sub != r.Sub })
-		if len(timeline.Moments) > 0 {
-			write("sharedThreads", timeline)
 		}
 	}
 	return nil

@@ -20,6 +20,9 @@ const (
 	maxMarks = 2000
 )
 
+// ErrCursor refuses a cursor that Sayso did not make.
+var ErrCursor = fault.New(fault.Invalid, "cursor_invalid", "The cursor must be the `next` of an earlier answer, unchanged.")
+
 // Page names a part of a thread that is small enough to hold in memory. The zero value is the latest
 // part, which for nearly every thread is all of it.
 type Page struct {
@@ -41,7 +44,7 @@ func ParsePage(cursor string) (*Page, error) {
 	for _, part := range strings.SplitN(cursor, ".", maxMarks+1) {
 		position, err := strconv.ParseInt(part, 10, 32)
 		if err != nil || position < 1 {
-			return nil, fault.New(fault.Invalid, "cursor_invalid", "The cursor must be the `next` of an earlier answer, unchanged.")
+			return nil, ErrCursor
 		}
 		positions = append(positions, int32(position))
 	}

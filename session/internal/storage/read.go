@@ -25,8 +25,8 @@ const recentMessages = 200
 type Reading struct {
 	// Page, if set, is read in place of the recent messages, and with all of each result.
 	Page *Page
-	// Whole reads every message and all of each result, however many bytes those are. No user's request may ask for it.
-	Whole bool
+	// Part, if set, is read in the same way.
+	Part *Part
 	// MessageIDs are looked up in the whole thread. Those that it has become its StoredIDs.
 	MessageIDs []string
 	// Carried also reads the sensitive values that the user's other threads may carry into this one.
@@ -54,12 +54,16 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 	defer span.End()
 	id := at.ID()
 	most, resultLength := int32(recentMessages), s.MaxResultBytes
-	if what.Whole || what.Page != nil {
+	if what.Part != nil || what.Page != nil {
 		most, resultLength = math.MaxInt32, math.MaxInt32-1
 	}
 	first, before, err := s.bounds(ctx, at, what.Page)
 	if err != nil {
 		return nil, err
+	}
+	var floor int32
+	if what.Part != nil {
+		floor, before = what.Part.From, what.Part.Before
 	}
 	var (
 		head       store.ThreadGetRow
@@ -75,11 +79,11 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 			return err
 		},
 		func(q *store.Queries) (err error) {
-			messages, err = q.MessageListRecent(ctx, store.MessageListRecentParams{ThreadID: id, Most: most, First: first, Before: before})
+			messages, err = q.MessageListRecent(ctx, store.MessageListRecentParams{ThreadID: id, Most: most, First: first, Floor: floor, Before: before})
 			return err
 		},
 		func(q *store.Queries) (err error) {
-			calls, err = q.CallListRecent(ctx, store.CallListRecentParams{ThreadID: id, Most: most, First: first, Before: before, ResultLength: resultLength})
+			calls, err = q.CallListRecent(ctx, store.CallListRecentParams{ThreadID: id, Most: most, First: first, Floor: floor, Before: before, ResultLength: resultLength})
 			return err
 		},
 		func(q *store.Queries) (err error) {
@@ -111,7 +115,7 @@ func (s *Store) Read(ctx context.Context, at Address, what Reading) (*thread.Thr
 	}
 	// Each statement sees the commits before it, so a write in between would give parts that disagree.
 	if stampAfter != head.Stamp {
-		return s.Read(ctx, at, Reading{Page: what.Page, Whole: what.Whole, MessageIDs: what.MessageIDs, Carried: what.Carried})
+		return s.Read(ctx, at, Reading{Page: what.Page, Part: what.Part, MessageIDs: what.MessageIDs, Carried: what.Carried})
 	}
 	t, err := s.decode(at.App.Live, head, append(messages, marks...), calls)
 	t.Bytes, t.ExceedsPage = measure(messages, calls)

@@ -2,6 +2,7 @@
 package timeline
 
 import (
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,6 +28,9 @@ type Timeline struct {
 	Title   string    `json:"title"`
 	Busy    bool      `json:"busy"`
 	Moments []Moment  `json:"moments"`
+	Next    string    `json:"next,omitempty" doc:"A large thread comes in parts, oldest first. This is the cursor of the next one, if there is one."`
+	// Previous is the cursor of the part before this one, if there is one. A cursor is the position of a message in its part.
+	Previous string `json:"-"`
 	// Card is the one that is open, for whoever is trying a trial. It is not masked, since they are its person.
 	Card *card.Card `json:"-"`
 	// Failure is how a trial's latest run failed, if it did.
@@ -64,8 +68,9 @@ type CallRecord struct {
 	Events    []audit.Event  `json:"events"`
 }
 
-// Of puts a thread that was read whole together with its audit events, and with its feedback by the position of each message.
-func Of(t *thread.Thread, owner *identity.User, events []audit.Event, ratings map[int32]*feedback.Feedback) Timeline {
+// Of puts a thread together with its audit events, and with its feedback by the position of each message.
+// If only a part of it was read, around has the replies outside that part that say what was offered, and on what access.
+func Of(t *thread.Thread, around []thread.Message, owner *identity.User, events []audit.Event, ratings map[int32]*feedback.Feedback) Timeline {
 	masker := t.Masker()
 	eventsOf := map[string][]audit.Event{}
 	for _, event := range events {
@@ -75,7 +80,13 @@ func Of(t *thread.Thread, owner *identity.User, events []audit.Event, ratings ma
 	if open := t.OpenCards(); len(open) > 0 {
 		timeline.Card = open[0]
 	}
+	earlier, later := splitAround(around, t.Messages)
 	var offered []string
+	for _, m := range earlier {
+		if m.Request != nil && m.Request.Offered != nil {
+			offered = m.Request.Offered
+		}
+	}
 	for _, m := range t.Messages {
 		if m.Role == thread.CardShown || m.Role == thread.CallShown {
 			continue
@@ -100,8 +111,19 @@ func Of(t *thread.Thread, owner *identity.User, events []audit.Event, ratings ma
 		}
 		timeline.Moments = append(timeline.Moments, moment)
 	}
-	addAccess(timeline.Moments, t.Messages)
+	addAccess(timeline.Moments, earlier, slices.Concat(t.Messages, later))
 	return timeline
+}
+
+func splitAround(around, part []thread.Message) (earlier, later []thread.Message) {
+	for _, m := range around {
+		if len(part) > 0 && m.Position < part[0].Position {
+			earlier = append(earlier, m)
+		} else {
+			later = append(later, m)
+		}
+	}
+	return earlier, later
 }
 
 // titleOf masks the first message before cutting it, since the stored title may end inside a value.
