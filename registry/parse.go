@@ -29,7 +29,7 @@ func ParseJSON(data []byte) (m *Manifest, warnings []Problem, err error) {
 	if err := CheckManifestSize(data); err != nil {
 		return nil, nil, err
 	}
-	tree, err := ReadJSON(data)
+	tree, err := ReadManifestJSON(data)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -119,7 +119,11 @@ func (p *parser) actions(items []*node) []Action {
 	var faults atomic.Int64
 	inParallel(len(items), func(i int) {
 		if faults.Load() <= maxProblems {
-			actions[i] = parsers[i].action(actionPath(i), items[i])
+			item := items[i].unfold()
+			if wasFolded := item != items[i]; wasFolded {
+				parsers[i].problems = item.faults().under(actionPath(i))
+			}
+			actions[i] = parsers[i].action(actionPath(i), item)
 			faults.Add(int64(len(parsers[i].problems)))
 		}
 	})
@@ -129,7 +133,7 @@ func (p *parser) actions(items []*node) []Action {
 		p.problems = append(p.problems, parsers[i].problems...)
 		p.warnings = append(p.warnings, parsers[i].warnings...)
 		if first, taken := byName[action.Name]; taken {
-			p.fault(actionPath(i)+".name", items[i].get("name").line, "%q is already the name of %s: rename one", action.Name, actionPath(first))
+			p.fault(actionPath(i)+".name", items[i].unfold().get("name").line, "%q is already the name of %s: rename one", action.Name, actionPath(first))
 		} else if action.Name != "" {
 			byName[action.Name] = i
 		}

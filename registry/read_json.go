@@ -13,19 +13,25 @@ type jsonReader struct {
 	data    []byte
 	// line is the line on which offset lies. It stays 0 when lines are not wanted.
 	line, offset int
+	// foldsActions is set for a manifest.
+	foldsActions bool
 }
 
 // readJSON reads exactly one JSON value, whose first line is numbered firstLine. With 0, no line
 // is recorded. Duplicate keys are left for node.faults, which reports them all.
 func readJSON(data []byte, firstLine int) (*node, Problems) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
-	r := jsonReader{decoder: decoder, data: data, line: firstLine}
+	r := jsonReader{data: data, line: firstLine}
+	return r.read()
+}
+
+func (r *jsonReader) read() (*node, Problems) {
+	r.decoder = jsontext.NewDecoder(bytes.NewBuffer(r.data), jsontext.AllowDuplicateNames(true))
 	root, err := r.value()
 	if err != nil {
 		return nil, r.explain(err)
 	}
-	if rest := bytes.TrimLeft(data[decoder.InputOffset():], " \t\r\n"); len(rest) > 0 {
-		return nil, Problems{problemAt("", r.lineAt(len(data)-len(rest)), "invalid JSON: text follows the end of the value")}
+	if rest := bytes.TrimLeft(r.data[r.decoder.InputOffset():], " \t\r\n"); len(rest) > 0 {
+		return nil, Problems{problemAt("", r.lineAt(len(r.data)-len(rest)), "invalid JSON: text follows the end of the value")}
 	}
 	return root, nil
 }
@@ -50,10 +56,15 @@ func (r *jsonReader) value() (*node, error) {
 			n.members = append(n.members, m)
 		}
 	case listNode:
+		folds := r.foldsActions && r.decoder.StackDepth() == levelsAboveAction && r.decoder.StackPointer() == "/actions"
 		for r.decoder.PeekKind() != ']' {
+			start := r.decoder.InputOffset()
 			item, err := r.value()
 			if err != nil {
 				return nil, err
+			}
+			if folds {
+				item = fold(item, r.data[start:r.decoder.InputOffset()])
 			}
 			n.items = append(n.items, item)
 		}

@@ -19,11 +19,18 @@ const MaxFileParts = 3_000_000
 func MostParts(bytes int) int { return min(MaxFileParts, 250_000+bytes/6) }
 
 // ReadJSON reads exactly one JSON value. The error is Problems.
-func ReadJSON(data []byte) (Tree, error) {
-	if most := MostParts(len(data)); jsoncount.Exceeds(data, most) {
+func ReadJSON(data []byte) (Tree, error) { return readTree(jsonReader{data: data, line: 1}) }
+
+// ReadManifestJSON is ReadJSON in much less memory, for a tree that only ParseTree is to look at.
+func ReadManifestJSON(data []byte) (Tree, error) {
+	return readTree(jsonReader{data: data, line: 1, foldsActions: true})
+}
+
+func readTree(r jsonReader) (Tree, error) {
+	if most := MostParts(len(r.data)); jsoncount.Exceeds(r.data, most) {
 		return Tree{}, Problems{problemAt("", 0, "the file has more than %d keys and values, the most for its size: share repeated parts with $ref, or leave some out", most)}
 	}
-	root, problems := readJSON(data, 1)
+	root, problems := r.read()
 	if problems != nil {
 		return Tree{}, problems
 	}

@@ -49,7 +49,7 @@ func parseManifest(data []byte, readText func(name string) ([]byte, error)) (*re
 		readingLarge.Lock()
 		defer readingLarge.Unlock()
 	}
-	tree, err := read(data, yamlOptions{maxBytes: registry.MaxManifestBytes})
+	tree, err := read(data, registry.ReadManifestJSON, yamlOptions{maxBytes: registry.MaxManifestBytes})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -59,7 +59,7 @@ func parseManifest(data []byte, readText func(name string) ([]byte, error)) (*re
 // ReadTree reads a file that is not a manifest. YAML aliases may expand it to maxBytes.
 // A YAML scalar that JSON cannot spell, such as 0x1F, is read as text.
 func ReadTree(data []byte, maxBytes int) (registry.Tree, error) {
-	tree, err := read(data, yamlOptions{maxBytes: maxBytes, ambiguousAsText: true})
+	tree, err := read(data, registry.ReadJSON, yamlOptions{maxBytes: maxBytes, ambiguousAsText: true})
 	if err == nil {
 		err = tree.Check(maxTreeDepth)
 	}
@@ -69,13 +69,13 @@ func ReadTree(data []byte, maxBytes int) (registry.Tree, error) {
 	return tree, nil
 }
 
-func read(data []byte, options yamlOptions) (registry.Tree, error) {
+func read(data []byte, readJSON func([]byte) (registry.Tree, error), options yamlOptions) (registry.Tree, error) {
 	text, err := decodeText(data)
 	if err != nil {
 		return refuse(1+bytes.Count(text, []byte("\n")), "the file is not UTF-8: save it as UTF-8")
 	}
 	if isJSON(text) {
-		return registry.ReadJSON(text)
+		return readJSON(text)
 	}
 	return readYAML(text, options)
 }
