@@ -119,3 +119,9 @@ func TestAPermissionWithASpaceIsQuestionedOnce(t *testing.T) {
 	publish(questioned).Want(http.StatusSeeOther)
 	d.Admin("GET", apitest.App+"/registry", nil).Want(http.StatusOK, `["a b"]`)
 }
+
+func TestAFormOfTooManyFieldsIsRefused(t *testing.T) {
+	t.Parallel()
+	developer := dashboardtest.New(t).Operator()
+	upload(t, developer, page, make([]string, 2*100_001)...).Want(http.StatusRequestEntityTooLarge, "100000 fields at most")
+}

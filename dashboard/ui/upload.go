@@ -12,6 +12,9 @@ import (
 	"github.com/sayso-dev/sayso/internal/fault"
 )
 
+// maxUploadFields leaves room for the review of the largest import, which has a few fields for each action.
+const maxUploadFields = 100_000
+
 // Upload adds the target of a multipart form that may hold maxBytes. A file's content is read like
 // any other field.
 func (rt *Router) Upload(pattern string, right accounts.Right, maxBytes int64, handle Handler) {
@@ -32,8 +35,12 @@ func (r *Request) readUpload(maxBytes int64) error {
 	// ParseMultipartForm would stop at 1,000 fields, and put files on the disk.
 	parts, err := r.MultipartReader()
 	r.PostForm = url.Values{}
-	for err == nil {
-		err = r.readPart(parts)
+	buffer := make([]byte, 32<<10)
+	for fields := 0; err == nil; fields++ {
+		if fields > maxUploadFields {
+			return fault.New(fault.TooLarge, "form_too_large", "This form holds %d fields at most. Go back and send fewer.", maxUploadFields)
+		}
+		err = r.readPart(parts, buffer)
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return fault.New(fault.TooLarge, "form_too_large", "This form holds %d MB at most. Go back and send less.", maxBytes>>20)
@@ -43,13 +50,13 @@ func (r *Request) readUpload(maxBytes int64) error {
 	return nil
 }
 
-func (r *Request) readPart(parts *multipart.Reader) error {
+func (r *Request) readPart(parts *multipart.Reader, buffer []byte) error {
 	part, err := parts.NextPart()
 	if err != nil {
 		return err
 	}
 	var content strings.Builder
-	_, err = io.Copy(&content, part)
+	_, err = io.CopyBuffer(&content, part, buffer)
 	r.PostForm.Add(part.FormName(), content.String())
 	return err
 }
