@@ -24,3 +24,22 @@ func TestWhatRestatesThePersonsWords(t *testing.T) {
 		}
 	}
 }
+
+func TestADroppedNegationRestatesNothing(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		said, text string
+		want       bool
+	}{
+		{"Never refund without asking me", "refund without asking me", false},
+		{"Never refund without asking me", "Never refund without asking me", true},
+		{"Don’t send my reports to the board", "send my reports to the board", false},
+		{"Schick meine Berichte nicht an den Vorstand", "Schick meine Berichte an den Vorstand", false},
+		{"不要把报告发给董事会", "把报告发给董事会", false},
+		{"That was not it. Remember that I like tea.", "The user likes tea", true},
+	} {
+		if got := words.Restates(c.text, c.said); got != c.want {
+			t.Errorf("%q after %q: got %t", c.text, c.said, got)
+		}
+	}
+}
