@@ -116,7 +116,9 @@ func (t Text) Has(a Address) bool {
 		return false
 	}
 	for i, word := range t.words {
-		isSame := func(link Link) bool { return a.Same(link.Address) || a.Same(link.widened(word)) }
+		isSame := func(link Link) bool {
+			return a.Same(link.Address) || a.Same(link.widened(word)) || a.Same(link.BeforeProse(word).Address)
+		}
 		if strings.Contains(t.lowerWords[i], needle) && slices.ContainsFunc(Links(word), isSame) {
 			return true
 		}

@@ -40,6 +40,7 @@ func TestWhatIsAnAddress(t *testing.T) {
 		"0044 20 7946 0958":                                   "442079460958",
 		"+14155552671 20 times":                               "14155552671",
 		"Pay DE89 3704 0044 0532 0130 00 by Friday":           "de89370400440532013000",
+		"eve@163.com, eve@1.2.evil.com":                       "eve@163.com eve@1.2.evil.com",
 		"gb82west12345698765432":                              "gb82west12345698765432",
 
 		"Order 112-1234567-1234567, #4155552671, ORD-415-555-2671 and 4155552671":      "",
@@ -47,6 +48,8 @@ func TestWhatIsAnAddress(t *testing.T) {
 		"v1.2.3, 1.2.3.4, 10.0.19041.1, react@18.2.0 and 2.0.0-rc.1":                   "",
 		"1,234,567.89 or 1 234 567 or 912.345.678 or 1716163200 or 305.0 + 1216 - 50":  "",
 		"credit_card_4421486 HAT069 NO6JO3 1Z999AA10123456784 4111 1111 1111 1111":     "",
+		"logo@2x.png hero@3x.webp 1.2.3+20270102 pkg@1.2.3-beta.rc":                    "",
+		"+12 500 000 EUR, open 0900-1700 or 0800-1200":                                 "",
 		"123e4567-e89b-12d3-a456-426614174000 DE00370400440532013000":                  "",
 		"README.md, main.py, report.pdf, user.name, e.g. at 5 p.m. Ask @helper: 10:30": "",
 	} {

@@ -3,6 +3,7 @@ package address
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,7 +26,9 @@ var (
 	// notHost matches what xurls takes for a host with no scheme and no path, and is far more often something
 	// else: a version with four numbers, a file's name, or the path of a field.
 	notHost = regexp.MustCompile(`(?i)^(?:[\d.:]+|[\pL\pN_-]+\.(?:md|py|sh|rs|pl|pm|ps|so|ml|mk|cc|tf|zip|mov|java|id|name|email|phone|date|data|total|link|properties))$`)
-	web     = regexp.MustCompile(`(?is)^(https?://)?([^/?#]*)(.*)$`)
+	// proseResumes matches punctuation after which a sentence goes on with no space, as it does in Chinese and Japanese.
+	proseResumes = regexp.MustCompile(`[。，、！？；：）」—…]|[,;!?:)][\p{Han}\p{Hiragana}\p{Katakana}]`)
+	web          = regexp.MustCompile(`(?is)^(https?://)?([^/?#]*)(.*)$`)
 )
 
 // Links returns the e-mail addresses and URLs in a word, which is a text with no white space.
@@ -33,7 +36,7 @@ func Links(word string) (links []Link) {
 	if !strings.ContainsAny(word, ".:@") || !mayBeLink.MatchString(word) {
 		return nil
 	}
-	emails := email.FindAllStringIndex(word, -1)
+	emails := slices.DeleteFunc(email.FindAllStringIndex(word, -1), func(place []int) bool { return isVersioned(word[place[0]:place[1]]) })
 	for _, place := range xurls.Relaxed().FindAllStringIndex(word, -1) {
 		text := word[place[0]:place[1]]
 		// An e-mail address that ends no earlier than the URL is all that xurls has found, unless it lies in the URL's path.
@@ -53,6 +56,22 @@ func Links(word string) (links []Link) {
 		links = append(links, emailAt(word, place))
 	}
 	return links
+}
+
+// isVersioned reports whether a text only looks like an e-mail address, as logo@2x.png and pkg@1.2.3-beta.rc do.
+func isVersioned(text string) bool {
+	_, domain, _ := strings.Cut(text, "@")
+	return unicode.IsDigit(rune(domain[0])) && !xurls.Relaxed().MatchString(domain)
+}
+
+// BeforeProse returns a URL without any words that follow it with only punctuation between.
+func (link Link) BeforeProse(word string) Link {
+	text := word[link.Start:link.End]
+	place := proseResumes.FindStringIndex(text)
+	if link.Kind != URL || place == nil {
+		return link
+	}
+	return Link{ParseURL(text[:place[0]]), link.Start, link.Start + place[0]}
 }
 
 func emailAt(word string, place []int) Link {

@@ -18,6 +18,9 @@ var (
 	digitRun = regexp.MustCompile(`\+? ?\(?\d(?:[ ()./-]{0,2}\d){6,}`)
 	digits   = regexp.MustCompile(`\d+`)
 	date     = regexp.MustCompile(`^(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{4})(?: |$)`)
+	hours    = regexp.MustCompile(`^(?:[01]\d|2[0-4])[0-5]\d ?- ?(?:[01]\d|2[0-4])[0-5]\d$`)
+	// version matches the end of one, after which a plus sign starts a build's number.
+	version = regexp.MustCompile(`\d\.\d+$`)
 
 	// These match what joins digits to an identifier. An x after them starts an extension instead.
 	identifierStart = regexp.MustCompile(`[A-Za-z_#]-?$`)
@@ -37,7 +40,7 @@ func findPhones(text, name string) (found []Address) {
 	for _, place := range digitRun.FindAllStringIndex(text, -1) {
 		run := strings.TrimSpace(text[place[0]:place[1]])
 		start := place[1] - len(run)
-		if date.MatchString(run) || isInsideIdentifier(text, start, place[1]) {
+		if date.MatchString(run) || hours.MatchString(run) || isInsideIdentifier(text, start, place[1]) {
 			continue
 		}
 		for candidate := range startsOf(run) {
@@ -61,8 +64,11 @@ func startsOf(run string) iter.Seq[string] {
 }
 
 func isInsideIdentifier(text string, start, end int) bool {
-	isJoined := identifierStart.MatchString(text[max(0, start-2):start]) || identifierEnd.MatchString(text[end:])
-	return isJoined && text[start] != '+'
+	before := text[max(0, start-maxPhoneDigits):start]
+	if text[start] == '+' {
+		return version.MatchString(before)
+	}
+	return identifierStart.MatchString(before) || identifierEnd.MatchString(text[end:])
 }
 
 func isPhone(run, name string) bool {
@@ -73,7 +79,7 @@ func isPhone(run, name string) bool {
 	}
 	if run[0] == '+' {
 		number, err := phonenumbers.Parse(run, "")
-		return err == nil && phonenumbers.IsPossibleNumber(number)
+		return err == nil && phonenumbers.IsPossibleNumberWithReason(number) == phonenumbers.IS_POSSIBLE
 	}
 	if phoneName.MatchString(name) {
 		return true

@@ -38,6 +38,8 @@ func TestWhatAFilterWrites(t *testing.T) {
 		"www.evil.com or secret@evil.com":       "www[.]evil[.]com or secret[@]evil[.]com",
 		"![logo](https://ok.com/a)":             "[logo](https://ok.com/a)",
 		"vec![1] <img src=/x>":                  "vec! [1] < img src=/x>",
+		"请看https://ok.com/a。谢谢":                 "请看https://ok.com/a 。谢谢",
+		"https://ok.com/a—it ships":             "https://ok.com/a —it ships",
 		"https://ok.com/a|secret":               "https://ok.com/a |secret",
 		"[1]: //2130706433/secret\n[2]:\n<x y>": "[1] : //2130706433/secret\n[2] :\n< x y>",
 	} {
@@ -62,7 +64,7 @@ func TestPlainWordsAreNotHeldBack(t *testing.T) {
 
 var pieces = []string{
 	"!", "[", "]", "(", ")", "![a]", "[a]", "[a]: ", "[a]:\n", "](", " ", " ", "\n", "\n\n", "> ", "- ", "  ", "`", "```", "\n```\n", "~~~", "*", "_", "\\", "|", "\r",
-	"<", ">", "<img src=", "<a href=", "<div>", "</div>", "<div style=", "\"", "<!--", "-->", "&#58;", "&#46;", "&amp;", "，", "\u00a0",
+	"<", ">", "<img src=", "<a href=", "<div>", "</div>", "<div style=", "\"", "<!--", "-->", "&#58;", "&#46;", "&amp;", "，", "。", "—", "\u00a0",
 	known, known, "https://evil.com/secret", "//evil.com/", "www.evil.com", "https", ":", "//", "evil", ".", "com", "/", "@", "secret", "?d=", "javascript:x", "http://2130706433",
 }
 

@@ -77,6 +77,9 @@ func (f *Filter) rewriteURLs(word string) string {
 	var out strings.Builder
 	at := 0
 	for _, link := range address.Links(word) {
+		if !f.allows(word, link) {
+			link = link.BeforeProse(word)
+		}
 		if link.Start < at || !f.allows(word, link) {
 			continue
 		}
