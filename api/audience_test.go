@@ -103,6 +103,30 @@ func TestARepeatedDirectCallFollowsPermissions(t *testing.T) {
 	hana.Do("POST", "/calls", call).Want(http.StatusOK, `"hidden":true`).Lacks("90417")
 }
 
+func TestTheActivityLogAndTheBriefFollowPermissions(t *testing.T) {
+	in, hana, _ := startWithHR(t)
+	in.Publish(audienceManifest + `  - {name: today, risk: low, brief: true}
+  - {name: mail, title: Mail the team, summary: "Mail {text}", risk: medium, delegable: true, parameters: {properties: {text: {type: string}}}}`)
+	hana.Thread = "own"
+	in.Model.Script(modeltest.Use("sayso_delegate", `{"action":"mail"}`))
+	hana.Send(apitest.Tap(hana.Say("mail freely").MustCard(), true))
+	in.Model.Script(modeltest.Use("salary", "{}"), modeltest.Use("mail", `{"text":"90417"}`), modeltest.Say(`{"1":1}`))
+	hana.Say("Mail the team her salary")
+	hana.Do("GET", "/activity", nil).Want(http.StatusOK, "Mail 90417")
+
+	hana.Thread = "brief"
+	in.Model.Script(modeltest.Use("sayso_brief", "{}"), modeltest.Say("You mailed 90417."))
+	has(t, hana.Say("brief me").Raw, "Mail 90417", "You mailed 90417.")
+
+	hana.User.Permissions = nil
+	lacks(t, allThatReaches(in, hana), "90417")
+	hana.Do("GET", "/activity", nil).Want(http.StatusOK, "Mail the team").Lacks("90417")
+	in.Model.Script(modeltest.Use("sayso_brief", "{}"))
+	shown := hana.Say("brief me again").Raw
+	has(t, shown, "Mail the team")
+	lacks(t, shown+fmt.Sprint(lastRequest(in)), "90417")
+}
+
 func TestWhatIsRememberedIsItsOwnersAlone(t *testing.T) {
 	in, hana, bob := startWithHR(t)
 	private := in.Chat("hana")

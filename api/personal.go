@@ -70,7 +70,10 @@ func (s *server) listActivity(ctx context.Context, caller session.Caller, in *st
 	if err != nil {
 		return nil, err
 	}
-	log, err := grants.ActivityOf(ctx, s.DB, caller.Holder(), grants.ActivityQuery{OnlyGranted: true, After: after, Most: in.Limit + 1}, s.Now())
+	query := grants.ActivityQuery{
+		OnlyGranted: true, After: after, Most: in.Limit + 1, Permissions: caller.User.Permissions, Revision: caller.App.Live.Revision,
+	}
+	log, err := grants.ActivityOf(ctx, s.DB, caller.Holder(), query, s.Now())
 	if err != nil {
 		return nil, err
 	}

@@ -108,10 +108,12 @@ func (r *run) applyAnswer(ctx context.Context, in Input, a answer, messages []Us
 	if err := r.loadPinned(ctx); err != nil {
 		return intent{}, err
 	}
-	// Nobody may agree to what they cannot read.
-	agreesBlindly := resolution.Effect != card.Declined && !t.ArgumentsAudience(c).Includes(r.caller.User.Sub, r.caller.User.Permissions)
-	if agreesBlindly || !r.mayAnswer(c) {
+	if !r.mayAnswer(c) {
 		return intent{refusal: sentence.CannotAnswer}, nil
+	}
+	// Nobody may agree to what they cannot read.
+	if resolution.Effect != card.Declined && !t.ArgumentsAudience(c).Includes(r.caller.User.Sub, r.caller.User.Permissions) {
+		return intent{refusal: sentence.CannotSeeCard}, nil
 	}
 	r.addWords(in, thread.AnswerToCard, messages)
 	if len(messages) > 0 {

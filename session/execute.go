@@ -56,6 +56,10 @@ func (r *run) applyOutcome(ctx context.Context, t *thread.Thread, c *thread.Call
 	if outcome.Carrier != "" {
 		t.Carriers = append(t.Carriers, thread.Carrier{ID: outcome.Carrier, Text: c.Arguments})
 	}
+	if outcome.Permissions != nil {
+		c.Permissions = outcome.Permissions
+		c.Restrict(nil, c.Privacy)
+	}
 	if outcome.Status == executor.Pending {
 		t.StartTask(c, outcome.Task.Assistant, outcome.Task.Text)
 		return

@@ -19,6 +19,9 @@ type Waiting struct {
 	Summary   string    `json:"summary"`
 	Routine   bool      `json:"routine,omitzero" doc:"A routine left it."`
 	ExpiresAt time.Time `json:"expiresAt"`
+
+	// Audience is who may see the summary.
+	Audience content.Audience `json:"-"`
 }
 
 // Inbox returns the cards that wait for a user, over all the threads that their token opens, the latest used first.
@@ -32,10 +35,11 @@ func Inbox(ctx context.Context, db *store.DB, app string, user *identity.User, n
 		if err := json.Unmarshal(row.Face, &face); err != nil {
 			return nil, err
 		}
-		if !(content.Audience{Permissions: row.Permissions}).Includes(user.Sub, user.Permissions) {
-			face.Summary = face.Title
+		audience := content.Audience{Permissions: row.Permissions}
+		if !audience.Includes(user.Sub, user.Permissions) {
+			face.Summary, audience = face.Title, content.Audience{}
 		}
-		inbox = append(inbox, Waiting{Thread: row.Key, Summary: face.Summary, Routine: row.Routine, ExpiresAt: row.ExpiresAt.UTC()})
+		inbox = append(inbox, Waiting{Thread: row.Key, Summary: face.Summary, Routine: row.Routine, ExpiresAt: row.ExpiresAt.UTC(), Audience: audience})
 	}
 	return inbox, err
 }

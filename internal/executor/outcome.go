@@ -30,6 +30,8 @@ type Outcome struct {
 	Status Status
 	// Result is JSON, and is set if the call succeeded.
 	Result jsontext.Value
+	// Permissions are what a reader of a built-in's result must hold, since it quotes calls that took them.
+	Permissions []string
 	// Code and Message say why it did not succeed. The model and the browser see both.
 	Code, Message string
 	// Cause says why in more detail, for the audit.

@@ -2,6 +2,7 @@ package grants
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"time"
 
@@ -9,8 +10,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/mask"
 	"github.com/sayso-dev/sayso/internal/store"
+	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
 )
 
@@ -32,6 +35,9 @@ type Activity struct {
 	Undone    bool      `json:"undone,omitzero"`
 
 	ThreadDeleted bool `json:"threadDeleted,omitzero" doc:"The user can no longer open its thread."`
+
+	// Audience is who may see the summary.
+	Audience content.Audience `json:"-"`
 }
 
 // CheckThread marks a call whose thread is gone, and with it the call's undo. Began is when the thread that now has
@@ -48,6 +54,9 @@ type ActivityQuery struct {
 	OnlyGranted bool
 	After       store.Cursor
 	Most        int32
+	// Permissions are the user's now. An entry that takes another is summed up only by its action's title in Revision.
+	Permissions []string
+	Revision    *registry.Revision
 }
 
 // ActivityOf returns a page of a user's log.
@@ -61,6 +70,11 @@ func ActivityOf(ctx context.Context, db *store.DB, holder Holder, query Activity
 		log[i] = Activity{
 			Call: row.CallID, Thread: row.Thread, Action: row.Action, Summary: row.Summary, Status: row.Status, At: row.At.UTC(),
 			Grant: row.GrantID, GrantKind: risk.GrantKind(row.GrantKind), GrantLive: row.GrantLive, Undone: row.Undone,
+		}
+		if audience := (content.Audience{Permissions: row.Permissions}); audience.Includes(holder.Sub, query.Permissions) {
+			log[i].Audience = audience
+		} else if log[i].Summary = row.Action; query.Revision.Action(row.Action) != nil {
+			log[i].Summary = cmp.Or(query.Revision.Action(row.Action).Title, row.Action)
 		}
 		if now.Before(row.UndoUntil) && !row.Undone {
 			log[i].UndoUntil = row.UndoUntil.UTC()

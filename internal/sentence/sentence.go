@@ -80,6 +80,7 @@ const (
 	OriginOthersWords       Key = "originOthersWords"
 	OriginNone              Key = "originNone"
 	HiddenReply             Key = "hiddenReply"
+	CannotSeeCard           Key = "cannotSeeCard"
 	PermissionLost          Key = "permissionLost"
 	Forget                  Key = "forget"
 )

@@ -13,7 +13,7 @@ import (
 )
 
 const activityList = `-- name: ActivityList :many
-SELECT activity.call_id, activity.app_id, activity.org, activity.sub, activity.thread, activity.action, activity.summary, activity.status, activity.grant_id, activity.provenance, activity.undo_until, activity.undoes, activity.at,
+SELECT activity.call_id, activity.app_id, activity.org, activity.sub, activity.thread, activity.action, activity.summary, activity.status, activity.grant_id, activity.provenance, activity.undo_until, activity.undoes, activity.at, activity.permissions,
        EXISTS (SELECT FROM activity AS undo WHERE undo.undoes = activity.call_id AND undo.undoes <> '' AND undo.status <> 'failed') AS undone,
        coalesce(grants.kind, '')::text AS grant_kind,
        coalesce(grants.revoked_at IS NULL AND grants.expires_at > $1::timestamptz, false)::boolean AS grant_live
@@ -36,22 +36,23 @@ type ActivityListParams struct {
 }
 
 type ActivityListRow struct {
-	CallID     string
-	AppID      string
-	Org        string
-	Sub        string
-	Thread     string
-	Action     string
-	Summary    string
-	Status     string
-	GrantID    string
-	Provenance []byte
-	UndoUntil  time.Time
-	Undoes     string
-	At         time.Time
-	Undone     bool
-	GrantKind  string
-	GrantLive  bool
+	CallID      string
+	AppID       string
+	Org         string
+	Sub         string
+	Thread      string
+	Action      string
+	Summary     string
+	Status      string
+	GrantID     string
+	Provenance  []byte
+	UndoUntil   time.Time
+	Undoes      string
+	At          time.Time
+	Permissions []string
+	Undone      bool
+	GrantKind   string
+	GrantLive   bool
 }
 
 func (q *Queries) ActivityList(ctx context.Context, arg ActivityListParams) ([]ActivityListRow, error) {
@@ -86,6 +87,7 @@ func (q *Queries) ActivityList(ctx context.Context, arg ActivityListParams) ([]A
 			&i.UndoUntil,
 			&i.Undoes,
 			&i.At,
+			&i.Permissions,
 			&i.Undone,
 			&i.GrantKind,
 			&i.GrantLive,
@@ -152,25 +154,26 @@ func (q *Queries) ActivityMask(ctx context.Context, arg ActivityMaskParams) erro
 }
 
 const activitySave = `-- name: ActivitySave :exec
-INSERT INTO activity (call_id, app_id, org, sub, thread, action, summary, status, grant_id, provenance, undo_until, undoes, at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+INSERT INTO activity (call_id, app_id, org, sub, thread, action, summary, status, grant_id, provenance, undo_until, undoes, at, permissions)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, coalesce($14::text[], '{}'))
 ON CONFLICT (call_id) DO UPDATE SET status = excluded.status, undo_until = excluded.undo_until
 `
 
 type ActivitySaveParams struct {
-	CallID     string
-	AppID      string
-	Org        string
-	Sub        string
-	Thread     string
-	Action     string
-	Summary    string
-	Status     string
-	GrantID    string
-	Provenance []byte
-	UndoUntil  time.Time
-	Undoes     string
-	At         time.Time
+	CallID      string
+	AppID       string
+	Org         string
+	Sub         string
+	Thread      string
+	Action      string
+	Summary     string
+	Status      string
+	GrantID     string
+	Provenance  []byte
+	UndoUntil   time.Time
+	Undoes      string
+	At          time.Time
+	Permissions []string
 }
 
 func (q *Queries) ActivitySave(ctx context.Context, arg ActivitySaveParams) error {
@@ -188,6 +191,7 @@ func (q *Queries) ActivitySave(ctx context.Context, arg ActivitySaveParams) erro
 		arg.UndoUntil,
 		arg.Undoes,
 		arg.At,
+		arg.Permissions,
 	)
 	return err
 }

@@ -55,6 +55,6 @@ func (a action) execute(ctx context.Context, env *builtin.Env, _ executor.Call) 
 		}
 	}
 	outcome := executor.Success(gathered)
-	outcome.LastCalls = reads
+	outcome.LastCalls, outcome.Permissions = reads, gathered.audience.Permissions
 	return outcome
 }

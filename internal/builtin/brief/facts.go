@@ -7,6 +7,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/builtin"
 	"github.com/sayso-dev/sayso/internal/card"
+	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/grants"
 	"github.com/sayso-dev/sayso/internal/routines"
 	"github.com/sayso-dev/sayso/risk"
@@ -28,6 +29,9 @@ type facts struct {
 	Done        list           `json:"doneUnderStandingAuthority"`
 	Expiring    list           `json:"aboutToExpire"`
 	Corrections []*correction  `json:"correctionsThisWeek"`
+
+	// audience is who may see every summary above.
+	audience content.Audience
 }
 
 // correction counts how often the person undid or declined one action.
@@ -48,11 +52,15 @@ func (l *list) add(item string) {
 func (a action) gather(ctx context.Context, env *builtin.Env) (facts, error) {
 	user, now := env.Holder(), env.Now
 	waiting, waitingErr := card.Inbox(ctx, a.db, env.App.ID, env.User, now)
-	log, logErr := grants.ActivityOf(ctx, a.db, user, grants.ActivityQuery{Most: maxActivity}, now)
+	query := grants.ActivityQuery{Most: maxActivity, Permissions: env.User.Permissions, Revision: env.App.Live.Revision}
+	log, logErr := grants.ActivityOf(ctx, a.db, user, query, now)
 	held, grantsErr := grants.Live(ctx, a.db, user, now)
 	scheduled, routinesErr := routines.Live(ctx, a.db, user, now)
 
 	f := facts{Waiting: waiting}
+	for _, w := range waiting {
+		f.audience = f.audience.And(w.Audience)
+	}
 	f.addWeek(log, now)
 	for _, g := range held {
 		if g.Kind == risk.DelegationGrant && g.ExpiresAt.Sub(now) <= expiringSoon {
@@ -67,6 +75,11 @@ func (a action) gather(ctx context.Context, env *builtin.Env) (facts, error) {
 	return f, errors.Join(waitingErr, logErr, grantsErr, routinesErr)
 }
 
+func (f *facts) quote(entry grants.Activity, in *list) {
+	in.add(entry.Summary)
+	f.audience = f.audience.And(entry.Audience)
+}
+
 // addWeek sums up the last seven days of a log that is ordered newest first.
 func (f *facts) addWeek(log []grants.Activity, now time.Time) {
 	corrections := map[string]*correction{}
@@ -76,10 +89,10 @@ func (f *facts) addWeek(log []grants.Activity, now time.Time) {
 			break
 		}
 		if entry.Status == "unknown" {
-			f.Unknown.add(entry.Summary)
+			f.quote(entry, &f.Unknown)
 		}
 		if entry.Grant != "" && entry.Status == "succeeded" && !entry.Undone && age <= day {
-			f.Done.add(entry.Summary)
+			f.quote(entry, &f.Done)
 		}
 		if !entry.Undone && entry.Status != "declined" {
 			continue

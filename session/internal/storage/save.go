@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/mask"
 	"github.com/sayso-dev/sayso/internal/store"
 	"github.com/sayso-dev/sayso/internal/turn"
@@ -99,7 +100,7 @@ func contentSteps(ctx context.Context, at Address, t *thread.Thread, masker *mas
 				Delivering: c.Status == thread.Running && !c.RunsOnPage(),
 			}))
 			if belongsInActivity(c) && !at.isTrial() {
-				steps = append(steps, activityStep(ctx, at, c, masker, now))
+				steps = append(steps, activityStep(ctx, at, c, t.SummaryAudience(c), masker, now))
 			}
 		}
 		if c.CardUnsaved {
@@ -107,7 +108,7 @@ func contentSteps(ctx context.Context, at Address, t *thread.Thread, masker *mas
 				ThreadID: t.ID, Reply: c.Reply, Ordinal: c.Ordinal, ID: c.Card.ID, Kind: string(c.Card.Kind),
 				AppID: at.App.ID, Org: at.User.Org, Sub: c.Speaker, Routine: t.Turn.Origin == turn.Routine,
 				Open: c.Status == thread.Waiting, ExpiresAt: c.Card.ExpiresAt, Face: store.Document(&c.Card.Face),
-				Permissions: t.ArgumentsAudience(c).And(c.Audience).Permissions,
+				Permissions: t.SummaryAudience(c).Permissions,
 			}))
 		}
 		c.Unsaved, c.CardUnsaved = false, false
@@ -121,11 +122,11 @@ func belongsInActivity(c *thread.Call) bool {
 	return c.Grant != "" || c.Status == thread.Unknown || c.Status == thread.Declined || isUndo
 }
 
-func activityStep(ctx context.Context, at Address, c *thread.Call, masker *mask.Masker, now time.Time) store.Step {
+func activityStep(ctx context.Context, at Address, c *thread.Call, audience content.Audience, masker *mask.Masker, now time.Time) store.Step {
 	row := store.ActivitySaveParams{
 		CallID: c.ID, AppID: at.App.ID, Org: at.User.Org, Sub: cmp.Or(c.By, c.Speaker), Thread: at.Key, Action: c.Action,
 		Summary: masker.Text(cmp.Or(c.Summary, c.Card.Title)), Provenance: store.Document(c.Provenance.Masked(masker)),
-		Status: string(c.Status), GrantID: c.Grant, Undoes: c.Undoes, At: now,
+		Status: string(c.Status), GrantID: c.Grant, Undoes: c.Undoes, At: now, Permissions: audience.Permissions,
 	}
 	if c.Status == thread.Declined && c.AnsweredByColleague() {
 		row.Sub = c.AnsweredBy.Sub

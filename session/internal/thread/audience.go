@@ -68,6 +68,11 @@ func (t *Thread) ArgumentsAudience(c *Call) content.Audience {
 	return audience
 }
 
+// SummaryAudience is who may see a call's summary, which is made from its arguments or its preview.
+func (t *Thread) SummaryAudience(c *Call) content.Audience {
+	return t.ArgumentsAudience(c).And(c.Audience)
+}
+
 // ResultOf returns the result of a settled call, with who may see it. A result may repeat the arguments, so it is no more public than they are.
 func (t *Thread) ResultOf(c *Call) content.Part {
 	result := content.Part{Source: content.Result, Text: c.Result, Size: c.ResultSize, Audience: t.ArgumentsAudience(c)}
