@@ -29,12 +29,13 @@ interface ModelRequest {
  * A model that does as the last user message says. `call NAME JSON` proposes that call and then says
  * "Finished." (one such line for each call); `hold` pauses in mid-reply until released; `recite` streams
  * what was last given to `learn`; `fail` is refused the first time; other words are echoed.
- * Asked whether a message calls for a delegated action, it says once.
+ * Asked whether a message calls for a delegated action, it says once. Replies given to `script` come first.
  */
 export async function startModel() {
   const requests: ModelRequest[] = [];
   let release = () => {};
   let down = false;
+  const scripted: { text?: string; call?: [name: string, args: object] }[] = [];
   let recital = { pieces: [""], pause: 0 };
   const server = await serve<ModelRequest>(async (request, response) => {
     requests.push(request);
@@ -50,7 +51,10 @@ export async function startModel() {
     const last = request.messages.at(-1);
     // In a shared thread, words come in a label that names their speaker.
     if (last?.content.startsWith('{"speaker":')) last.content = JSON.parse(last.content).says;
-    const calls = last?.role === "user" ? [...last.content.matchAll(/^call (\S+) (.*)$/gm)] : [];
+    const next = scripted.shift();
+    const words = last?.role === "user" ? last.content : "";
+    const orders = next?.call ? `call ${next.call[0]} ${JSON.stringify(next.call[1])}` : words;
+    const calls = [...orders.matchAll(/^call (\S+) (.*)$/gm)];
     if (down) return response.writeHead(400).end();
     if (
       last?.content === "fail" &&
@@ -64,6 +68,8 @@ export async function startModel() {
           tool_calls: [{ index, id: randomUUID(), type: "function", function: { name, arguments: args } }],
         });
       }
+    } else if (next?.text) {
+      send({ content: next.text });
     } else if (last?.content.startsWith("Actions:\n1. ")) {
       send({ content: '{"1":1}' });
     } else if (last?.content === "recite") {
@@ -89,7 +95,8 @@ export async function startModel() {
   const setDown = (value: boolean) => {
     down = value;
   };
-  return { ...server, requests, learn, setDown, release: () => release() };
+  const script = (...replies: typeof scripted) => scripted.push(...replies);
+  return { ...server, requests, learn, script, setDown, release: () => release() };
 }
 
 interface Delivery {

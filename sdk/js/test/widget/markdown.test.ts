@@ -34,6 +34,14 @@ test.each([
   ["one\r\ntwo\n\nthree", "<p>one¶two</p><p>three</p>"],
   ["42", "<p>42</p>"],
   [
+    "https[:]//a[.]example/?d=1 [b](https[:]//a.example)",
+    "<p>https[:]//a[.]example/?d=1 [b](https[:]//a.example)</p>",
+  ],
+  [
+    "https&#58;//a.example **https:&#47;/a.example**",
+    "<p>https://a.example <strong>https://a.example</strong></p>",
+  ],
+  [
     "**a *b*** ~~c~~ `*d*` _e_",
     "<p><strong>a <em>b</em></strong> <del>c</del> <code>*d*</code> <em>e</em></p>",
   ],
@@ -91,7 +99,11 @@ test("images and markup stay text, and nothing is requested", async () => {
   ];
   site.model.learn([...lines.join("\n")]);
   await app.say("recite");
-  expect(await app.lastReply()).toBe(lines.join("\n"));
+  // The server disarms these on their way, so the widget's own rule is checked on the text as it was written.
+  const { html } = await build([lines.join("\n")]);
+  expect(html).not.toMatch(/<(img|script)/);
+  expect(html).toContain(`![a](${site.origin}/leak)`);
+  expect(await app.lastReply()).toContain("alert(1)");
   expect(await app.log.locator("img, script").count()).toBe(0);
   expect(app.requests.filter((url) => url.includes("leak"))).toEqual([]);
 });

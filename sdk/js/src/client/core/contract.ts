@@ -50,7 +50,7 @@ export interface ClientEvents {
   message: TextEntry;
   /** A card waits for the person. */
   card: Card;
-  /** A call has ended, with any status, so the page's data may be out of date. */
+  /** A call has ended, with any status, so the page's data may be out of date. A hidden call has no event. */
   call: Call;
   /** This client has deleted the thread with this id. */
   deleted: string;

@@ -35,6 +35,8 @@ export interface Call<Name = string> extends Omit<CallResult, "status"> {
   /** The deadline for this user to undo the call. */
   undoUntil?: string;
   undone?: boolean;
+  /** Whether the user may not see the call's data. It then has no result or error, and may have no arguments. */
+  hidden?: boolean;
 }
 
 /**

@@ -21,6 +21,8 @@ export interface Author {
   assistant?: string;
   /** Whether a reply broke off, or a person's message got no reply. */
   unfinished?: boolean;
+  /** Whether the user may not see a reply. Its text then only says so. */
+  hidden?: boolean;
 }
 
 /** Where a step-up grant applies during its 15 minutes: in one thread, or in all of the user's threads. */
@@ -29,7 +31,7 @@ export type Reach = "thread" | "org";
 export interface ToolCall {
   id: string;
   function: { name: string; arguments: string };
-  metadata?: { sayso: { title?: string; reads?: boolean } };
+  metadata?: { sayso: { title?: string; reads?: boolean; hidden?: boolean } };
 }
 
 export interface Message {
@@ -42,6 +44,17 @@ export interface Message {
   metadata?: { sayso: Author };
 }
 
+/** One line of a card. */
+export interface CardField {
+  name: string;
+  value: string;
+  preview?: boolean;
+  /** Set if the value came from text that the assistant read, or from nowhere, and not from the person. */
+  origin?: "read" | "none";
+  /** Says the origin in the user's language. Show it beside the value. */
+  originNote?: string;
+}
+
 /** What the server wrote on a card. */
 export interface CardText {
   action: string;
@@ -51,7 +64,9 @@ export interface CardText {
   /** "tap" accepts only the button. "confirm" also accepts a typed yes. */
   needs: "confirm" | "tap";
   /** The lines of the backend's preview, then every argument. */
-  fields: { name: string; value: string; preview?: boolean }[];
+  fields: CardField[];
+  /** Whether part of the card is left out, since the user may not see it. They cannot approve it then. */
+  hidden?: boolean;
   warning?: string;
   confirmLabel?: string;
   /** Set when one reply makes several cards. It counts from 1. */

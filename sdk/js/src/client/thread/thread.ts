@@ -162,7 +162,10 @@ export class Thread {
         pending = event.outcome.pendingToolCallIds ?? [];
       }
     }
-    return this.transcript.calls.filter((call) => call.status === "running" && pending.includes(call.id));
+    // A hidden call came without its arguments, so its handler must not run.
+    return this.transcript.calls.filter(
+      ({ id, status, hidden }) => status === "running" && !hidden && pending.includes(id),
+    );
   }
 
   #applyEvent(event: RunEvent, firstLoad: boolean): void {
@@ -241,7 +244,7 @@ export class Thread {
     for (const entry of this.transcript.entries) {
       const call = entry.kind === "card" ? entry.outcome : entry;
       if (call?.kind === "call" && call.status !== "running" && shouldEmit(call.id)) {
-        if (!reportedCalls.has(call.id)) events.emit("call", call);
+        if (!call.hidden && !reportedCalls.has(call.id)) events.emit("call", call);
         reportedCalls.add(call.id);
       }
       if (this.closed.aborted) continue;

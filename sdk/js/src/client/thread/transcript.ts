@@ -146,9 +146,19 @@ export class Transcript {
 
   #addToolCall({ id, function: { name, arguments: json }, metadata }: ToolCall): void {
     const args = parseExactly(json);
-    const { title, reads } = metadata?.sayso ?? {};
+    const { title, reads, hidden } = metadata?.sayso ?? {};
     if (name === cardTool || name === questionTool) this.#addCard(id, args);
-    else this.#putCall({ kind: "call", id, action: name, title, reads, arguments: args, status: "running" });
+    else
+      this.#putCall({
+        kind: "call",
+        id,
+        action: name,
+        title,
+        reads,
+        hidden,
+        arguments: args,
+        status: "running",
+      });
   }
 
   #applyResult(id: string, json: string): void {
@@ -161,14 +171,17 @@ export class Transcript {
       undoUntil,
       undoBy = this.#sub,
       undoes,
+      hidden,
     } = parseExactly(json);
     const call = this.#calls.get(id);
     const card = this.#card(id);
     const undone = status === "succeeded" && this.#calls.get(undoes);
-    if (call) this.#putCall({ ...call, status, result, error, ...(undoBy === this.#sub && { undoUntil }) });
+    if (call)
+      this.#putCall({ ...call, status, result, error, hidden, ...(undoBy === this.#sub && { undoUntil }) });
     if (undone) this.#putCall({ ...undone, undone: true, undoUntil: undefined });
     if (card) {
-      const repeatable = ["withdrawn", "expired"].includes(status) && !card.choices && this.#owns(card);
+      const unanswered = ["withdrawn", "expired"].includes(status);
+      const repeatable = unanswered && !card.choices && !card.hidden && this.#owns(card);
       this.#putCard({ ...card, status, choice, answeredBy, repeatable });
     }
     if (id === this.#privateCard) this.#privateCard = undefined;

@@ -65,6 +65,7 @@ export default {
   answeredBy: "Beantwortet von {name}",
   waitsFor: "Wartet auf {name}",
   unanswered: "Nicht beantwortet",
+  hidden: "Details sind ausgeblendet, weil Sie keinen Zugriff darauf haben.",
   delegate: "Künftig ohne Nachfrage erlauben…",
   undo: "Rückgängig",
   undone: "Rückgängig gemacht",

@@ -65,6 +65,7 @@ export default {
   answeredBy: "Answered by {name}",
   waitsFor: "Waiting for {name}",
   unanswered: "Not answered",
+  hidden: "Details are hidden, because you do not have access to them.",
   delegate: "Allow this without asking…",
   undo: "Undo",
   undone: "Undone",

@@ -65,6 +65,7 @@ export default {
   answeredBy: "Respondido por {name}",
   waitsFor: "Esperando a {name}",
   unanswered: "Sin responder",
+  hidden: "Los detalles están ocultos porque no tienes acceso a ellos.",
   delegate: "Permitir esto sin preguntar…",
   undo: "Deshacer",
   undone: "Deshecho",

@@ -65,6 +65,7 @@ export default {
   answeredBy: "Réponse de {name}",
   waitsFor: "En attente de {name}",
   unanswered: "Sans réponse",
+  hidden: "Les détails sont masqués, car vous n’y avez pas accès.",
   delegate: "Autoriser sans demander…",
   undo: "Annuler",
   undone: "Annulé",

@@ -65,6 +65,7 @@ export default {
   answeredBy: "Risposta di {name}",
   waitsFor: "In attesa di {name}",
   unanswered: "Senza risposta",
+  hidden: "I dettagli sono nascosti perché non vi hai accesso.",
   delegate: "Consenti senza chiedere…",
   undo: "Annulla",
   undone: "Annullato",

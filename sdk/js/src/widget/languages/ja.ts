@@ -65,6 +65,7 @@ export default {
   answeredBy: "回答者: {name}",
   waitsFor: "{name}さんの回答待ち",
   unanswered: "未回答",
+  hidden: "アクセス権がないため、詳細は非表示です。",
   delegate: "確認なしで許可する…",
   undo: "元に戻す",
   undone: "取り消し済み",

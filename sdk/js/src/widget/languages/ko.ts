@@ -65,6 +65,7 @@ export default {
   answeredBy: "응답한 사람: {name}",
   waitsFor: "{name} 님을 기다리는 중",
   unanswered: "답변 없음",
+  hidden: "접근 권한이 없어 세부 정보가 숨겨졌습니다.",
   delegate: "묻지 않고 허용…",
   undo: "실행 취소",
   undone: "실행 취소됨",

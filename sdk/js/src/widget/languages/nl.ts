@@ -65,6 +65,7 @@ export default {
   answeredBy: "Beantwoord door {name}",
   waitsFor: "Wacht op {name}",
   unanswered: "Niet beantwoord",
+  hidden: "Details zijn verborgen, omdat je er geen toegang toe hebt.",
   delegate: "Toestaan zonder te vragen…",
   undo: "Ongedaan maken",
   undone: "Ongedaan gemaakt",

@@ -65,6 +65,7 @@ export default {
   answeredBy: "Respondido por {name}",
   waitsFor: "Aguardando {name}",
   unanswered: "Sem resposta",
+  hidden: "Os detalhes estão ocultos porque você não tem acesso a eles.",
   delegate: "Permitir sem perguntar…",
   undo: "Desfazer",
   undone: "Desfeito",

@@ -65,6 +65,7 @@ export default {
   answeredBy: "由 {name} 回答",
   waitsFor: "等待{name}回答",
   unanswered: "未回答",
+  hidden: "你无权访问，详情已隐藏。",
   delegate: "允许以后不再询问…",
   undo: "撤销",
   undone: "已撤销",

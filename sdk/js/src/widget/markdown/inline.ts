@@ -86,7 +86,8 @@ function settledLength(text: string): number {
 
 /** Builds a link that shows where it leads, or nothing if that is neither the web nor mail. */
 function link(target: string, label: string): HTMLElement | undefined {
-  if (!URL.canParse(target, location.href)) return undefined;
+  // The server writes [:] to make a URL inert. It would otherwise pass for a path within the app.
+  if (target.includes("[:]") || !URL.canParse(target, location.href)) return undefined;
   const { href, protocol, origin, host, pathname } = new URL(target, location.href);
   if (!["http:", "https:", "mailto:"].includes(protocol)) return undefined;
   const destination = protocol === "mailto:" ? pathname : host;

@@ -4,7 +4,7 @@ import { fill } from "../fill.ts";
 import type { CoreStrings } from "../strings.ts";
 import type { Row, View } from "../view.ts";
 import { assistantTitle } from "./people.ts";
-import { renderStatus } from "./status.ts";
+import { renderHidden, renderStatus } from "./status.ts";
 
 const labels = new Map<string, keyof CoreStrings>([
   ["sayso_search_actions", "stepSearch"],
@@ -30,12 +30,12 @@ export function renderStep(call: Call, view: View): Row {
   const name = assistantTitle(assistant, view);
   const line = [
     call.status === "succeeded" && icon("check"),
-    h("span", {}, fill(strings[labels.get(call.action) ?? "working"], { name })),
+    h("span", {}, fill(strings[labels.get(call.action) ?? "working"], { name: name || "…" })),
     call.status !== "succeeded" && renderStatus(call.status, strings),
   ];
   const words = [task, Object(call.result).answer].map((text) => text && h("p", { dir: "auto" }, text));
   const body = task
     ? h("details", {}, h("summary", {}, ...line, icon("chevron")), h("blockquote", {}, ...words))
     : h("div", { class: "call-head" }, ...line);
-  return { element: h("div", { class: "step", part: "call" }, body) };
+  return { element: h("div", { class: "step", part: "call" }, body, renderHidden(call.hidden, strings)) };
 }

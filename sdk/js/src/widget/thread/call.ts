@@ -3,7 +3,7 @@ import type { Call } from "../../client/index.ts";
 import { h, humanise, icon } from "../dom.ts";
 import type { Row, View } from "../view.ts";
 import { renderResult } from "./result.ts";
-import { renderCallError, renderStatus, statusOf } from "./status.ts";
+import { renderCallError, renderHidden, renderStatus, statusOf } from "./status.ts";
 import { renderUndo } from "./undo.ts";
 
 /** Draws a call that ran without a card. */
@@ -22,6 +22,7 @@ export function renderCall(call: Call, view: View): Row {
       "div",
       { class: "call", part: "call" },
       body,
+      renderHidden(call.hidden, view.strings),
       renderCallError(call, view.strings),
       renderUndo(call, view),
     ),
@@ -31,11 +32,11 @@ export function renderCall(call: Call, view: View): Row {
 
 /**
  * Draws a call with the app's own renderer, if it has one. If the renderer throws, the error is reported and
- * the default is used.
+ * the default is used. A hidden call has no data to give it.
  */
 export function renderByApp(call: Call | undefined, { renderers, host }: View): Row | undefined {
   try {
-    const content = call && renderers.get(call.action)?.(call as Call<never>);
+    const content = call && !call.hidden && renderers.get(call.action)?.(call as Call<never>);
     if (!content) return undefined;
     const name = newId();
     const holder = host.appendChild(h("div", { slot: name }, content));

@@ -7,7 +7,7 @@ import { renderByApp } from "./call.ts";
 import { answerButton, armWhileShown, syncAtExpiry } from "./guard.ts";
 import { assistantTitle, mayAnswer, nameOf, otherSpeaker, renderAnswerer } from "./people.ts";
 import { renderResult } from "./result.ts";
-import { renderCallError, renderStatus, statusOf } from "./status.ts";
+import { renderCallError, renderHidden, renderStatus, statusOf } from "./status.ts";
 import { renderUndo } from "./undo.ts";
 
 /** Draws a card that waits for an answer. */
@@ -38,6 +38,7 @@ export function renderOpenCard(card: Card, view: View): Row {
     ),
     renderSummary(card),
     ...renderFields(card),
+    renderHidden(card.hidden, strings),
     card.warning && h("p", { class: "warning" }, icon("warning"), h("bdi", {}, card.warning)),
     h("div", { class: "context" }, ...context.map((line) => line && h("p", { dir: "auto" }, line))),
     answerable && buttons,
@@ -47,7 +48,7 @@ export function renderOpenCard(card: Card, view: View): Row {
       answerable && answerHint(card, view),
       time && ` ${fill(strings.expires, { time })}`,
     ),
-    card.delegable && !other && delegate,
+    card.delegable && !other && !card.hidden && delegate,
   );
   return {
     element,
@@ -69,6 +70,8 @@ function renderButtons(card: Card, view: View) {
     true,
   );
   const decline = tap("secondary", "decline", stepUp ? strings.deny : strings.decline, false);
+  if (card.hidden)
+    return { element: h("fieldset", { class: "buttons", role: "none" }, decline), approveButtons: [] };
   // Approving someone else's card allows only that call, so no grant is offered.
   const scopes = otherSpeaker(card.speaker, view) ? [] : (card.grants ?? []);
   const grants = scopes.map((reach) =>
@@ -116,6 +119,7 @@ export function renderRecord(card: Card, view: View): Row {
     "div",
     { class: "card record", part: "record", role: "group", "aria-label": card.title },
     details,
+    renderHidden(card.hidden || card.outcome?.hidden, strings),
     !isBuiltIn(card.action) && renderCallError(card.outcome, strings),
     own?.element,
     renderUndo(card.outcome, view),
@@ -134,7 +138,8 @@ export function describeCard(card: Card, view: View): string {
     card.queue && fill(strings.queue, card.queue),
     card.summary || card.title,
     strings[card.risk],
-    ...fieldsOf(card).map(({ name, value }) => `${name}: ${value}`),
+    ...fieldsOf(card).flatMap(({ name, value, originNote }) => [`${name}: ${value}`, originNote]),
+    card.hidden && strings.hidden,
     card.warning,
     answerHint(card, view),
   ];
@@ -143,15 +148,16 @@ export function describeCard(card: Card, view: View): string {
 
 /** Says how the card can be answered. A typed yes answers only the person's own card. */
 function answerHint(card: Card, view: View): string {
+  if (card.hidden) return "";
   return view.strings[card.needs === "tap" || otherSpeaker(card.speaker, view) ? "needsTap" : "needsConfirm"];
 }
 
 /**
  * Returns the fields to show. A built-in's arguments are left out, because its preview says the same in plain
- * words.
+ * words. One that has an origin to warn of stays.
  */
 function fieldsOf({ fields, action }: Card): Card["fields"] {
-  return fields.filter(({ preview }) => preview || !isBuiltIn(action));
+  return fields.filter(({ preview, origin }) => preview || origin || !isBuiltIn(action));
 }
 
 function renderSummary({ summary, title }: Card): HTMLElement | undefined {
@@ -166,8 +172,14 @@ function renderFields(card: Card): (HTMLElement | false)[] {
   return [true, false].map((ofPreview) => {
     const lines = fieldsOf(card)
       .filter(({ preview = false }) => preview === ofPreview)
-      .map(({ name, value }) =>
-        h("div", {}, h("dt", {}, h("bdi", {}, name)), h("dd", {}, h("bdi", {}, value))),
+      .map(({ name, value, originNote }) =>
+        h(
+          "div",
+          {},
+          h("dt", {}, h("bdi", {}, name)),
+          h("dd", {}, h("bdi", {}, value)),
+          originNote && h("dd", { class: "origin" }, icon("warning"), h("bdi", {}, originNote)),
+        ),
       );
     return (
       lines.length > 0 &&

@@ -1,3 +1,4 @@
+import { questionTool } from "../../client/core/wire.ts";
 import type { Entry, State, TextEntry } from "../../client/index.ts";
 import { button, h } from "../dom.ts";
 import type { Row, View } from "../view.ts";
@@ -6,7 +7,7 @@ import { renderCall } from "./call.ts";
 import { renderOpenCard, renderRecord } from "./card.ts";
 import { renderUserMessage } from "./people.ts";
 import { renderQuestion } from "./question.ts";
-import { type ReplyRow, renderReply } from "./reply.ts";
+import { type ReplyRow, renderHiddenReply, renderReply } from "./reply.ts";
 
 /** How many entries of a long thread are drawn at first, and with each press for earlier ones. */
 const pageSize = 40;
@@ -36,8 +37,9 @@ export function createLog(view: View) {
 
   function render(entry: Entry, open: boolean): Row {
     if (entry.kind === "call") return (isBuiltIn(entry.action) ? renderStep : renderCall)(entry, view);
-    if (entry.kind === "card" && entry.choices) return renderQuestion(entry, open, view);
+    if (entry.kind === "card" && entry.action === questionTool) return renderQuestion(entry, open, view);
     if (entry.kind === "card") return open ? renderOpenCard(entry, view) : renderRecord(entry, view);
+    if (entry.hidden) return renderHiddenReply(entry);
     return entry.role === "assistant" ? renderReply(entry, view) : renderUserMessage(entry, view);
   }
 

@@ -47,7 +47,9 @@ const ownerLevel = 80;
 /** Whether to show the user a card's buttons. The server makes the real decision, and may still refuse. */
 export function mayAnswer(card: Card, view: View): boolean {
   const { lineup } = view;
-  if (!lineup || !otherSpeaker(card.speaker, view)) return true;
+  if (!otherSpeaker(card.speaker, view)) return true;
+  if (card.hidden) return false;
+  if (!lineup) return true;
   return card.choices ? (lineup.level ?? 0) >= ownerLevel : !!lineup.mayRun?.includes(card.action);
 }
 

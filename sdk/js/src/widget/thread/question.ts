@@ -4,6 +4,7 @@ import { fill } from "../fill.ts";
 import type { Row, View } from "../view.ts";
 import { answerButton, syncAtExpiry } from "./guard.ts";
 import { mayAnswer, nameOf, otherSpeaker, renderAnswerer } from "./people.ts";
+import { renderHidden } from "./status.ts";
 
 /**
  * Draws a question. The model wrote its text, so it is styled like a reply and never like a confirmation
@@ -15,8 +16,9 @@ export function renderQuestion(card: Card, open: boolean, view: View): Row {
   const element = h(
     "div",
     { class: "question", part: "question", role: "group", "aria-label": card.title },
-    h("p", { dir: "auto" }, card.summary),
+    renderHidden(card.hidden, strings) ?? h("p", { dir: "auto" }, card.summary),
   );
+  if (card.hidden) return { element };
   if (!open) {
     const answer = card.choice ? [icon("check"), h("bdi", {}, card.choice)] : [strings.unanswered];
     element.append(h("p", { class: "chosen" }, ...answer), renderAnswerer(card, view) ?? "");

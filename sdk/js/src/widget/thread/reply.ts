@@ -11,6 +11,11 @@ export interface ReplyRow extends Row {
   grow(entry: TextEntry): boolean;
 }
 
+/** Draws the sentence that stands for a reply which the user may not see. There is nothing to copy or rate. */
+export function renderHiddenReply({ text }: TextEntry): Row {
+  return { element: h("p", { class: "withheld", dir: "auto" }, icon("lock"), text) };
+}
+
 /** Draws the assistant's reply, with buttons to copy and rate it once it is finished. */
 export function renderReply(first: TextEntry, view: View): ReplyRow {
   const text = h("div", { class: "text assistant", part: "reply" });
@@ -19,6 +24,7 @@ export function renderReply(first: TextEntry, view: View): ReplyRow {
   let drawn = { ...first, text: "", streaming: true };
 
   function grow(entry: TextEntry): boolean {
+    if (entry.hidden) return false;
     if (!drawn.streaming) return entry.text === drawn.text && entry.unfinished === drawn.unfinished;
     if (entry.text.length < drawn.text.length) return false;
     markdown.write(entry.text.slice(drawn.text.length) + (entry.streaming ? "" : "\n"));

@@ -29,6 +29,11 @@ export function statusOf({ undone, reads, status }: Call): Status {
   return reads && status === "unknown" ? "noAnswer" : status;
 }
 
+/** Says that the user may not see all of a call or a card, if that is so. */
+export function renderHidden(hidden: boolean | undefined, strings: CoreStrings): HTMLElement | undefined {
+  return hidden ? h("p", { class: "withheld" }, icon("lock"), strings.hidden) : undefined;
+}
+
 /** Says why a call failed. Of an unknown outcome, its status says all that there is to say. */
 export function renderCallError(call: Call | undefined, strings: CoreStrings): HTMLElement | undefined {
   if (!call?.error || call.status === "unknown") return undefined;
