@@ -22,7 +22,7 @@ func (s *server) routeThreads() {
 			return nil, s.Sessions.Stop(ctx, caller, in.ID, in.KeepCard)
 		})
 	userRoute(s, operation(http.MethodPut, threadPath+"/messages/{message}/feedback", "rate", "Rate a reply, or take the rating back"), s.rate)
-	userRoute(s, get(threadPath+"/feedback", "listFeedback", "List the ratings of a thread's replies"), s.listFeedback)
+	userRoute(s, get(threadPath+"/feedback", "listFeedback", "List the user's own ratings of a thread's replies"), s.listFeedback)
 }
 
 type inThread struct {
@@ -81,7 +81,7 @@ func (s *server) rate(ctx context.Context, caller session.Caller, in *struct {
 	Body    rating
 },
 ) (*struct{}, error) {
-	given := feedback.Feedback{Rating: in.Body.Rating, Comment: in.Body.Comment, At: s.Now()}
+	given := feedback.Feedback{Rating: in.Body.Rating, Comment: in.Body.Comment, At: s.Now(), By: caller.User.Sub}
 	return nil, feedback.Give(ctx, s.DB, caller.App.ID, caller.ThreadID(in.ID), in.Message, given)
 }
 
@@ -90,6 +90,6 @@ type feedbackList struct {
 }
 
 func (s *server) listFeedback(ctx context.Context, caller session.Caller, in *inThread) (*body[feedbackList], error) {
-	given, err := feedback.ByMessage(ctx, s.DB, caller.ThreadID(in.ID))
+	given, err := feedback.ByMessage(ctx, s.DB, caller.ThreadID(in.ID), caller.User.Sub)
 	return &body[feedbackList]{feedbackList{given}}, err
 }

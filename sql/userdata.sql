@@ -1,9 +1,10 @@
 -- name: UserListThreads :many
--- Lists a user's own threads, and the shared threads of their org in which their sub occurs as a JSON string. The
--- sub is searched for as text, because Postgres's JSON operators fail on a document that holds a NUL.
+-- Lists a user's own threads, and the shared threads of their org that they rated, or in which their sub occurs as
+-- a JSON string. The sub is searched for as text, because Postgres's JSON operators fail on a document that holds a NUL.
 SELECT t.id, t.key, (t.sub = '')::boolean AS shared, (t.run <> 0)::boolean AS running FROM threads t
 WHERE t.app_id = @app_id AND t.org = @org AND t.tried_by = '' AND t.sub IN (@sub::text, '')
   AND (t.sub <> ''
+       OR EXISTS (SELECT FROM feedback f WHERE f.thread_id = t.id AND f.sub = @sub)
        OR EXISTS (SELECT FROM messages m WHERE m.thread_id = t.id AND strpos(m.body::text, @quoted_sub::text) > 0)
        OR EXISTS (SELECT FROM calls c WHERE c.thread_id = t.id AND strpos(c.body::text, @quoted_sub::text) > 0))
 ORDER BY t.created_at, t.id;
@@ -27,7 +28,10 @@ WITH rating AS (DELETE FROM feedback f WHERE f.thread_id = @thread_id AND f.posi
 UPDATE messages SET body = @body WHERE messages.thread_id = @thread_id AND messages.position = @position;
 
 -- name: UserRewriteComment :exec
-UPDATE feedback SET comment = @comment WHERE thread_id = @thread_id AND position = @position;
+UPDATE feedback SET comment = @comment WHERE thread_id = @thread_id AND position = @position AND sub = @sub;
+
+-- name: UserDeleteFeedback :execrows
+DELETE FROM feedback WHERE thread_id = @thread_id AND sub = @sub;
 
 -- name: UserRewriteThread :exec
 -- The new stamp keeps whoever read the thread earlier from writing it back.

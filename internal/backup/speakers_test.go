@@ -10,7 +10,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
-func TestSpeakersAndQuestionsOfTheFirstReleaseAreMigrated(t *testing.T) {
+func TestSpeakersRatersAndQuestionsOfTheFirstReleaseAreMigrated(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
 	url, _ := firstRelease(t)
@@ -31,11 +31,17 @@ func TestSpeakersAndQuestionsOfTheFirstReleaseAreMigrated(t *testing.T) {
 	}
 	must(old.Exec(ctx, `INSERT INTO usage_totals (app_id, span, start, metric, status, band, samples, amount) VALUES ('shop', 'day', now(), 'card', 'answered', 0, 1, 0)`))(t)
 
+	own := uuid.New()
+	must(old.Exec(ctx, `INSERT INTO threads (id, app_id, org, sub, key, title, tried_by, lease_until, created_at, updated_at)
+		VALUES ($1, 'shop', 'acme', 'max', 'own', '', '', now(), now(), now())`, own))(t)
+	must(old.Exec(ctx, `INSERT INTO feedback VALUES ('shop', $1, 1, 'up', 'kept', now()), ('shop', $2, 1, 'down', 'kept', now())`, thread, own))(t)
+
 	db := must(store.Open(ctx, url))(t)
 	defer db.Close()
 	for query, want := range map[string][]string{
-		`SELECT sub FROM thread_speakers ORDER BY lower(sub)`:       {`DOMAIN\u"ser é`, "max"},
-		`SELECT metric FROM usage_totals WHERE status = 'answered'`: {"question"},
+		`SELECT sub FROM thread_speakers ORDER BY lower(sub)`:                         {`DOMAIN\u"ser é`, "max"},
+		`SELECT metric FROM usage_totals WHERE status = 'answered'`:                   {"question"},
+		`SELECT rating || ':' || sub FROM feedback WHERE comment = 'kept' ORDER BY 1`: {"down:max", "up:"},
 	} {
 		if got := must(pgx.CollectRows(must(db.Pool.Query(ctx, query))(t), pgx.RowTo[string]))(t); !slices.Equal(got, want) {
 			t.Errorf("%s gave %s, want %s", query, got, want)

@@ -97,7 +97,7 @@ func (q *Queries) ConversationListExisting(ctx context.Context, ids []uuid.UUID)
 const conversationListFeedback = `-- name: ConversationListFeedback :many
 SELECT f.thread_id, f.position, f.rating, f.comment, f.at, t.sub
 FROM unnest(ARRAY['up', 'down']) AS wanted (rating),
-    LATERAL (SELECT app_id, thread_id, position, rating, comment, at FROM feedback fb WHERE fb.app_id = $1::text AND fb.rating = wanted.rating ORDER BY fb.at DESC LIMIT $2::integer) f,
+    LATERAL (SELECT app_id, thread_id, position, rating, comment, at, sub FROM feedback fb WHERE fb.app_id = $1::text AND fb.rating = wanted.rating ORDER BY fb.at DESC LIMIT $2::integer) f,
     LATERAL (SELECT th.sub, th.tried_by FROM threads th WHERE th.id = f.thread_id OFFSET 0) t
 WHERE t.tried_by = ''
 ORDER BY f.at DESC LIMIT $2

@@ -15,23 +15,29 @@ import (
 const feedbackDelete = `-- name: FeedbackDelete :exec
 DELETE FROM feedback USING messages
 WHERE messages.thread_id = $1 AND messages.id = $2
-  AND feedback.thread_id = messages.thread_id AND feedback.position = messages.position
+  AND feedback.thread_id = messages.thread_id AND feedback.position = messages.position AND feedback.sub = $3
 `
 
 type FeedbackDeleteParams struct {
 	ThreadID  uuid.UUID
 	MessageID string
+	Sub       string
 }
 
 func (q *Queries) FeedbackDelete(ctx context.Context, arg FeedbackDeleteParams) error {
-	_, err := q.db.Exec(ctx, feedbackDelete, arg.ThreadID, arg.MessageID)
+	_, err := q.db.Exec(ctx, feedbackDelete, arg.ThreadID, arg.MessageID, arg.Sub)
 	return err
 }
 
 const feedbackListByMessage = `-- name: FeedbackListByMessage :many
 SELECT messages.id, feedback.rating, feedback.comment, feedback.at
-FROM feedback JOIN messages USING (thread_id, position) WHERE feedback.thread_id = $1
+FROM feedback JOIN messages USING (thread_id, position) WHERE feedback.thread_id = $1 AND feedback.sub = $2
 `
+
+type FeedbackListByMessageParams struct {
+	ThreadID uuid.UUID
+	Sub      string
+}
 
 type FeedbackListByMessageRow struct {
 	ID      string
@@ -40,8 +46,8 @@ type FeedbackListByMessageRow struct {
 	At      time.Time
 }
 
-func (q *Queries) FeedbackListByMessage(ctx context.Context, threadID uuid.UUID) ([]FeedbackListByMessageRow, error) {
-	rows, err := q.db.Query(ctx, feedbackListByMessage, threadID)
+func (q *Queries) FeedbackListByMessage(ctx context.Context, arg FeedbackListByMessageParams) ([]FeedbackListByMessageRow, error) {
+	rows, err := q.db.Query(ctx, feedbackListByMessage, arg.ThreadID, arg.Sub)
 	if err != nil {
 		return nil, err
 	}
@@ -66,11 +72,12 @@ func (q *Queries) FeedbackListByMessage(ctx context.Context, threadID uuid.UUID)
 }
 
 const feedbackListOfThread = `-- name: FeedbackListOfThread :many
-SELECT position, rating, comment, at FROM feedback WHERE thread_id = $1
+SELECT position, sub, rating, comment, at FROM feedback WHERE thread_id = $1 ORDER BY at DESC, sub
 `
 
 type FeedbackListOfThreadRow struct {
 	Position int32
+	Sub      string
 	Rating   string
 	Comment  string
 	At       time.Time
@@ -87,6 +94,7 @@ func (q *Queries) FeedbackListOfThread(ctx context.Context, threadID uuid.UUID) 
 		var i FeedbackListOfThreadRow
 		if err := rows.Scan(
 			&i.Position,
+			&i.Sub,
 			&i.Rating,
 			&i.Comment,
 			&i.At,
@@ -102,14 +110,15 @@ func (q *Queries) FeedbackListOfThread(ctx context.Context, threadID uuid.UUID) 
 }
 
 const feedbackSave = `-- name: FeedbackSave :execrows
-INSERT INTO feedback (app_id, thread_id, position, rating, comment, at)
-SELECT $1, messages.thread_id, messages.position, $2, $3, $4
-FROM messages WHERE messages.thread_id = $5 AND messages.id = $6
-ON CONFLICT (thread_id, position) DO UPDATE SET rating = excluded.rating, comment = excluded.comment, at = excluded.at
+INSERT INTO feedback (app_id, thread_id, position, sub, rating, comment, at)
+SELECT $1, messages.thread_id, messages.position, $2, $3, $4, $5
+FROM messages WHERE messages.thread_id = $6 AND messages.id = $7
+ON CONFLICT (thread_id, position, sub) DO UPDATE SET rating = excluded.rating, comment = excluded.comment, at = excluded.at
 `
 
 type FeedbackSaveParams struct {
 	AppID     string
+	Sub       string
 	Rating    string
 	Comment   string
 	At        time.Time
@@ -120,6 +129,7 @@ type FeedbackSaveParams struct {
 func (q *Queries) FeedbackSave(ctx context.Context, arg FeedbackSaveParams) (int64, error) {
 	result, err := q.db.Exec(ctx, feedbackSave,
 		arg.AppID,
+		arg.Sub,
 		arg.Rating,
 		arg.Comment,
 		arg.At,

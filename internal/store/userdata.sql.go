@@ -12,6 +12,23 @@ import (
 	"github.com/google/uuid"
 )
 
+const userDeleteFeedback = `-- name: UserDeleteFeedback :execrows
+DELETE FROM feedback WHERE thread_id = $1 AND sub = $2
+`
+
+type UserDeleteFeedbackParams struct {
+	ThreadID uuid.UUID
+	Sub      string
+}
+
+func (q *Queries) UserDeleteFeedback(ctx context.Context, arg UserDeleteFeedbackParams) (int64, error) {
+	result, err := q.db.Exec(ctx, userDeleteFeedback, arg.ThreadID, arg.Sub)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const userForgetExports = `-- name: UserForgetExports :exec
 UPDATE audit SET detail = '{}' WHERE status = 'user_exported' AND app_id = $1 AND org = $2 AND detail::text = $3::text
 `
@@ -282,6 +299,7 @@ const userListThreads = `-- name: UserListThreads :many
 SELECT t.id, t.key, (t.sub = '')::boolean AS shared, (t.run <> 0)::boolean AS running FROM threads t
 WHERE t.app_id = $1 AND t.org = $2 AND t.tried_by = '' AND t.sub IN ($3::text, '')
   AND (t.sub <> ''
+       OR EXISTS (SELECT FROM feedback f WHERE f.thread_id = t.id AND f.sub = $3)
        OR EXISTS (SELECT FROM messages m WHERE m.thread_id = t.id AND strpos(m.body::text, $4::text) > 0)
        OR EXISTS (SELECT FROM calls c WHERE c.thread_id = t.id AND strpos(c.body::text, $4::text) > 0))
 ORDER BY t.created_at, t.id
@@ -301,8 +319,8 @@ type UserListThreadsRow struct {
 	Running bool
 }
 
-// Lists a user's own threads, and the shared threads of their org in which their sub occurs as a JSON string. The
-// sub is searched for as text, because Postgres's JSON operators fail on a document that holds a NUL.
+// Lists a user's own threads, and the shared threads of their org that they rated, or in which their sub occurs as
+// a JSON string. The sub is searched for as text, because Postgres's JSON operators fail on a document that holds a NUL.
 func (q *Queries) UserListThreads(ctx context.Context, arg UserListThreadsParams) ([]UserListThreadsRow, error) {
 	rows, err := q.db.Query(ctx, userListThreads,
 		arg.AppID,
@@ -428,17 +446,23 @@ func (q *Queries) UserRewriteCard(ctx context.Context, arg UserRewriteCardParams
 }
 
 const userRewriteComment = `-- name: UserRewriteComment :exec
-UPDATE feedback SET comment = $1 WHERE thread_id = $2 AND position = $3
+UPDATE feedback SET comment = $1 WHERE thread_id = $2 AND position = $3 AND sub = $4
 `
 
 type UserRewriteCommentParams struct {
 	Comment  string
 	ThreadID uuid.UUID
 	Position int32
+	Sub      string
 }
 
 func (q *Queries) UserRewriteComment(ctx context.Context, arg UserRewriteCommentParams) error {
-	_, err := q.db.Exec(ctx, userRewriteComment, arg.Comment, arg.ThreadID, arg.Position)
+	_, err := q.db.Exec(ctx, userRewriteComment,
+		arg.Comment,
+		arg.ThreadID,
+		arg.Position,
+		arg.Sub,
+	)
 	return err
 }
 

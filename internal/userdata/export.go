@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/feedback"
 	"github.com/sayso-dev/sayso/internal/mask"
 	"github.com/sayso-dev/sayso/internal/mask/carried"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -106,7 +107,7 @@ func (r Request) exportThreads(ctx context.Context, write func(kind string, data
 			}
 			// The other messages, and the title too, may be other people's words.
 			part.Title = ""
-			part.Moments = slices.DeleteFunc(part.Moments, func(m session.Moment) bool { return m.From == nil || m.From.Sub != r.Sub })
+			part.Moments = r.ownMoments(part.Moments)
 			if len(part.Moments) > 0 {
 				write("sharedThreads", part)
 			}
@@ -116,4 +117,21 @@ func (r Request) exportThreads(ctx context.Context, write func(kind string, data
 		}
 	}
 	return nil
+}
+
+// ownMoments returns the user's messages in a shared thread, and their feedback without the replies that it is about.
+func (r Request) ownMoments(moments []session.Moment) (own []session.Moment) {
+	for _, m := range moments {
+		given := m.AllFeedback()
+		m.Feedback, m.OtherFeedback = nil, nil
+		if i := slices.IndexFunc(given, func(f feedback.Feedback) bool { return f.By == r.Sub }); i >= 0 {
+			m.Feedback = &given[i]
+		}
+		if m.From != nil && m.From.Sub == r.Sub {
+			own = append(own, m)
+		} else if m.Feedback != nil {
+			own = append(own, session.Moment{Position: m.Position, At: m.At, Role: m.Role, Feedback: m.Feedback})
+		}
+	}
+	return own
 }

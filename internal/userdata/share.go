@@ -30,7 +30,7 @@ type share struct {
 	turns map[int32]bool
 }
 
-// eraseShare takes the user's part out of a shared thread: their messages, and the replies, calls and feedback of their turns.
+// eraseShare takes the user's part out of a shared thread: their messages and feedback, and the replies, calls and feedback of their turns.
 func (r Request) eraseShare(ctx context.Context, q *store.Queries, thread uuid.UUID, held store.UserHoldThreadRow, erasure *Erasure) error {
 	calls, err := q.UserListCalls(ctx, thread)
 	if err != nil {
@@ -48,10 +48,14 @@ func (r Request) eraseShare(ctx context.Context, q *store.Queries, thread uuid.U
 	if err != nil {
 		return err
 	}
+	ratings, err := q.UserDeleteFeedback(ctx, store.UserDeleteFeedbackParams{ThreadID: thread, Sub: r.Sub})
+	if err != nil {
+		return err
+	}
 	if err := s.maskComments(ctx); err != nil {
 		return err
 	}
-	if len(erased) > 0 {
+	if len(erased) > 0 || ratings > 0 {
 		erasure.SharedThreads++
 	}
 	// This checksum may stand for a record that was just erased.
@@ -201,7 +205,7 @@ func (s share) maskComments(ctx context.Context) error {
 	rows, err := s.q.FeedbackListOfThread(ctx, s.thread)
 	for _, row := range rows {
 		if masked := s.masker.Text(row.Comment); masked != row.Comment {
-			err = errors.Join(err, s.q.UserRewriteComment(ctx, store.UserRewriteCommentParams{ThreadID: s.thread, Position: row.Position, Comment: masked}))
+			err = errors.Join(err, s.q.UserRewriteComment(ctx, store.UserRewriteCommentParams{ThreadID: s.thread, Position: row.Position, Sub: row.Sub, Comment: masked}))
 		}
 	}
 	return err

@@ -63,8 +63,8 @@ func TestEveryTableWithASubIsCovered(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// Cards are exported and erased with their threads, and carried values go with their carriers, which is a view.
-	covered := append([]string{"threads", "cards", "carried_values", "carriers"}, userdata.Tables...)
+	// Cards and feedback are exported and erased with their threads, and carried values go with their carriers, which is a view.
+	covered := append([]string{"threads", "cards", "feedback", "carried_values", "carriers"}, userdata.Tables...)
 	if diff := cmp.Diff(slices.Sorted(slices.Values(covered)), slices.Sorted(slices.Values(tables))); diff != "" {
 		t.Errorf("add each table that has a sub to userdata.Tables, and have apitest's Fill use it (-covered +stored):\n%s", diff)
 	}

@@ -52,10 +52,19 @@ type Moment struct {
 	// Nested means that it is part of a task.
 	Nested bool `json:"nested,omitzero"`
 	// Request is set for a reply of the model's. Calls without one were proposed by the person.
-	Request  *thread.ModelRequest `json:"request,omitempty"`
-	Calls    []CallRecord         `json:"calls,omitempty"`
-	Feedback *feedback.Feedback   `json:"feedback,omitempty"`
-	Access   *thread.Access       `json:"access,omitempty" doc:"What the offer was decided on. A person's message has that of its first reply."`
+	Request       *thread.ModelRequest `json:"request,omitempty"`
+	Calls         []CallRecord         `json:"calls,omitempty"`
+	Feedback      *feedback.Feedback   `json:"feedback,omitempty" doc:"The latest feedback on a reply."`
+	OtherFeedback []feedback.Feedback  `json:"otherFeedback,omitempty" doc:"That of the other members of a shared thread, newest first."`
+	Access        *thread.Access       `json:"access,omitempty" doc:"What the offer was decided on. A person's message has that of its first reply."`
+}
+
+// AllFeedback returns everyone's feedback on the moment, newest first.
+func (m Moment) AllFeedback() []feedback.Feedback {
+	if m.Feedback == nil {
+		return nil
+	}
+	return append([]feedback.Feedback{*m.Feedback}, m.OtherFeedback...)
 }
 
 // CallRecord is a call, and each step that it took.
@@ -70,7 +79,7 @@ type CallRecord struct {
 
 // Of puts a thread together with its audit events, and with its feedback by the position of each message.
 // If only a part of it was read, around has the replies outside that part that say what was offered, and on what access.
-func Of(t *thread.Thread, around []thread.Message, owner *identity.User, events []audit.Event, ratings map[int32]*feedback.Feedback) Timeline {
+func Of(t *thread.Thread, around []thread.Message, owner *identity.User, events []audit.Event, ratings map[int32][]feedback.Feedback) Timeline {
 	masker := t.Masker()
 	eventsOf := map[string][]audit.Event{}
 	for _, event := range events {
@@ -95,8 +104,13 @@ func Of(t *thread.Thread, around []thread.Message, owner *identity.User, events 
 			Position: m.Position, At: m.At.UTC(), Role: string(m.Role), Text: masker.Text(m.Text), Spoken: m.Spoken,
 			From: m.From, Routine: m.Scheduled, Assistant: m.Assistant, Nested: m.Nested,
 		}
-		if rating := ratings[m.Position]; rating != nil {
-			moment.Feedback = &feedback.Feedback{Rating: rating.Rating, Comment: masker.Text(rating.Comment), At: rating.At}
+		for _, rating := range ratings[m.Position] {
+			rating.Comment = masker.Text(rating.Comment)
+			if moment.Feedback == nil {
+				moment.Feedback = &rating
+			} else {
+				moment.OtherFeedback = append(moment.OtherFeedback, rating)
+			}
 		}
 		if m.Request != nil {
 			// An offer is stored only when it changes.
