@@ -124,3 +124,10 @@ func TestAnActionsPageShowsWhatWasPublishedAsText(t *testing.T) {
 	}
 	person.Get(registryPage + "/action?name=gone").Want(http.StatusNotFound)
 }
+
+func TestBuiltInAndUntrustedActionsSayWhatTheyAre(t *testing.T) {
+	d, person := start(t, accounts.Product)
+	d.Publish("actions: [{name: read_mail, risk: low, untrusted: true}]")
+	row(t, person.Get(registryPage), "read_mail").Want(200, "Untrusted")
+	person.Get(registryPage+"/action?name=sayso_memory_add").Want(200, "As built in", "<dd>Sayso</dd>").Lacks("backend", "only a publish")
+}

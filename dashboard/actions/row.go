@@ -73,3 +73,19 @@ func (w row) hasSuperseded() bool {
 func actionPath(r *ui.Request, name string) string {
 	return r.Path("registry/action?name=" + url.QueryEscape(name))
 }
+
+// lockNote explains the lock of a locked action.
+func (w row) lockNote() string {
+	if registry.IsBuiltIn(w.Name) {
+		return "It can be tightened or disabled, but not loosened."
+	}
+	return "It can be tightened or disabled here, but only a publish can loosen it."
+}
+
+// definitionTitle heads what an action is before any override.
+func (w row) definitionTitle() string {
+	if registry.IsBuiltIn(w.Name) {
+		return "As built in"
+	}
+	return "As published"
+}

@@ -364,7 +364,7 @@ func permissionForm(r *ui.Request, user imagined) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Field("Or type permissions", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Field("Type permissions", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

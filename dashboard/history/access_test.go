@@ -82,3 +82,14 @@ func TestTheAuditLinksToNoDeletedConversation(t *testing.T) {
 		operator.Get(app+page).Want(http.StatusOK, "Conversation deleted").Lacks(">Conversation</a>")
 	}
 }
+
+func TestATimelineListsABuiltInThatWasDisabled(t *testing.T) {
+	t.Parallel()
+	d := dashboardtest.New(t)
+	d.Publish("memory: true\nactions: []")
+	d.Override("sayso_memory_add", `{"enabled":false}`)
+	d.Chat("theo").Say("Remember this")
+
+	reader := d.Reader()
+	reader.Get(find(t, reader.Get(app+"conversations"), conversationLink)).Want(http.StatusOK, "1 action hidden", "is disabled. <code>sayso_memory_add")
+}

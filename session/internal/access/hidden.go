@@ -54,5 +54,12 @@ func HiddenBy(access *thread.Access, live, pinned *apps.Revision) (groups []Hidd
 			add(action.Name, "The action was published after the user's session began.")
 		}
 	}
+	// Whether a built-in was available depends on more than the access records, so only an override's refusal is listed.
+	for _, own := range live.Builtins.Actions() {
+		request := risk.Request{Live: own.View(liveActor), Pinned: new(pinned.Action(own.Name).View(pinnedActor)), Turn: turn}
+		if decision := risk.Decide(request); decision.Outcome == risk.Deny && decision.Reason == risk.Disabled {
+			add(own.Name, decision.Explain())
+		}
+	}
 	return groups
 }
