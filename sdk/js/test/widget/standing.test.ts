@@ -253,7 +253,8 @@ test("the brief is off until it is turned on, and then comes once a day on any d
 test("a memory is one line in the thread, and is listed and deleted", async () => {
   const app = await open();
   for (const fact of ["Prefers <b>short</b> answers", "Works from Lisbon"]) {
-    await app.say(`call sayso_memory_add {"text":"${fact}"}`);
+    // The space makes the fact's first word one of the person's own, so no card asks about it.
+    await app.say(`call sayso_memory_add {"text": "${fact}"}`);
   }
   expect(await app.log.locator(".step").allInnerTexts()).toEqual(Array(2).fill("Save to memory"));
   await showSettings(app, "Memory");
