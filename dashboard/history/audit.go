@@ -27,8 +27,13 @@ func auditFilter(r *ui.Request) (filter audit.Filter, err error) {
 	if filter.Since, err = dayParam(r, "from", 0); err != nil {
 		return filter, err
 	}
-	filter.Until, err = dayParam(r, "to", 1)
-	return filter, err
+	if filter.Until, err = dayParam(r, "to", 1); err != nil {
+		return filter, err
+	}
+	if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
+		return filter, fault.New(fault.Invalid, "dates_reversed", "From is later than To. Swap the dates, or clear one.")
+	}
+	return filter, nil
 }
 
 // dayParam reads a date from the query and adds the given number of days. It returns the zero time if the parameter is empty.

@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/sayso-dev/sayso/api/apitest"
@@ -31,4 +32,13 @@ actions: [{name: find, risk: low, level: 0}]`)
 		"Shared thread", "&lt;img src=x", ">Admin</span>", "Task for boss", "Assistant boss", "In a task", "not among this assistant&#39;s",
 		"Put a question to the user.", "Red · Blue", "Answered by ada.", "<bdi>Blue</bdi>", "in a direct call", "with no model",
 	).Lacks(hostile)
+}
+
+func TestABackendsRefusalReadsAsSentencesWithOneStatus(t *testing.T) {
+	t.Parallel()
+	d := dashboardtest.New(t)
+	d.Publish(`actions: [{name: refund, risk: low}]`)
+	d.Backend.Script(apitest.Answer(http.StatusUnprocessableEntity, `{"error":{"code":"too_large","message":"Too much."}}`))
+	d.Chat("ada").Do("POST", "/calls", `{"action":"refund"}`).Want(http.StatusOK)
+	d.Reader().Get(app+"audit").Want(http.StatusOK, "Reason: too_large. The backend answered 422", "Took ").Lacks("HTTP 422")
 }

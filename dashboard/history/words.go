@@ -128,12 +128,19 @@ func describeCall(event audit.Event) string {
 	}
 }
 
-func describeDelivery(delivery *audit.Delivery) string {
-	answer := "No answer"
-	if delivery.HTTPStatus != 0 {
-		answer = fmt.Sprint("HTTP ", delivery.HTTPStatus)
+// describeDelivery says how long a call took, and its HTTP status unless the event's explanation gives that.
+func describeDelivery(event audit.Event) string {
+	delivery := event.Delivery
+	var text string
+	switch {
+	case delivery.HTTPStatus == 0:
+		text = "No answer after "
+	case strings.Contains(event.Explanation, fmt.Sprint("answered ", delivery.HTTPStatus)):
+		text = "Took "
+	default:
+		text = fmt.Sprint("HTTP ", delivery.HTTPStatus, " after ")
 	}
-	text := answer + " after " + duration(delivery.Milliseconds)
+	text += duration(delivery.Milliseconds)
 	if delivery.Attempts > 1 {
 		text += " and " + plural(delivery.Attempts, "attempt")
 	}

@@ -35,7 +35,8 @@
 //
 // Everything works without JavaScript. With it, every form that posts is sent in the background. A second press then
 // does nothing, and if the answer is an error page, or none comes, the page stays as it is and shows the failure.
-// A redirect is followed, and any other answer replaces <main>. These attributes change that:
+// A redirect is followed, and any other answer replaces <main>. Any other form is left to the browser, once Sayso
+// is known to answer. These attributes change that:
 //
 //	data-swap="id id"   on a form: replace only the elements with these ids by those of the answer.
 //	                    Focus stays on the same id. An answer that lacks the first id replaces <main>.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sayso-dev/sayso/registry"
 	"github.com/sayso-dev/sayso/risk"
@@ -61,13 +62,19 @@ func reasonOf(event Event) string {
 	}
 }
 
-// explanationOf brackets a cause, such as a network error, which is no sentence.
+// explanationOf brackets a cause, such as a network error, which is no sentence. One that ends as a sentence, as when
+// it quotes a backend, gets a capital.
 func explanationOf(event Event) string {
 	text := registry.Visible(event.Explanation)
-	if text == "" || strings.HasSuffix(text, ".") {
-		return text
+	switch {
+	case text == "":
+		return ""
+	case strings.HasSuffix(text, "."):
+		_, size := utf8.DecodeRuneInString(text)
+		return strings.ToUpper(text[:size]) + text[size:]
+	default:
+		return "(" + text + ")"
 	}
-	return "(" + text + ")"
 }
 
 // SetOffBy words a delegated call's provenance. A step-up has none.

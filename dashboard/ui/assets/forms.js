@@ -110,14 +110,30 @@ function showParts(request, { page, response }, waiting) {
   }
 }
 
+/** The form that is being left to the browser. */
+let handedOver;
+
+/** Leaves a form to the browser once Sayso is known to answer. Otherwise the browser's error page would replace this one. */
+async function handOver(form, submitter) {
+  form.ariaBusy = "true";
+  const answer = await load(import.meta.url, { cache: "no-store" }).catch(() => null);
+  form.ariaBusy = null;
+  // A proxy answers with a status of 500 or more when Sayso is down.
+  if (!answer || answer.response.status >= 500) return showFailure(noAnswer);
+  handedOver = form;
+  form.requestSubmit(submitter);
+  handedOver = undefined;
+}
+
 document.addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
-  const changesNothing = form.getAttribute("method") !== "post" && !form.dataset.swap;
-  if (changesNothing || submitter?.hasAttribute("data-download")) return;
+  if (form === handedOver) return;
   event.preventDefault();
   if (form.ariaBusy && !form.hasAttribute("data-instant")) return;
   byId("failure").hidePopover();
-  enqueue(requestOf(form, submitter));
+  const changesNothing = form.getAttribute("method") !== "post" && !form.dataset.swap;
+  if (changesNothing || submitter?.hasAttribute("data-download")) handOver(form, submitter);
+  else enqueue(requestOf(form, submitter));
 });
 
 // A quick answer can put another button under the pointer before the second half of a double click.

@@ -238,3 +238,15 @@ test("an import ticks all at once, questions a space, and can bring back what it
   await reviewImport(page);
   expect(await boxes.count()).toBe(0);
 });
+
+test.each(["Filter", "Export CSV"])("%s keeps the page while offline, and works afterwards", async (name) => {
+  const page = await open("audit");
+  await page.locator("[name=user]").fill("maya");
+  await page.route("**/*", (route) => route.abort("internetdisconnected"));
+  await button(page, name).click();
+  await expect.poll(() => failure(page).innerText()).toContain("did not answer");
+  expect(await page.locator("[name=user]").inputValue()).toBe("maya");
+
+  await page.unroute("**/*");
+  await Promise.all([page.waitForRequest(/user=maya/), button(page, name).click()]);
+});
