@@ -280,6 +280,16 @@ export class Client {
     this.#drafts.save(text);
   }
 
+  /** Returns the rating and comment that the user wrote for a reply in this tab, and has not sent. */
+  ratingDraft(reply: string): Feedback | undefined {
+    return this.#drafts.feedback(reply);
+  }
+
+  /** Keeps an unsent rating and comment across page loads in this tab, or drops them. */
+  saveRatingDraft(reply: string, feedback?: Feedback): void {
+    this.#drafts.saveFeedback(reply, feedback);
+  }
+
   /** Forgets the token, the thread, the draft and what `setContext` set. Call it on sign-out or a change of org. */
   reset(): void {
     this.#connection.forget();

@@ -110,7 +110,8 @@ export function createPanel(shared: Omit<View, "acted">, close?: () => void) {
     if (pause.textContent !== paused) pause.textContent = paused;
     sharing.hidden = !state.sharedAs;
     errorBar.hidden = !state.error;
-    retry.hidden = state.error instanceof CallError;
+    // After a change of user there is nothing to try again, and the notice says to reload.
+    retry.hidden = state.error instanceof CallError || state.error?.code === "user_changed";
     const error = state.error ? explain(state.error, strings) : "";
     if (errorText.textContent !== error) errorText.textContent = error;
   }

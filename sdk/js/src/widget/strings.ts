@@ -1,3 +1,4 @@
+import { isConnectionError } from "../client/core/error.ts";
 import { CallError, RunError, type SaysoError } from "../client/index.ts";
 import english from "./languages/en.ts";
 import type englishExtras from "./languages/en-extras.ts";
@@ -82,7 +83,7 @@ export function explainCall(
 export function explain(error: SaysoError, strings: CoreStrings): string {
   if (error instanceof CallError) return explainCall(error, strings);
   if (error instanceof RunError || forThePerson.includes(error.code)) return error.message;
-  return strings[
-    error.code.startsWith("token_") ? "errorSignIn" : (explanations.get(error.code) ?? "errorOther")
-  ];
+  if (!error.code.startsWith("token_")) return strings[explanations.get(error.code) ?? "errorOther"];
+  // An app's own getToken may throw anything, so only the browser can say that it was offline.
+  return isConnectionError(error.cause) || !navigator.onLine ? strings.errorConnection : strings.errorSignIn;
 }

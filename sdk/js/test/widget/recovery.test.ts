@@ -59,6 +59,8 @@ describe("when another tab signs in as someone else", () => {
     app.user.sub = randomUUID();
     await app.press("Confirm");
     expect(await alert(app).innerText()).toContain("Another user has signed in");
+    expect(await app.button("Try again").count()).toBe(0);
+    await inspect(app.page, "user-changed");
     expect([await app.log.innerText(), deliveriesOf("refund", mark)]).toEqual(["", []]);
   });
 });
@@ -99,9 +101,19 @@ describe("a server that hangs before its headers", () => {
     await Promise.all([app.page.waitForRequest("**/sayso/token"), type(app, "Hello")]);
     await app.page.clock.fastForward(16_000);
     await app.settled();
-    expect(await alert(app).innerText()).toContain("could not be signed in");
+    expect(await alert(app).innerText()).toContain("Check your connection");
     expect(await app.composer.inputValue()).toBe("Hello");
   });
+});
+
+test.each([
+  ["cannot be reached", (route: Route) => route.abort(), "Check your connection"],
+  ["refuses", (route: Route) => route.fulfill({ status: 401 }), "could not be signed in"],
+])("a token URL that %s is worded as that", async (_, answer, words) => {
+  const app = await open();
+  await app.page.route("**/sayso/token", answer);
+  await type(app, "Hello");
+  expect(await alert(app).innerText()).toContain(words);
 });
 
 describe("typed words", () => {

@@ -36,6 +36,33 @@ test("a rating and its comment are there when the thread is opened again", async
   expect([await pressed(), await comment.inputValue()]).toEqual(["Helpful", "Too short"]);
 });
 
+test("words typed straight after a thumb are its comment, and are kept until they are sent", async () => {
+  const app = await open();
+  const comment = app.widget.getByLabel("Add a comment");
+  const unsent = app.widget.getByText("Not sent yet.");
+  await app.say("Hello");
+  await app.button("Not helpful").click();
+  await app.page.keyboard.type("Too long");
+  await app.widget.locator('.tools [aria-pressed="true"]').waitFor();
+  await app.profile.setOffline(true);
+  await comment.press("Enter");
+  await unsent.waitFor();
+  expect(await app.widget.locator(".error p").innerText()).toContain("Check your connection");
+  await app.profile.setOffline(false);
+  await app.widget.locator(".error").waitFor({ state: "hidden" });
+  expect(await unsent.isVisible()).toBe(true);
+
+  await app.reload();
+  await unsent.waitFor();
+  expect(await comment.inputValue()).toBe("Too long");
+  await inspect(app.page, "rating-unsent");
+  await app.press("Submit");
+  await app.widget.getByText("Thank you.").waitFor();
+  await app.reload();
+  await app.press("Not helpful");
+  expect([await comment.inputValue(), await unsent.count()]).toEqual(["Too long", 0]);
+});
+
 describe("when the model fails", () => {
   test("after a confirmed call, the person reads that it went through", async () => {
     const app = await open();
@@ -107,6 +134,13 @@ test("a form says by the field what is wrong, and its thread has the action's ti
     "Some of these values are not valid, so nothing was done.",
   );
   await inspect(app.page, "form-refused");
+
+  await app.widget.getByLabel("Amount").fill("$5");
+  await app.press("Run");
+  expect(await problems()).toEqual([expect.stringContaining("no currency sign")]);
+  await app.widget.locator(".error").waitFor({ state: "hidden" });
+  await inspect(app.page, "form-not-a-number");
+  await app.widget.getByLabel("Amount").fill("5");
 
   await app.widget.getByLabel("Code").fill("UPPER");
   await app.press("Run");

@@ -26,11 +26,8 @@ export function tokenFromUrl(url: string): GetToken {
   return async () => {
     const headers = { accept: "application/json" };
     const response = await fetch(url, { cache: "no-store", credentials: "include", headers }).catch(() => {});
-    if (!response?.ok) {
-      throw new Error(
-        `${url} ${response ? `answered ${response.status}` : "was not reached"}${originHint(url)}`,
-      );
-    }
+    if (!response) throw new SaysoError("unreachable", `${url} was not reached${originHint(url)}`);
+    if (!response.ok) throw new Error(`${url} answered ${response.status}${originHint(url)}`);
     const body = await response.json().catch(() => undefined);
     if (typeof body?.token !== "string") throw new Error(`${url} must answer {"token": "..."}`);
     return body.token;

@@ -1,3 +1,4 @@
+import type { Feedback } from "../core/entries.ts";
 import { newId } from "../core/wire.ts";
 import { UserStorage } from "./storage.ts";
 
@@ -10,13 +11,15 @@ interface Unconfirmed {
 }
 
 /**
- * Keeps a person's words in this tab until the server has them: what is in the box, and each message on its
- * way. A message keeps its id when it is sent again, so the server stores it once.
+ * Keeps a person's words in this tab until the server has them: what is in the box, each message on its
+ * way, and comments on replies. A message keeps its id when it is sent again, so the server stores it once.
  */
 export class Drafts {
   text = "";
   readonly #texts: UserStorage;
   readonly #outboxes: UserStorage;
+  /** Its keys are a user's, followed by a reply's id. */
+  readonly #comments: UserStorage;
   readonly #changed: (text: string) => void;
   #user: string | undefined;
   #outbox: Unconfirmed[] = [];
@@ -25,6 +28,7 @@ export class Drafts {
   constructor(base: string, changed: (text: string) => void) {
     this.#texts = new UserStorage("sessionStorage", `sayso:draft:${base}`);
     this.#outboxes = new UserStorage("sessionStorage", `sayso:outbox:${base}`);
+    this.#comments = new UserStorage("sessionStorage", `sayso:comments:${base}`);
     this.#changed = changed;
   }
 
@@ -75,6 +79,15 @@ export class Drafts {
     }
   }
 
+  feedback(reply: string): Feedback | undefined {
+    const json = this.#comments.read(this.#user + reply);
+    return json && JSON.parse(json);
+  }
+
+  saveFeedback(reply: string, feedback?: Feedback): void {
+    if (this.#user) this.#comments.write(this.#user + reply, JSON.stringify(feedback));
+  }
+
   /** Lets go of the user's words. Those in storage wait for that user to come back, unless they are erased. */
   forget(): void {
     this.#user = undefined;
@@ -85,6 +98,7 @@ export class Drafts {
   erase(): void {
     this.#texts.clear();
     this.#outboxes.clear();
+    this.#comments.clear();
   }
 
   #replace(text: string): void {

@@ -44,7 +44,12 @@ export function showForm(
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const json = fields.read() ?? "{}";
-    if (submit.ariaDisabled || showProblems(form)) return;
+    if (submit.ariaDisabled) return;
+    if (showProblems(form)) {
+      // An error that is still shown is about the values sent before. Like any request, a sync clears it.
+      if (client.state.error) client.sync();
+      return;
+    }
     submit.ariaDisabled = "true";
     const succeeded = await client.call(action as ActionName, json);
     submit.ariaDisabled = null;

@@ -8,7 +8,7 @@ export default {
   optional: "optional",
   add: "Add",
   arguments: "Arguments",
-  notNumber: "Enter a number, with no thousands separator.",
+  notNumber: "Enter a number, with no currency sign, unit or thousands separator.",
   belowMinimum: "{name} must be at least {limit}",
   aboveMaximum: "{name} must be at most {limit}",
   notAbove: "{name} must be more than {limit}",

@@ -28,6 +28,7 @@ export default {
   unhelpful: "Not helpful",
   comment: "Add a comment (optional)",
   sendComment: "Submit",
+  unsent: "Not sent yet.",
   thanks: "Thank you.",
   more: "{count} more",
   yes: "Yes",

@@ -41,7 +41,10 @@ export function renderReply(first: TextEntry, view: View): ReplyRow {
 
 function renderTools({ id, text, assistant }: TextEntry, view: View): HTMLElement[] {
   const { client, strings, acted, lineup } = view;
+  /** The rating that the server has. */
   let rating: Feedback["rating"] | undefined;
+  /** The rating that the comment box is for. */
+  let chosen: typeof rating;
   let hasUnseenComment = false;
   const thumbs = { up: thumb("up", strings.helpful), down: thumb("down", strings.unhelpful) };
   const comment = h("input", {
@@ -56,48 +59,75 @@ function renderTools({ id, text, assistant }: TextEntry, view: View): HTMLElemen
     comment,
     button({ class: "secondary small" }, strings.sendComment, submit),
   );
-  const thanks = h("span", { role: "status" });
+  const status = h("span", { role: "status" });
   const retry = () => {
     acted();
     client.retry();
   };
 
   const loaded = client.rating(id).then((given) => {
+    const draft = client.ratingDraft(id);
     show(given?.rating);
-    comment.value = given?.comment ?? "";
-    hasUnseenComment = comment.value !== "";
+    chosen = draft?.rating;
+    comment.value = (draft ?? given)?.comment ?? "";
+    hasUnseenComment = !!comment.value;
+    form.hidden = !draft;
+    if (draft) status.textContent = strings.unsent;
   });
+  /** Changes go one at a time, so that a thumb's request cannot arrive after its comment's. */
+  let sending: Promise<unknown> = loaded;
 
   function show(given: typeof rating): void {
     rating = given;
     for (const [name, element] of Object.entries(thumbs)) element.ariaPressed = String(name === rating);
   }
 
+  function written(): Feedback | undefined {
+    return chosen && { rating: chosen, comment: comment.value || undefined };
+  }
+
+  /** Stores a rating, or with none takes it back. It is a draft until the server has it. */
+  async function send(feedback?: Feedback): Promise<unknown> {
+    const words = comment.value;
+    if (feedback) client.saveRatingDraft(id, feedback);
+    sending = sending.then(() => client.rate(id, feedback));
+    const stored = await sending;
+    status.textContent = stored ? "" : strings.unsent;
+    if (stored) {
+      show(feedback?.rating);
+      if (comment.value === words) client.saveRatingDraft(id);
+    }
+    return stored;
+  }
+
   function thumb(value: Feedback["rating"], label: string): HTMLElement {
-    const element = iconButton(value, label, async () => {
+    return iconButton(value, label, async () => {
       await loaded;
       // Taking a rating back takes its comment too, so a first press only shows a comment from an earlier visit.
-      const revealsComment = rating === value && hasUnseenComment;
+      const takesBack = rating === value && !hasUnseenComment;
       hasUnseenComment = false;
-      const next = rating === value ? undefined : value;
-      if (!revealsComment) {
-        if (!(await client.rate(id, next && { rating: next, comment: comment.value || undefined }))) return;
-        show(next);
+      if (takesBack) {
+        if (await send()) form.hidden = true;
+        return;
       }
-      form.hidden = !rating;
-      thanks.textContent = "";
+      chosen = value;
+      form.hidden = false;
+      // The focus moves before the request, or a typed space would press the thumb again. On a phone, it would
+      // raise the keyboard for a comment that is optional.
+      if (matchMedia("(hover: hover)").matches) comment.focus();
+      if (rating !== value) await send(written());
     });
-    element.ariaPressed = "false";
-    return element;
   }
 
   async function submit(): Promise<void> {
-    if (!rating || !(await client.rate(id, { rating, comment: comment.value }))) return;
-    thumbs[rating].focus();
+    if (!chosen || !(await send(written()))) return;
+    thumbs[chosen].focus();
     form.hidden = true;
-    thanks.textContent = strings.thanks;
+    status.textContent = strings.thanks;
   }
 
+  show(undefined);
+  comment.addEventListener("input", () => client.saveRatingDraft(id, written()));
   comment.addEventListener("keydown", (event) => void (isEnter(event) && submit()));
   const tools = [
     copyButton(strings, () => text),
@@ -107,5 +137,5 @@ function renderTools({ id, text, assistant }: TextEntry, view: View): HTMLElemen
   ];
   const oneOfSeveral = assistant && !!lineup?.assistants[1];
   const author = oneOfSeveral && h("span", { class: "author" }, assistantTitle(assistant, view));
-  return [h("div", { class: "tools" }, author, ...tools, thanks), form];
+  return [h("div", { class: "tools" }, author, ...tools, status), form];
 }
