@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"time"
 
 	"github.com/sayso-dev/sayso/api/apitest"
@@ -37,8 +38,14 @@ func (w *world) runRoutines() {
 			w.fail("routine %s was due and did not start", r.tag)
 		}
 	}
-	for _, th := range w.threads[threads:] {
+	for _, th := range slices.Clone(w.threads[threads:]) {
 		t := th.turns[th.owner]
+		if len(w.query("SELECT key FROM threads WHERE key = $1", th.key)) == 0 {
+			w.note("routine %s failed before it changed anything, so it may start again", t.routine.tag)
+			w.threads = slices.DeleteFunc(w.threads, func(other *thread) bool { return other == th })
+			t.routine.started = time.Time{}
+			continue
+		}
 		w.run(newPlay(t), w.input(t.user, th, object{}))
 		if w.now.Equal(began) && w.chance(50) {
 			w.note("routine %s is due again, as if its node had died before recording the start", t.routine.tag)
