@@ -24,6 +24,7 @@ type Filter struct {
 	// isLink means that the word is known to hold a link, which then runs on to the next white space.
 	isLink bool
 	fence  fence
+	out    bytes.Buffer
 }
 
 // WithoutImages removes the images of a whole message. One that a Filter has written comes back unchanged.
@@ -40,8 +41,8 @@ func (f *Filter) Text(text string) string { return f.Write(text) + f.Close() }
 // Write takes the next piece of the message, and returns what can be sent on. Plain words pass at once.
 // From a sign that could belong to a link or an image, the rest of its word is held until the word ends.
 func (f *Filter) Write(delta string) string {
-	var out strings.Builder
-	out.Grow(len(delta))
+	out := &f.out
+	out.Reset()
 	for _, r := range delta {
 		if f.fence.advance(r) {
 			out.WriteRune(r)
@@ -57,6 +58,10 @@ func (f *Filter) Write(delta string) string {
 			f.released = len(f.word)
 			out.WriteRune(r)
 		}
+	}
+	// Most pieces pass unchanged, and then need no copy.
+	if string(out.Bytes()) == delta {
+		return delta
 	}
 	return out.String()
 }

@@ -15,7 +15,7 @@ type cpuTarget struct {
 var turnTargets = []cpuTarget{
 	{textTurn, false, copilotKit, 1.0 / 10},
 	{textTurn, false, aiSDK, 1.0 / 10},
-	{textTurn, false, agentsSDK, 1.0 / 3},
+	{textTurn, false, agentsSDK, 1.0 / 5},
 	{textTurn, true, agentsSDK, 1.0 / 2},
 	{toolTurn, false, agentsSDK, 1.0 / 3},
 }
