@@ -21,9 +21,9 @@ const (
 
 // Serve gives each request a ticket, and puts time limits on reading its body and writing its answer.
 func (c *Controller) Serve(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx := context.WithValue(r.Context(), ticketKey{}, &ticket{controller: c, holders: 1})
-		r = r.WithContext(ctx)
+	return http.HandlerFunc(func(w http.ResponseWriter, original *http.Request) {
+		ctx := context.WithValue(original.Context(), ticketKey{}, &ticket{controller: c, holders: 1})
+		r := original.WithContext(ctx)
 		out := &timedWriter{ResponseWriter: w, connection: http.NewResponseController(w), limit: c.limits.WriteTime}
 		body := &countedBody{ReadCloser: r.Body, ctx: ctx}
 		if r.ContentLength != 0 {
@@ -35,6 +35,8 @@ func (c *Controller) Serve(next http.Handler) http.Handler {
 			defer leave(ctx)
 			next.ServeHTTP(out, r)
 		}()
+		// A ServeMux notes the matched route on the copy, and a trace reads it from the original.
+		original.Pattern = r.Pattern
 		if body.refusal != nil {
 			// Many clients read no answer until they have sent everything, and would see only a broken connection.
 			_, _ = io.CopyN(io.Discard, body.ReadCloser, maxDiscardBytes)
