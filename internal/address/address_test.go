@@ -50,6 +50,7 @@ func TestWhatIsAnAddress(t *testing.T) {
 		"credit_card_4421486 HAT069 NO6JO3 1Z999AA10123456784 4111 1111 1111 1111":     "",
 		"logo@2x.png hero@3x.webp 1.2.3+20270102 pkg@1.2.3-beta.rc":                    "",
 		"+12 500 000 EUR, open 0900-1700 or 0800-1200":                                 "",
+		"+37.7749295, +1234567.89 and 01:00:00.442079460958 +0000 m=+46893.123456":     "",
 		"123e4567-e89b-12d3-a456-426614174000 DE00370400440532013000":                  "",
 		"README.md, main.py, report.pdf, user.name, e.g. at 5 p.m. Ask @helper: 10:30": "",
 	} {
@@ -65,6 +66,7 @@ func TestAnArgumentsNameSaysWhatBareDigitsAre(t *testing.T) {
 		{"phone_number", "5550100199", "5550100199"},
 		{"to", "4155552671", "4155552671"},
 		{"to", "447911123456", "447911123456"},
+		{"to", "+1.4155552671", "14155552671"},
 		{"to", "2024-05-20", ""},
 		{"to", "1716163200", ""},
 		{"orderId", "4155552671", ""},

@@ -18,6 +18,7 @@ var (
 	digitRun = regexp.MustCompile(`\+? ?\(?\d(?:[ ()./-]{0,2}\d){6,}`)
 	digits   = regexp.MustCompile(`\d+`)
 	date     = regexp.MustCompile(`^(?:\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{4})(?: |$)`)
+	decimal  = regexp.MustCompile(`^\+?\d+\.\d+$`)
 	hours    = regexp.MustCompile(`^(?:[01]\d|2[0-4])[0-5]\d ?- ?(?:[01]\d|2[0-4])[0-5]\d$`)
 	// version matches the end of one, after which a plus sign starts a build's number.
 	version = regexp.MustCompile(`\d\.\d+$`)
@@ -77,6 +78,10 @@ func isPhone(run, name string) bool {
 	if len(all) < minPhoneDigits || len(all) > maxPhoneDigits+len("00") {
 		return false
 	}
+	isRecipient := recipientName.MatchString(name)
+	if decimal.MatchString(run) && !isRecipient && !phoneName.MatchString(name) {
+		return false
+	}
 	if run[0] == '+' {
 		number, err := phonenumbers.Parse(run, "")
 		return err == nil && phonenumbers.IsPossibleNumberWithReason(number) == phonenumbers.IS_POSSIBLE
@@ -84,7 +89,7 @@ func isPhone(run, name string) bool {
 	if phoneName.MatchString(name) {
 		return true
 	}
-	regions, isRecipient := []string{"US"}, recipientName.MatchString(name)
+	regions := []string{"US"}
 	if all[0] == '0' {
 		regions = trunkRegions
 	}
