@@ -5,7 +5,7 @@
 package jsondepth
 
 import (
-	"bytes"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -23,7 +23,7 @@ func FlattenStored[Text ~string | ~[]byte](document Text) Text { return flatten(
 
 func flatten[Text ~string | ~[]byte](document Text, limit int) Text {
 	// Counting is much faster than scanning, and most documents have too few brackets to be deep.
-	if bytes.Count([]byte(document), []byte("["))+bytes.Count([]byte(document), []byte("{")) <= limit {
+	if text := string(document); strings.Count(text, "[")+strings.Count(text, "{") <= limit {
 		return document
 	}
 	var flat []byte
