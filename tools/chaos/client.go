@@ -66,6 +66,15 @@ func (r response) outcome() string {
 	return r.lastEvent().Get("outcome.type").Str + r.lastEvent().Get("code").Str
 }
 
+// says reports whether a text is in a snapshot, or in the streamed text, whose pieces may end anywhere.
+func (r response) says(text string) bool {
+	var streamed strings.Builder
+	for line := range strings.Lines(r.body) {
+		streamed.WriteString(gjson.Get(strings.TrimPrefix(line, "data: "), "delta").Str)
+	}
+	return strings.Contains(r.body+streamed.String(), text)
+}
+
 func (r response) card() string { return r.lastEvent().Get("outcome.interrupts.0.id").Str }
 
 func (c *cluster) token(sub string, sharedThreads ...string) string {

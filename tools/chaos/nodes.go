@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log"
 	"net/http"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -37,7 +36,7 @@ func (c *cluster) tapElsewhere(ctx context.Context) error {
 func (c *cluster) syncAndStopElsewhere(ctx context.Context) error {
 	p := c.openPage("ada")
 	running := p.on(0).begin(ctx, message("1s", rand.Text()))
-	if synced := p.on(1).begin(ctx, nil)(); synced.outcome() != "success" || !strings.Contains(synced.body, "Done.") || running().outcome() != "success" {
+	if synced := p.on(1).begin(ctx, nil)(); synced.outcome() != "success" || !synced.says("Done.") || running().outcome() != "success" {
 		return fmt.Errorf("a sync did not follow the run to its end: %s", synced.body)
 	}
 
@@ -60,7 +59,7 @@ func (c *cluster) rollingRestart(ctx context.Context) error {
 	var over atomic.Bool
 	var runs atomic.Int64
 	checkComplete := func(r response) error {
-		if runs.Add(1); r.outcome() != "success" || !strings.Contains(r.body, "Done.") {
+		if runs.Add(1); r.outcome() != "success" || !r.says("Done.") {
 			return fmt.Errorf("a run was dropped: %d %s", r.status, r.body[max(0, len(r.body)-300):])
 		}
 		return nil
