@@ -53,9 +53,10 @@ func newSeeder(ctx context.Context, url string, sizes dashboardSizes) (*seeder, 
 }
 
 // growTo adds older calls until there are the given number. Indexes are dropped for the load, and rebuilt afterwards.
+// The key that ties cards to calls goes with them for good, since no page's query uses it.
 func (s *seeder) growTo(ctx context.Context, calls int) error {
 	rows, _ := s.pool.Query(ctx, `
-		SELECT CASE WHEN indisprimary THEN format('ALTER TABLE %s DROP CONSTRAINT %s', indrelid::regclass, indexrelid::regclass)
+		SELECT CASE WHEN indisprimary THEN format('ALTER TABLE %s DROP CONSTRAINT %s CASCADE', indrelid::regclass, indexrelid::regclass)
 				ELSE format('DROP INDEX %s', indexrelid::regclass) END,
 			pg_get_indexdef(indexrelid),
 			CASE WHEN indisprimary THEN format('ALTER TABLE %s ADD PRIMARY KEY USING INDEX %s', indrelid::regclass, indexrelid::regclass) ELSE 'SELECT' END

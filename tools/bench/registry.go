@@ -77,7 +77,7 @@ type registryBench struct {
 func newRegistryBench(ctx context.Context, r *rig, size int, modelURL string) (b *registryBench, err error) {
 	id := fmt.Sprint("registry-", size)
 	b = &registryBench{rig: r, size: size, url: appURL(r.node, id)}
-	b.credentials, err = r.createApp(ctx, r.node, object{"id": id, "model": "mock", "modelUrl": modelURL})
+	b.credentials, err = r.createApp(ctx, r.node, object{"id": id, "model": "mock", "modelUrl": modelURL, "userBudget": userBudget})
 	return b, err
 }
 
