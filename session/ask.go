@@ -65,15 +65,22 @@ func (r *run) askModel(ctx context.Context) {
 	t.Turn.Requests++
 	t.Turn.Over = len(reply.Calls) == 0
 
+	calls := callsOf(&reply, view, reading)
+	t.Propose(thread.Message{
+		ID: replyID, Role: thread.FromModel, Text: text.String(), Replay: reply.Replay, Unfinished: err != nil || reply.Cut,
+		Request: record, Access: t.NoteAccess(view.Access()),
+	}, calls...)
+}
+
+// callsOf returns the calls that a reply proposes. A call is a large value, so this is kept out of askModel, whose
+// stack frame lasts for as long as the reply streams.
+func callsOf(reply *model.Reply, view *access.View, reading access.Reading) []thread.Call {
 	calls := make([]thread.Call, len(reply.Calls))
 	for i, proposed := range reply.Calls {
 		calls[i] = identify(view, thread.Call{ModelID: proposed.ID, Arguments: proposed.Arguments, Cut: reply.Cut}, proposed.Name)
 		calls[i].Exposure = reading.Exposure(&calls[i])
 	}
-	t.Propose(thread.Message{
-		ID: replyID, Role: thread.FromModel, Text: text.String(), Replay: reply.Replay, Unfinished: err != nil || reply.Cut,
-		Request: record, Access: t.NoteAccess(view.Access()),
-	}, calls...)
+	return calls
 }
 
 // recall gathers the data that built-ins give the model ahead of the turn's messages.
