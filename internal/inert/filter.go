@@ -60,7 +60,7 @@ func (f *Filter) Write(delta string) string {
 		}
 	}
 	// Most pieces pass unchanged, and then need no copy.
-	if string(out.Bytes()) == delta {
+	if bytes.Equal(out.Bytes(), []byte(delta)) {
 		return delta
 	}
 	return out.String()
