@@ -248,5 +248,8 @@ test.each(["Filter", "Export CSV"])("%s keeps the page while offline, and works 
   expect(await page.locator("[name=user]").inputValue()).toBe("maya");
 
   await page.unroute("**/*");
-  await Promise.all([page.waitForRequest(/user=maya/), button(page, name).click()]);
+  // Closing a page in the middle of a navigation can hang, so the test waits for its end.
+  const ended =
+    name === "Filter" ? page.waitForURL(/user=maya/) : page.waitForEvent("download").then((d) => d.path());
+  await Promise.all([page.waitForRequest(/user=maya/), ended, button(page, name).click()]);
 });
