@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/download"
 	"github.com/sayso-dev/sayso/internal/fault"
 	"github.com/sayso-dev/sayso/internal/spreadsheet"
 	"github.com/sayso-dev/sayso/internal/store"
@@ -46,15 +47,10 @@ func (e Export) Begin(ctx context.Context, db *store.DB, now time.Time) error {
 	return Record(ctx, e.App, Event{At: now, Type: Read, Actor: e.By, Status: "exported"})(db.Queries)
 }
 
-// Serve sends the export as a download. If that fails it breaks the connection, so that part of a
-// file cannot pass for the whole.
+// Serve sends the export as a download.
 func (e Export) Serve(ctx context.Context, db *store.DB, w http.ResponseWriter, log *slog.Logger) {
-	w.Header().Set("Content-Type", mediaTypes[e.Format])
-	w.Header().Set("Content-Disposition", `attachment; filename="`+e.App+"-audit."+e.Format+`"`)
-	if err := e.Write(ctx, db, w); err != nil {
-		log.Warn("an export broke off", "app", e.App, "error", err)
-		panic(http.ErrAbortHandler)
-	}
+	file := download.File{App: e.App, Name: "audit." + e.Format, MediaType: mediaTypes[e.Format]}
+	download.Serve(w, log, file, func(out io.Writer) error { return e.Write(ctx, db, out) })
 }
 
 // Write streams the events, newest first. It holds no connection to Postgres while it waits for w.

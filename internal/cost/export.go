@@ -9,21 +9,15 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sayso-dev/sayso/internal/download"
 	"github.com/sayso-dev/sayso/internal/spreadsheet"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
-// Serve sends a CSV file with a row for each day, org and model. If it fails midway it breaks the connection, so that
-// part of a month cannot pass for the whole.
+// Serve sends a CSV file with a row for each day, org and model.
 func Serve(ctx context.Context, db *store.DB, query Query, w http.ResponseWriter, log *slog.Logger) {
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-cost-%s.csv"`, query.App, query.Month))
-	if err := write(ctx, db, query, w); err != nil {
-		if ctx.Err() == nil {
-			log.Error("a cost export failed", "app", query.App, "error", err)
-		}
-		panic(http.ErrAbortHandler)
-	}
+	file := download.File{App: query.App, Name: fmt.Sprintf("cost-%s.csv", query.Month), MediaType: "text/csv; charset=utf-8"}
+	download.Serve(w, log, file, func(out io.Writer) error { return write(ctx, db, query, out) })
 }
 
 // write holds one day in memory at a time.

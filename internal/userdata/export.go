@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sayso-dev/sayso/internal/audit"
+	"github.com/sayso-dev/sayso/internal/download"
 	"github.com/sayso-dev/sayso/internal/feedback"
 	"github.com/sayso-dev/sayso/internal/mask"
 	"github.com/sayso-dev/sayso/internal/mask/carried"
@@ -40,15 +41,10 @@ func (r Request) BeginExport(ctx context.Context) error {
 
 func (r Request) exportDetail() audit.Detail { return audit.Detail{Change: store.Document(r.User)} }
 
-// ServeExport sends the user's data as a download of JSON Lines. If that fails it breaks the
-// connection, so that part of a file cannot pass for the whole.
+// ServeExport sends the user's data as a download of JSON Lines.
 func (r Request) ServeExport(ctx context.Context, w http.ResponseWriter, log *slog.Logger) {
-	w.Header().Set("Content-Type", "application/jsonl")
-	w.Header().Set("Content-Disposition", `attachment; filename="`+r.App+`-user.jsonl"`)
-	if err := r.export(ctx, w); err != nil {
-		log.Warn("an export broke off", "app", r.App, "error", err)
-		panic(http.ErrAbortHandler)
-	}
+	file := download.File{App: r.App, Name: "user.jsonl", MediaType: "application/jsonl"}
+	download.Serve(w, log, file, func(out io.Writer) error { return r.export(ctx, out) })
 }
 
 // export holds no connection to Postgres while it waits for w.
