@@ -20,11 +20,7 @@ var (
 
 // show renders a page. If refusal is not nil, the page shows the reason and keeps what was typed.
 func show(r *ui.Request, title string, refusal error, content func(problem string) templ.Component) error {
-	problem, status, ok := ui.Refusal(refusal)
-	if refusal != nil && !ok {
-		return refusal
-	}
-	return r.Page(ui.Page{Title: title, Status: status, Assets: []ui.Asset{style}}, content(problem))
+	return r.FormPage(ui.Page{Title: title, Assets: []ui.Asset{style}}, refusal, content)
 }
 
 // field reads a posted field without the spaces that pasting leaves around it, or the carriage returns that browsers add.

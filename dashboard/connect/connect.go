@@ -56,11 +56,8 @@ func pathOf(r *ui.Request, page, name string) string {
 
 // show renders a page. If refusal is not nil, the page shows the reason.
 func show(r *ui.Request, title string, refusal error, content func(problem string) templ.Component) error {
-	problem, status, ok := ui.Refusal(refusal)
-	if refusal != nil && !ok {
-		return refusal
-	}
-	return r.Page(ui.Page{Title: title, Status: status, Assets: assets}, content(withLabel(problem)))
+	labelled := func(problem string) templ.Component { return content(withLabel(problem)) }
+	return r.FormPage(ui.Page{Title: title, Assets: assets}, refusal, labelled)
 }
 
 // countActions returns how many of the published actions name each connection.

@@ -129,6 +129,17 @@ func Refusal(err error) (detail string, status int, ok bool) {
 	return known.Detail, known.Kind.Status(), true
 }
 
+// FormPage renders a page with a form. If refusal is not nil, the page gets its status and content gets its text. An
+// error that may not be shown is returned instead.
+func (r *Request) FormPage(page Page, refusal error, content func(problem string) templ.Component) error {
+	problem, status, ok := Refusal(refusal)
+	if refusal != nil && !ok {
+		return refusal
+	}
+	page.Status = status
+	return r.Page(page, content(problem))
+}
+
 func (r *Request) fail(err error) {
 	detail, status, ok := Refusal(err)
 	if !ok {

@@ -31,16 +31,6 @@ type Document struct {
 	Pages []string
 }
 
-// CountPages returns how many pages a PDF has, without reading them.
-func CountPages(ctx context.Context, data []byte) (int, error) {
-	var count int
-	err := withFile(ctx, data, func(f file) (err error) {
-		count, err = f.countPages()
-		return err
-	})
-	return count, err
-}
-
 // Read returns the text of a PDF. It refuses one of more than maxPages pages before it reads any.
 func Read(ctx context.Context, data []byte, maxPages int) (Document, error) {
 	var doc Document
@@ -57,19 +47,12 @@ type file struct {
 	handle references.FPDF_DOCUMENT
 }
 
-func (f file) countPages() (int, error) {
-	count, err := f.reader.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: f.handle})
-	if err != nil {
-		return 0, err
-	}
-	return count.PageCount, nil
-}
-
 func (f file) read(maxPages int) (Document, error) {
-	count, err := f.countPages()
+	pages, err := f.reader.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: f.handle})
 	if err != nil {
 		return Document{}, err
 	}
+	count := pages.PageCount
 	if count > maxPages {
 		return Document{}, fmt.Errorf("%w: it has %d pages, so split it into files of at most %d", ErrTooLarge, count, maxPages)
 	}

@@ -35,7 +35,5 @@ func TestAtSizeAPDFIsReadOrRefusedWithItsReason(t *testing.T) {
 	if diff := cmp.Diff(pdf.Document{Title: "Terms", Pages: []string{"Refunds take five days.", "", "Ask us."}}, got); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
-	if count, err := pdf.CountPages(t.Context(), file); err != nil || count != 3 {
-		t.Errorf("counted %d pages: %v", count, err)
-	}
+
 }
