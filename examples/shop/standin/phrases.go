@@ -23,6 +23,7 @@ var topics = []struct {
 	{"Orders", []string{"Show me the late orders", "Refund $20 on order A-1042", "Expedite order A-1045", "Expedite a late order"}},
 	{"Answers from the help pages", []string{"How do I handle a damaged parcel?", "How do I get a large refund approved?"}},
 	{"A card to edit, and a batch", []string{"Refund $15 on order A-1041", "Refund 10% on all late orders"}},
+	{"A second person's approval, which Inês can give", []string{"Refund $159 on order A-1046"}},
 	{"With the sample refunds file attached", []string{filePhrase}},
 	{"A slow call", []string{"Export the orders"}},
 	{"A step-up", []string{"Run the sales report"}},
@@ -32,11 +33,12 @@ var topics = []struct {
 		"Every Friday at four, send me the late orders", "Give me my brief", "Remember that I work mornings", "What do you remember?",
 	}},
 	{"The help desk", []string{"I want to talk to a human"}},
-	{"As the manager", []string{"Cancel order A-1049", "@analyst Run the sales report", "Ask the analyst which orders are late"}},
+	{"As Inês, the manager", []string{"Cancel order A-1049", "@analyst Run the sales report", "Ask the analyst which orders are late"}},
 }
 
 func help() reply {
-	paragraphs := []string{"I am a scripted stand-in, not a language model, and I know only phrases like these."}
+	paragraphs := []string{"I am a scripted stand-in, not a language model, and I know only phrases like these. " +
+		"Ask for anything else, and the dashboard lists it under Unmet requests."}
 	for _, topic := range topics {
 		paragraphs = append(paragraphs, "**"+topic.name+"**", "- "+strings.Join(topic.phrases, "\n- "))
 	}

@@ -75,7 +75,7 @@ func follow(t turn) reply {
 	}
 	answer := help()
 	// A word or two is a greeting or a call for help, and no request.
-	if len(strings.Fields(t.words)) > 2 {
+	if len(strings.Fields(t.words)) > 2 && !strings.EqualFold(t.words, helpPhrase) {
 		answer.text += unmet(t.words)
 	}
 	return answer

@@ -155,6 +155,15 @@ func TestEveryPhraseLeadsToACall(t *testing.T) {
 	}
 }
 
+func TestAskingForHelpIsNoUnmetRequest(t *testing.T) {
+	t.Parallel()
+	for words, want := range map[string]bool{helpPhrase: false, "help": false, "Print a gift card": true} {
+		if text, _ := ask(t, everyAction, words); strings.Contains(text, "[unmet: ") != want {
+			t.Errorf("%q got %q", words, text)
+		}
+	}
+}
+
 func TestASimulatedResultIsNotReadAsZeros(t *testing.T) {
 	t.Parallel()
 	for _, words := range []string{"Show the late orders", "Refund order A-1042", "Refund $20 on order A-1042", "Look up A-1042", "Refund all late orders"} {
