@@ -20,25 +20,34 @@ func check(ctx context.Context, post Post, scenarios []Scenario, report io.Write
 	if err := post(ctx, "/registry", nil, &manifest); err != nil {
 		return err
 	}
-	published, used := registry.NewRevision(&manifest, nil), map[string]bool{}
-	for _, action := range manifest.Actions {
-		for _, permission := range action.Permissions {
-			used[permission] = true
-		}
-	}
+	published := registry.NewRevision(&manifest, nil)
 	var problems []error
 	for _, s := range scenarios {
 		for _, problem := range s.unknownNames(published) {
 			problems = append(problems, fmt.Errorf("line %d: %w", s.Line, problem))
 		}
-		for _, permission := range s.User.Permissions {
-			if !used[permission] {
-				_, err := fmt.Fprintf(report, "warning: line %d: no action uses the permission %q\n", s.Line, permission)
-				problems = append(problems, err)
-			}
+		for _, warning := range s.warnings(&manifest) {
+			_, err := fmt.Fprintf(report, "warning: line %d: %s\n", s.Line, warning)
+			problems = append(problems, err)
 		}
 	}
 	return errors.Join(problems...)
+}
+
+// warnings names the permissions that may be misspelt. With one, the user is not offered the action, so a forbid would pass.
+func (s *Scenario) warnings(manifest *registry.Manifest) (warnings []string) {
+	used := map[string]bool{}
+	for _, action := range manifest.Actions {
+		for _, permission := range action.Permissions {
+			used[permission] = true
+		}
+	}
+	for _, permission := range s.User.Permissions {
+		if !used[permission] {
+			warnings = append(warnings, fmt.Sprintf("no action uses the permission %q", permission))
+		}
+	}
+	return warnings
 }
 
 // unknownNames lists the actions and top-level arguments that are not published.

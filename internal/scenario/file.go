@@ -93,6 +93,20 @@ func Parse(data []byte) ([]Scenario, error) {
 
 type reader struct{ problems registry.Problems }
 
+// only returns the one scenario of a text. People paste it from a file, so it may still stand in its list.
+func (r *reader) only(root registry.Tree) registry.Tree {
+	list := root
+	if inFile := root.Get("scenarios"); inFile.Exists() && root.Len() == 1 {
+		list = inFile
+	}
+	if list.Kind() != '[' || list.Len() == 0 {
+		return root
+	} else if list.Len() > 1 {
+		r.refuse(list.Item(1), "this is a second scenario: save each by itself, or store the file with sayso test FILE --save")
+	}
+	return list.Item(0)
+}
+
 func (r *reader) scenario(t registry.Tree) Scenario {
 	r.object(t, "a scenario", "name", "user", "permissions", "level", "roles", "assistant", "results", "say", "steps", "expect", "forbid", "reply")
 	s := Scenario{Name: r.text(t.Get("name"), "name"), Line: t.Line(), Results: map[string]jsontext.Value{}}

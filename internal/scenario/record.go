@@ -68,9 +68,15 @@ type recording struct {
 	Level       *risk.Level               `json:"level,omitzero"`
 	Assistant   string                    `json:"assistant,omitempty"`
 	Results     map[string]jsontext.Value `json:"results,omitempty"`
-	Steps       []map[string]string       `json:"steps"`
+	Steps       []recordedStep            `json:"steps"`
 	Expect      []recordedCall            `json:"expect,omitempty"`
-	Reply       map[string][]string       `json:"reply,omitempty"`
+}
+
+type recordedStep struct {
+	Say    string              `json:"say,omitempty"`
+	Tap    string              `json:"tap,omitempty"`
+	Choose string              `json:"choose,omitempty"`
+	Reply  map[string][]string `json:"reply,omitempty"`
 }
 
 type recordedCall struct {
@@ -99,9 +105,10 @@ func record(timeline session.Timeline, published *registry.Revision) recording {
 			}
 		}
 		if isSaid {
-			r.Steps, reply = append(r.Steps, map[string]string{"say": moment.Text}), ""
-		} else if moment.Role == "model" && !moment.Nested {
+			r.Steps, reply = append(r.Steps, recordedStep{Say: moment.Text}), ""
+		} else if moment.Role == "model" && !moment.Nested && len(r.Steps) > 0 {
 			reply = moment.Text
+			r.Steps[len(r.Steps)-1].expectCitations(reply)
 		}
 		for _, c := range moment.Calls {
 			if moment.Role == "model" {
@@ -109,7 +116,7 @@ func record(timeline session.Timeline, published *registry.Revision) recording {
 			}
 		}
 	}
-	r.expectReply(reply)
+	r.expectWordsIfNothingElse(reply)
 	return r
 }
 
@@ -121,11 +128,11 @@ func cannotBePlayed(c session.CallRecord) bool {
 func (r *recording) add(c session.CallRecord, published *registry.Revision) {
 	result := decode[map[string]jsontext.Value](c.Result)["result"]
 	if slices.ContainsFunc(c.Events, func(e audit.Event) bool { return e.Method == risk.Tapped }) {
-		step := map[string]string{"tap": "approve"}
+		step := recordedStep{Tap: "approve"}
 		if c.Status == "declined" && c.Approval == nil {
-			step["tap"] = "decline"
+			step.Tap = "decline"
 		} else if c.Action == "sayso_ask_user" {
-			step = map[string]string{"choose": decode[map[string]string](result)["choice"]}
+			step = recordedStep{Choose: decode[map[string]string](result)["choice"]}
 		}
 		r.Steps = append(r.Steps, step)
 	}
@@ -150,17 +157,19 @@ func (r *recording) add(c session.CallRecord, published *registry.Revision) {
 	}
 }
 
-// expectReply expects the pages that the last reply cited. A scenario with nothing else to check expects its first words.
-func (r *recording) expectReply(reply string) {
-	var pages []string
+// expectCitations expects the pages that a reply to the step cited.
+func (s *recordedStep) expectCitations(reply string) {
 	for _, source := range citation.Find(reply) {
-		if title := source.Page().Title; !slices.Contains(pages, title) {
-			pages = append(pages, title)
+		if title := source.Page().Title; !slices.Contains(s.Reply["cites"], title) {
+			s.Reply = map[string][]string{"cites": append(s.Reply["cites"], title)}
 		}
 	}
-	if words := strings.Fields(reply); pages != nil {
-		r.Reply = map[string][]string{"cites": pages}
-	} else if r.Expect == nil && len(words) > 0 {
-		r.Reply = map[string][]string{"contains": {strings.Join(words[:min(len(words), recordedReplyWords)], " ")}}
+}
+
+// expectWordsIfNothingElse expects the first words of the last reply, in a scenario that could not otherwise fail.
+func (r *recording) expectWordsIfNothingElse(reply string) {
+	checksReply := slices.ContainsFunc(r.Steps, func(s recordedStep) bool { return s.Reply != nil })
+	if words := strings.Fields(reply); r.Expect == nil && !checksReply && len(words) > 0 {
+		r.Steps[len(r.Steps)-1].Reply = map[string][]string{"contains": {strings.Join(words[:min(len(words), recordedReplyWords)], " ")}}
 	}
 }

@@ -17,6 +17,7 @@ type Result struct {
 	Passed     bool     `json:"passed"`
 	Failures   []string `json:"failures,omitempty"`
 	Transcript []string `json:"transcript,omitempty" doc:"What was said and called, if it failed."`
+	Warnings   []string `json:"warnings,omitempty" doc:"What may be a mistake in the scenario, such as a permission that no action uses."`
 }
 
 func resultOf(name string, t thread, failures []string) Result {
@@ -54,6 +55,9 @@ func reportEach[T any](report io.Writer, scenarios []T, play func(T) (Result, er
 		if !result.Passed {
 			failed++
 			lines = slices.Concat([]string{"FAIL  " + result.Name}, result.Failures, result.Transcript)
+		}
+		for _, warning := range result.Warnings {
+			lines = append(lines, "warning: "+warning)
 		}
 		for i, line := range lines {
 			// A model's text could hold control characters, which the terminal would obey.

@@ -221,7 +221,7 @@ func (s Suite) parse(source string) (Scenario, error) {
 		return Scenario{}, errInvalid(err)
 	}
 	var r reader
-	parsed := r.scenario(root)
+	parsed := r.scenario(r.only(root))
 	if parsed.Name != "" && !id.Valid(parsed.Name) {
 		r.refuse(root, "a name holds %d bytes at most, on one line", id.MaxBytes)
 	}

@@ -39,7 +39,9 @@ func (s Suite) Play(ctx context.Context, scenario uuid.UUID, draft []wording.Edi
 	if refusal, isRefused := errors.AsType[*fault.Error](err); isRefused {
 		failures, err = []string{refusal.Detail}, nil
 	}
-	return resultOf(stored.Name, t, failures), err
+	result := resultOf(stored.Name, t, failures)
+	result.Warnings = parsed.warnings(s.App.Live.Manifest)
+	return result, err
 }
 
 // localTrial plays one scenario's steps on this node, as POST /trials does for a command.
