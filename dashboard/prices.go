@@ -27,7 +27,7 @@ func pricesPage(r *ui.Request, refusal error) error {
 func setPrice(r *ui.Request) error {
 	price := cost.Price{Model: field(r, "model"), Since: field(r, "since"), Currency: field(r, "currency"), Input: decimal(r, "input")}
 	if field(r, "output") != "" {
-		price.Output = decimal(r, "output")
+		price.Output = new(decimal(r, "output"))
 	}
 	if field(r, "cached") != "" {
 		price.Cached = new(decimal(r, "cached"))

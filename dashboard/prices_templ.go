@@ -203,9 +203,9 @@ func pricePanels(r *ui.Request, prices []cost.Price, unpriced []store.CostListMo
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var13 string
-						templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(rateText(price.Output))
+						templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(rateText(*price.Output))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `prices.templ`, Line: 31, Col: 54}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `prices.templ`, Line: 31, Col: 55}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 						if templ_7745c5c3_Err != nil {
@@ -418,7 +418,7 @@ func pricePanels(r *ui.Request, prices []cost.Price, unpriced []store.CostListMo
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = rateField(r, "output", "Output", "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = rateField(r, "output", "Output", "Empty is free.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -9,8 +9,9 @@ WHERE app_id = @app_id AND span = 'day' AND start = ANY(@starts::timestamptz[]) 
 ORDER BY start, model, unit;
 
 -- name: CostListModels :many
-SELECT DISTINCT model, unit FROM usage_models
+SELECT model, unit, bool_or(output > 0) AS has_output FROM usage_models
 WHERE app_id = ANY(ARRAY(SELECT id FROM apps)) AND span = 'app' AND start >= @since
+GROUP BY model, unit
 ORDER BY model, unit;
 
 -- name: PriceList :many

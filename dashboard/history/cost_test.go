@@ -42,13 +42,15 @@ func TestCostFollowsEachMonthsPrice(t *testing.T) {
 	operator.Submit("/prices", "model", "large", "since", month.Plus(-1).String(), "currency", "eur", "input", "2", "output", "8")
 	operator.Submit("/prices", "model", "large", "since", month.String(), "currency", "EUR", "input", "2", "cached", "0.2", "cacheWritten", "2.5", "output", "8")
 	d.Admin("POST", "/v1/prices", `{"model":"ears","currency":"EUR","input":0.006}`).Want(http.StatusNoContent)
-	d.Admin("POST", "/v1/prices", `{"model":"scripted","currency":"USD","input":1}`).Want(http.StatusConflict, "currency_differs")
+	d.Admin("POST", "/v1/prices", `{"model":"scripted","currency":"USD","input":1,"output":0}`).Want(http.StatusConflict, "currency_differs")
+	operator.Post("/prices", "model", "large", "currency", "EUR", "input", "2").Want(http.StatusUnprocessableEntity, "writes output too")
 	for _, wrong := range []string{"", "1,5", "-1", "Inf", "NaN"} {
 		operator.Post("/prices", "model", "scripted", "currency", "EUR", "input", wrong).Want(http.StatusUnprocessableEntity, "A price is a number")
 	}
 
 	operator.Get(app+"cost").Want(http.StatusOK, "<dd>Over 8.91\u00a0EUR</dd>", "8.90\u00a0EUR", "0.0090\u00a0EUR")
 	operator.Get(app+"cost?org=acme").Want(http.StatusOK, "<dd>8.90\u00a0EUR</dd>", "<dt>Input from the cache</dt><dd>50%</dd>").Lacks("ears", "no price")
+	operator.Get(app+"cost?org=acm").Want(http.StatusOK, "No use by this org", "whole id")
 	for _, earlier := range []cost.Month{month.Plus(-1), month.Plus(-2)} {
 		d.Admin("GET", "/v1/apps/shop/cost?month="+earlier.String(), nil).Want(http.StatusOK, `"orgs":[{"name":"acme","cost":12,`)
 	}

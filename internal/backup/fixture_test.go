@@ -52,7 +52,7 @@ func fill(t *testing.T) (*dashboardtest.Dashboard, notes) {
 	d.As(accounts.Product).Submit(dashboardtest.App+"wording/text?key=greeting", "text", "Good day")
 	d.Stranger().Post("/sign-in", "name", "nobody", "password", dashboardtest.Password)
 	invitation := must(d.Accounts.Invite(t.Context(), "shop", accounts.Membership{Role: accounts.Viewer}, accounts.Actor{Name: "operator", Operator: true}))(t)
-	d.Admin("POST", "/v1/prices", `{"model":"small","currency":"USD","input":1}`)
+	d.Admin("POST", "/v1/prices", `{"model":"small","currency":"USD","input":1,"output":4}`)
 	card := ada(d.Install).Fill("walnut")
 	fillKnowledge(t, d.Install)
 	must(0, usage.Fold(t.Context(), d.DB))(t)

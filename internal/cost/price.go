@@ -26,7 +26,7 @@ type Price struct {
 	// Cached and CacheWritten are nil to mean the same as Input.
 	Cached       *float64  `json:"cached,omitzero" doc:"For input that was read from the provider's cache. Default: as input."`
 	CacheWritten *float64  `json:"cacheWritten,omitzero" doc:"For input that was written to it. Default: as input."`
-	Output       float64   `json:"output" required:"false"`
+	Output       *float64  `json:"output,omitzero" doc:"Required for a model that has lately written output. Default: 0."`
 	SetBy        string    `json:"setBy,omitempty" readOnly:"true"`
 	SetAt        time.Time `json:"setAt,omitzero" readOnly:"true"`
 }
@@ -44,7 +44,7 @@ func SetPrice(ctx context.Context, db *store.DB, price Price, by string, now tim
 	}
 	row := store.PricePutParams{
 		Model: strings.TrimSpace(price.Model), Since: since.Time, Currency: strings.ToUpper(price.Currency), SetBy: by, SetAt: now,
-		Input: price.Input, Cached: *cmp.Or(price.Cached, &price.Input), CacheWritten: *cmp.Or(price.CacheWritten, &price.Input), Output: price.Output,
+		Input: price.Input, Cached: *cmp.Or(price.Cached, &price.Input), CacheWritten: *cmp.Or(price.CacheWritten, &price.Input), Output: *cmp.Or(price.Output, new(0.0)),
 	}
 	isRate := func(rate float64) bool { return rate >= 0 && rate <= maxRate }
 	switch {
@@ -55,9 +55,27 @@ func SetPrice(ctx context.Context, db *store.DB, price Price, by string, now tim
 	case slices.ContainsFunc([]float64{row.Input, row.Cached, row.CacheWritten, row.Output}, func(rate float64) bool { return !isRate(rate) }):
 		return fault.New(fault.Invalid, "price_invalid", "A price is a number from 0 to a billion, such as 1.25.")
 	}
+	if price.Output == nil {
+		if err := checkHasNoOutput(ctx, db, row.Model, now); err != nil {
+			return err
+		}
+	}
 	return db.Pipeline(ctx,
 		func(q *store.Queries) error { return q.PriceLockAll(ctx) },
 		store.NewWrite((*store.Queries).PricePut, row).OrElse(errOtherCurrency)(ctx))
+}
+
+// checkHasNoOutput keeps a forgotten price from making the dearest tokens free.
+func checkHasNoOutput(ctx context.Context, db *store.DB, model string, now time.Time) error {
+	used, err := modelsInUse(ctx, db, now)
+	if slices.ContainsFunc(used, func(row store.CostListModelsRow) bool { return row.Model == model && row.HasOutput }) {
+		return fault.New(fault.Invalid, "price_invalid", "This model writes output too. Give its price, or 0 if it is free.")
+	}
+	return err
+}
+
+func modelsInUse(ctx context.Context, db *store.DB, now time.Time) ([]store.CostListModelsRow, error) {
+	return db.CostListModels(ctx, MonthOf(now).Plus(-1).Time)
 }
 
 // RemovePrice removes a model's price that begins in a month.
@@ -76,7 +94,7 @@ func Prices(ctx context.Context, db *store.DB) ([]Price, error) {
 	for i, row := range rows {
 		prices[i] = Price{
 			Model: row.Model, Since: MonthOf(row.Since).String(), Currency: row.Currency, SetBy: row.SetBy, SetAt: row.SetAt.UTC(),
-			Input: row.Input, Cached: &row.Cached, CacheWritten: &row.CacheWritten, Output: row.Output,
+			Input: row.Input, Cached: &row.Cached, CacheWritten: &row.CacheWritten, Output: &row.Output,
 		}
 	}
 	return prices, err
@@ -88,7 +106,7 @@ func Unpriced(ctx context.Context, db *store.DB, now time.Time) ([]store.CostLis
 	if err != nil {
 		return nil, err
 	}
-	used, err := db.CostListModels(ctx, MonthOf(now).Plus(-1).Time)
+	used, err := modelsInUse(ctx, db, now)
 	return slices.DeleteFunc(used, func(row store.CostListModelsRow) bool { return rates.byModel[row.Model] != nil }), err
 }
 

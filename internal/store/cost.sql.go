@@ -11,14 +11,16 @@ import (
 )
 
 const costListModels = `-- name: CostListModels :many
-SELECT DISTINCT model, unit FROM usage_models
+SELECT model, unit, bool_or(output > 0) AS has_output FROM usage_models
 WHERE app_id = ANY(ARRAY(SELECT id FROM apps)) AND span = 'app' AND start >= $1
+GROUP BY model, unit
 ORDER BY model, unit
 `
 
 type CostListModelsRow struct {
-	Model string
-	Unit  string
+	Model     string
+	Unit      string
+	HasOutput bool
 }
 
 func (q *Queries) CostListModels(ctx context.Context, since time.Time) ([]CostListModelsRow, error) {
@@ -30,7 +32,7 @@ func (q *Queries) CostListModels(ctx context.Context, since time.Time) ([]CostLi
 	var items []CostListModelsRow
 	for rows.Next() {
 		var i CostListModelsRow
-		if err := rows.Scan(&i.Model, &i.Unit); err != nil {
+		if err := rows.Scan(&i.Model, &i.Unit, &i.HasOutput); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

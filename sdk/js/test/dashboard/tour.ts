@@ -173,6 +173,7 @@ export async function tourDemo(browser: Browser, sayso: Sayso, look: Look) {
   await operator.goto("/prices");
   await operator.getByRole("combobox", { name: "Model" }).fill("stand-in");
   await operator.getByRole("spinbutton", { name: "Input", exact: true }).fill("1.25");
+  await operator.getByRole("spinbutton", { name: "Output" }).fill("10");
   await submit(operator, "Save price");
   await look("prices", operator);
   await visit(operator, look, "", ["cost"]);
