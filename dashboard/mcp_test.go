@@ -17,7 +17,7 @@ func TestOutsideAgentsAreSwitchedOnAndThenSeenEverywhere(t *testing.T) {
 	developer.Post(app+"settings/mcp", "mcp", "on").Want(http.StatusUnprocessableEntity, "“Page URL”: outside agents need one").Lacks("MCP URL")
 	developer.Submit(app+"settings/mcp", "mcp", "on", "pageUrl", apitest.Origin).
 		Want(http.StatusOK, d.URL+apitest.App+"/mcp<", "4 of 6 actions are served", "token.request")
-	developer.Get(app+"registry").Want(http.StatusOK, "Outside agents for refund_order").Lacks("Outside agents for filter_table")
+	developer.Get(app+"registry").Want(http.StatusOK, "Outside agents for refund_order", `<td data-label="Outside agents">`, ">Never<").Lacks("Outside agents for filter_table")
 
 	d.Chat("bob").Say("Hello")
 	d.Do("POST", apitest.App+"/mcp", d.Chat("ada").Token(), `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"find_orders"}}`,

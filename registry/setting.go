@@ -71,7 +71,7 @@ var Settings = []SettingSpec{{
 	published: func(a *Action) Value { return switchValue(a.Delegable) },
 	apply:     func(p *risk.Policy, v Value) { p.Delegable = v == On },
 }, {
-	Name: MCP, Label: "Outside agents", Type: SwitchType, Values: []Value{On, Off}, ShownUnder: Enabled,
+	Name: MCP, Label: "Outside agents", Type: SwitchType, Values: []Value{On, Off},
 	published: func(a *Action) Value { return switchValue(!a.KeptFromAgents()) },
 	apply:     func(p *risk.Policy, v Value) { p.MCP = v == On },
 }}

@@ -11,10 +11,11 @@ import (
 )
 
 // settingColumns returns the settings that have a column in the table of actions.
-func settingColumns(live *apps.Revision) (columns []*registry.SettingSpec) {
+func settingColumns(app *apps.App) (columns []*registry.SettingSpec) {
 	for i, spec := range registry.Settings {
-		hasNoEffect := spec.Type == registry.LevelType && !live.HasLevels()
-		if spec.ShownUnder == "" && !hasNoEffect {
+		lacksLevels := spec.Type == registry.LevelType && !app.Live.HasLevels()
+		lacksAgents := spec.Name == registry.MCP && !app.MCP
+		if spec.ShownUnder == "" && !lacksLevels && !lacksAgents {
 			columns = append(columns, &registry.Settings[i])
 		}
 	}
@@ -28,14 +29,8 @@ type control struct {
 }
 
 // under returns the controls that share c's column, less those that could change nothing for this action.
-func (c control) under(app *apps.App) (controls []control) {
-	builtInForPeople := registry.IsBuiltIn(c.Name) && c.KeptFromAgents()
-	canReachAgents := app.MCP && c.Kind != registry.Client && !builtInForPeople
+func (c control) under() (controls []control) {
 	for i, spec := range registry.Settings {
-		// An override stays in sight even where it has no effect, so that it can be reset.
-		if spec.Name == registry.MCP && !canReachAgents && c.overrides.For(spec.Name) == nil {
-			continue
-		}
 		if spec.ShownUnder == c.spec.Name && spec.CanChange(&c.Action) {
 			controls = append(controls, control{c.row, &registry.Settings[i]})
 		}
@@ -43,24 +38,30 @@ func (c control) under(app *apps.App) (controls []control) {
 	return controls
 }
 
+// isOutOfAgentsReach is true of the switch for outside agents, where none could call the action whatever it says.
+func (c control) isOutOfAgentsReach() bool {
+	builtInForPeople := registry.IsBuiltIn(c.Name) && c.KeptFromAgents()
+	return c.spec.Name == registry.MCP && (c.Kind == registry.Client || builtInForPeople)
+}
+
 func (c control) id() string                   { return c.Name + ":" + string(c.spec.Name) }
 func (c control) label() string                { return c.spec.Label + " for " + c.Name }
 func (c control) value() registry.Value        { return c.Value(c.spec.Name) }
 func (c control) published() registry.Value    { return c.spec.Published(&c.Action) }
 func (c control) override() *registry.Override { return c.overrides.For(c.spec.Name) }
+func (c control) forced() string               { return Forced(c.Effective, c.spec.Name) }
 
-// forced says why a confirmation is on whatever its own value, or is empty. It asks the decision,
+// Forced says why a confirmation is on whatever its own value, or is empty. It asks the decision,
 // as if the action were enabled and had no rules, so that the page cannot disagree with the gate.
-func (c control) forced() string {
-	policy := c.Effective
+func Forced(policy risk.Policy, setting registry.Setting) string {
 	policy.Enabled, policy.Rules = true, nil
 	view := risk.View{Policy: &policy, Actor: risk.Actor{Permissions: policy.Permissions, AnyOrg: true}}
 	switch reason := risk.Decide(risk.Request{Live: view}).Reason; {
-	case c.spec.Name != registry.RequireConfirmation && c.spec.Name != registry.RequireUIConfirmation:
+	case setting != registry.RequireConfirmation && setting != registry.RequireUIConfirmation:
 		return ""
 	case reason == risk.HighRisk:
 		return "Forced by High"
-	case reason == risk.TapRequired && c.spec.Name == registry.RequireConfirmation:
+	case reason == risk.TapRequired && setting == registry.RequireConfirmation:
 		return "Forced by tap"
 	default:
 		return ""

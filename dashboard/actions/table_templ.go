@@ -19,7 +19,7 @@ import (
 
 func columns(r *ui.Request) []string {
 	names := []string{"Action", "Permissions"}
-	for _, spec := range settingColumns(r.App.Live) {
+	for _, spec := range settingColumns(r.App) {
 		names = append(names, spec.Label)
 	}
 	return append(names, "Outcome", "")
@@ -50,7 +50,7 @@ func actionTable(r *ui.Request, label string, rows []row, refused *refusal) temp
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var2 = []any{"actions", templ.KV("levelled", r.App.Live.HasLevels())}
+			var templ_7745c5c3_Var2 = []any{"actions", templ.KV("levelled", r.App.Live.HasLevels()), templ.KV("with-agents", r.App.MCP)}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var2...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -341,7 +341,7 @@ func actionRow(r *ui.Request, w row) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, spec := range settingColumns(r.App.Live) {
+		for _, spec := range settingColumns(r.App) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<td data-label=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

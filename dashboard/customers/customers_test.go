@@ -47,7 +47,8 @@ func TestOneOrgIsTightenedPausedAndCapped(t *testing.T) {
 	operator.Get(org).Want(http.StatusOK, "&lt;marquee", ">ada<", "In all", "Your message follows that").Lacks("<marquee")
 	d.As(accounts.Viewer).Get(org).Want(http.StatusOK, "a right of its own").Lacks(">ada<", "Pause this org", "Save the budget")
 
-	operator.Get(action).Want(http.StatusOK, `value="high"`).Lacks(`value="low"`, "<marquee")
+	operator.Get(app+"customers/action"+forOrg+"&name=refund_order").Want(http.StatusOK, "Forced by High")
+	operator.Get(action).Want(http.StatusOK, `value="high"`).Lacks(`value="low"`, "<marquee", "Forced")
 	operator.Post(action, "revision", "1", "risk", "low", "reason", "Keep me").Want(http.StatusUnprocessableEntity, "only tighten", "Keep me")
 	operator.Submit(action, "revision", "1", "enabled", "false", "reason", hostile).Want(http.StatusOK, "Saved for this org").Lacks("<marquee")
 	chat.Do("GET", "/actions", nil).Lacks("expedite")
