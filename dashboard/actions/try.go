@@ -12,6 +12,7 @@ import (
 	"github.com/sayso-dev/sayso/internal/approval"
 	"github.com/sayso-dev/sayso/internal/apps"
 	"github.com/sayso-dev/sayso/internal/identity"
+	"github.com/sayso-dev/sayso/internal/wording"
 	"github.com/sayso-dev/sayso/internal/wording/draft"
 	"github.com/sayso-dev/sayso/risk"
 	"github.com/sayso-dev/sayso/session"
@@ -41,6 +42,17 @@ type chat struct {
 	session.Timeline
 	// draft is a message that was refused, with the problem.
 	draft, problem string
+	// greeting and suggestions are the overrides that the widget would show. They are empty where the page's own hold.
+	greeting, suggestions string
+}
+
+// pageText returns the override of a text of the widget's, as the imagined user would get it.
+func (v tryView) pageText(r *ui.Request, own *draft.Draft, key wording.Key) string {
+	text := r.App.Live.Wording.Text(key)
+	if edit := own.Edit(key); edit != nil && v.user.onDraft {
+		text = edit.Text
+	}
+	return *cmp.Or(text, new(""))
 }
 
 // cardReason is why the open card was shown.
@@ -66,6 +78,7 @@ func (v tryView) show(r *ui.Request, status int) error {
 		return err
 	}
 	v.hasDraft = len(own.Edits) > 0
+	v.chat.greeting, v.chat.suggestions = v.pageText(r, own, wording.Greeting), v.pageText(r, own, wording.Suggestions)
 	user, levelErr := v.user.identity(live)
 	org, orgErr := r.Apps.Org(r.Context(), r.App, user.Org)
 	if problem, refusal, refused := ui.Refusal(cmp.Or(levelErr, orgErr, live.CheckAssistant(v.user.assistant))); refused {

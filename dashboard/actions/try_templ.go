@@ -278,7 +278,7 @@ func permissionForm(r *ui.Request, user imagined, hasDraft bool) templ.Component
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "\" autocomplete=\"off\" data-instant data-swap=\"verdicts choices chat-user token-result\"><fieldset id=\"choices\" class=\"choices\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "\" autocomplete=\"off\" data-instant data-swap=\"verdicts choices chat-user token-result opening\"><fieldset id=\"choices\" class=\"choices\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

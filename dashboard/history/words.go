@@ -222,7 +222,7 @@ func describeOverride(event audit.Event) string {
 		if event.Status == "wording_reset" {
 			return wording.Key(edit.Key).Label() + ": reset."
 		}
-		return wording.Key(edit.Key).Label() + ": changed to “" + registry.Visible(cut(edit.After, 200)) + "”."
+		return wording.Key(edit.Key).Label() + ": changed to “" + registry.Visible(strings.Join(wording.Lines(cut(edit.After, 200)), " / ")) + "”."
 	}
 	if event.Rule != nil {
 		verb := map[string]string{"rule_added": "Added", "rule_removed": "Removed"}[event.Status]

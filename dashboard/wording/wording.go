@@ -4,10 +4,12 @@ package wording
 import (
 	"cmp"
 	_ "embed"
+	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/accounts"
@@ -19,6 +21,8 @@ import (
 const (
 	shownActions = 25
 	shownHistory = 10
+	// longText is the number of characters past which a text is more likely a pasted manual than an instruction.
+	longText = 20_000
 )
 
 var (
@@ -130,6 +134,14 @@ func publishedText(r *ui.Request, key wording.Key) string {
 
 func textOf(r *ui.Request, edit wording.Edit) string {
 	return *cmp.Or(edit.Text, new(publishedText(r, edit.Key)))
+}
+
+func lengthWarning(text string) string {
+	length := utf8.RuneCountInString(text)
+	if length <= longText {
+		return ""
+	}
+	return fmt.Sprintf("This text has about %d,000 characters, and you pay for them each time that the model is sent it. Put reference material in Knowledge.", length/1000)
 }
 
 func showText(r *ui.Request, refused error) error {

@@ -98,6 +98,26 @@ func TestTwoPeopleEditingAtOnceLoseNothing(t *testing.T) {
 	product.Get(instructions).Want(ok, "Theirs", "First", "Both", "Merged")
 }
 
+func TestADraftShowsWhatItWouldChange(t *testing.T) {
+	d, _ := start(t)
+	product := d.As(accounts.Product)
+	product.Submit(page+"/text?key=greeting", "text", "Ahoy").Want(ok, "What your page sets").Lacks("characters")
+	product.Submit(page+"/text?key=suggestions", "text", "Hoist\nAnchor")
+	product.Submit(instructions, "text", strings.Repeat("é", 21_500)).Want(ok, "about 21,000 characters")
+	product.Get(dashboardtest.App+"try?draft=on").Want(ok, "Ahoy", "<bdi>Anchor</bdi>")
+	product.Get(dashboardtest.App+"try").Lacks("Ahoy", "Anchor")
+	product.Submit(page, "reason", "Saltier")
+	product.Get(dashboardtest.App+"try").Want(ok, "Ahoy")
+	product.Get(dashboardtest.App+"audit").Want(ok, "“Hoist / Anchor”")
+	d.As(accounts.Viewer).Get(instructions).Want(ok, "takes the product or developer role").Lacks("Save to my draft")
+
+	const listed = "\n- {name: %s, permissions: [order.refund], say: hi, forbid: [refund_order]}"
+	product.Submit(page+"/scenario", "source", fmt.Sprintf("scenarios:"+listed, "Filed")).Want(ok, "Filed")
+	product.Submit(page+"/scenario", "source", fmt.Sprintf(listed, "Listed")).Want(ok, "Listed")
+	product.Post(page+"/scenario", "source", fmt.Sprintf(listed+listed, "One", "Two")).Want(422, "a second scenario")
+	product.Post(page+"/scenarios").Want(ok, "2 of 2 passed", "no action uses the permission", "order.refund")
+}
+
 func TestTheTimeBeforeAChangeIsComparedWithTheTimeAfter(t *testing.T) {
 	d, chat := start(t)
 	answer := func(approved bool, rating string) {
@@ -120,7 +140,7 @@ func TestTheTimeBeforeAChangeIsComparedWithTheTimeAfter(t *testing.T) {
 	if counts(c.Before) != "2 2 0 2" || counts(c.After) != "1 0 1 0" {
 		t.Errorf("%+v", c)
 	}
-	d.As(accounts.Viewer).Get(dashboardtest.App).Want(ok, "Before and after", "1 of 1")
+	d.As(accounts.Viewer).Get(dashboardtest.App).Want(ok, "Before and after", "(1 of 1)", "“Clearer”")
 }
 
 func TestAConversationBecomesAScenarioThatGoesWithIt(t *testing.T) {

@@ -55,7 +55,7 @@ func (e Edit) Checked(m *registry.Manifest, s Set) (Edit, error) {
 	}
 	text := tidy(*e.Text)
 	if e.Key == Suggestions {
-		text = strings.Join(Lines(text), "\n")
+		text = strings.Join(distinct(Lines(text)), "\n")
 	}
 	if !e.Key.IsOfPage() && text == tidy(published) {
 		e.Text = nil
@@ -83,6 +83,15 @@ func Lines(text string) []string {
 		}
 	}
 	return lines
+}
+
+func distinct(lines []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(lines, func(line string) bool {
+		isRepeat := seen[line]
+		seen[line] = true
+		return isRepeat
+	})
 }
 
 func (k Key) check(text string) error {

@@ -11,6 +11,16 @@ export async function tourWording(page: Page, look: Look) {
   await submit(page, "Save to my draft");
   await page.getByRole("heading", { name: "Your draft" }).waitFor();
   await look("wording", page);
+  await page.goto("/apps/shop/wording/text?key=greeting");
+  await page.getByRole("textbox", { name: "Text" }).fill("Ahoy");
+  await submit(page, "Save to my draft");
+  await page.getByRole("heading", { name: "Your draft" }).waitFor();
+  await page.goto("/apps/shop/try");
+  await page.getByLabel("Chat on my draft wording").check();
+  await page.getByText("Ahoy").waitFor();
+  await page.goto("/apps/shop/wording");
+  await submit(page, "Discard Greeting");
+  await page.getByText("The edit is discarded").waitFor();
   await button(page, "Run the scenarios on it").click();
   await page.getByText("passed on your draft").waitFor();
   await look("scenarios", page);
