@@ -22,7 +22,7 @@ import (
 func openConfirmation(view *access.View, t *thread.Thread, c *thread.Call, action *registry.Entry, ruling access.Ruling) {
 	_, inGeneral := view.Decide(c.Action)
 	face := card.Face{
-		Call: c.ID, Action: action.Name, Title: registry.Visible(card.TitleOf(action)),
+		Call: c.ID, Action: action.Name, Title: view.Builtins.TitleOf(action, t.Locale),
 		Risk: action.Effective.Risk, Needs: ruling.Outcome, ConfirmLabel: registry.Visible(action.ConfirmLabel),
 		Queue: queueOf(view, t, c), Repeats: c.Repeats, Agent: t.Turn.AgentName(), Delegable: inGeneral.Delegable && ruling.Rule == nil,
 	}

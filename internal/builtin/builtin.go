@@ -35,6 +35,8 @@ import (
 type Action struct {
 	// Definition is the action as a manifest would publish it. Its name starts with "sayso_".
 	Definition registry.Action
+	// CardTitle is the title of an action that can be put on a card, in each language. It takes the place of Definition.Title.
+	CardTitle sentence.Key
 	// Available reports whether the action exists in a turn. It is asked for every model request, so it must be cheap.
 	// If its answer changes within a thread, the provider's cache of that thread is lost.
 	Available func(*Env) bool

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"github.com/sayso-dev/sayso/internal/card"
 	"github.com/sayso-dev/sayso/internal/model"
 	"github.com/sayso-dev/sayso/internal/turn"
 	"github.com/sayso-dev/sayso/registry"
@@ -16,6 +17,9 @@ func NewTable(actions ...*Action) Table {
 		// Levels are about the app's actions, so every user who may talk to an assistant has the built-ins.
 		definition := &action.Definition
 		definition.Level, definition.AnyAssistant = new(risk.None), !action.Listed
+		if action.CardTitle != "" {
+			definition.Title = action.CardTitle.In("en")
+		}
 		definition.MCP = new(action.ForAgents)
 		// Overrides can tighten a built-in, and never loosen it.
 		definition.Locked = true
@@ -33,6 +37,14 @@ func (table Table) Named(name string) *Action {
 		}
 	}
 	return nil
+}
+
+// TitleOf returns the title on an action's card. Only a built-in's is translated, since the app words its own.
+func (table Table) TitleOf(action *registry.Entry, locale string) string {
+	if own := table.Named(action.Name); own != nil && own.CardTitle != "" {
+		return own.CardTitle.In(locale)
+	}
+	return registry.Visible(card.TitleOf(action))
 }
 
 // Opens returns the built-in that begins turns of this origin, or nil.

@@ -36,7 +36,7 @@ type action struct{ db *store.DB }
 func Action(db *store.DB) *builtin.Action {
 	return &builtin.Action{
 		Definition: registry.Action{
-			Name: "sayso_delegate", Title: "Let the assistant act without asking", Risk: risk.High, Preview: true,
+			Name: "sayso_delegate", Risk: risk.High, Preview: true,
 			Description: "Proposes standing permission to run one delegable action without a card. Use it only when the person offers that, " +
 				"and make the scope as narrow as their words allow.",
 			Parameters: jsontext.Value(`{"type":"object","required":["action"],"properties":{
@@ -50,6 +50,7 @@ func Action(db *store.DB) *builtin.Action {
 				"total":{"type":"object","description":"The most that a numeric argument may add up to.","required":["argument","max"],"additionalProperties":false,
 					"properties":{"argument":{"type":"string"},"max":{"type":"number","minimum":0}}}}}`),
 		},
+		CardTitle: sentence.DelegateTitle,
 		Available: func(env *builtin.Env) bool { return len(delegable(env)) > 0 },
 		Preview:   action{db}.preview,
 		Execute:   action{db}.execute,

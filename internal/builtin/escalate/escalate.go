@@ -27,7 +27,7 @@ type action struct{ desk *helpdesk.Service }
 func Action(desk *helpdesk.Service) *builtin.Action {
 	return &builtin.Action{
 		Definition: registry.Action{
-			Name: name, Title: "Talk to a person", Risk: risk.Medium, RequireUIConfirmation: true, Preview: true,
+			Name: name, Risk: risk.Medium, RequireUIConfirmation: true, Preview: true,
 			// A request that went unconfirmed is sent again under the same id, so asking again is safe.
 			Idempotent: true,
 			Description: "Offers the person a card that passes this conversation to a human at the app's help desk. Use it when they ask for a human, " +
@@ -35,6 +35,7 @@ func Action(desk *helpdesk.Service) *builtin.Action {
 			Parameters: jsontext.Value(`{"type":"object","required":["summary"],"properties":{"summary":{"type":"string","minLength":1,"maxLength":1000,
 				"description":"What they need and what has been tried, in a few sentences and in their language. They and the help desk both read it."}}}`),
 		},
+		CardTitle: sentence.EscalateTitle,
 		Available: available,
 		Preview:   preview,
 		Execute:   action{desk}.execute,

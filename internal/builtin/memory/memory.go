@@ -37,27 +37,28 @@ type handler func(env *builtin.Env, argument string, memories []Memory) executor
 // Actions returns the built-ins that add, search and remove memories.
 func Actions(db *store.DB) []*builtin.Action {
 	a := actions{db}
-	add := a.define("sayso_memory_add", "Remember",
+	add := a.define("sayso_memory_add",
 		"Keeps one lasting fact or preference that the person has told you about themselves, for later conversations. Keep to their own words.",
 		"text", `{"type":"string","minLength":1,"maxLength":500,"sensitive":true}`, remember)
 	add.ChangesMemory = func(arguments jsontext.Value, said string) bool {
 		return !words.Restates(builtin.Arguments[map[string]string](arguments)["text"], said)
 	}
 
-	find := a.define("sayso_memory_search", "Recall", "Searches what you have kept about this person. An empty query gives the newest.",
+	find := a.define("sayso_memory_search", "Searches what you have kept about this person. An empty query gives the newest.",
 		"query", `{"type":"string","maxLength":500}`, search)
 	find.Recall, find.Privacy = a.recall, builtin.PrivateAnswer
 
-	remove := a.define("sayso_memory_remove", "Forget", "Removes one of this person's memories, by its id.", "id", `{"type":"string"}`, forget)
+	remove := a.define("sayso_memory_remove", "Removes one of this person's memories, by its id.", "id", `{"type":"string"}`, forget)
 	remove.ChangesMemory = func(jsontext.Value, string) bool { return true }
 	remove.Definition.Preview, remove.Preview = true, a.withMemories("id", previewForgetting)
+	add.CardTitle, find.Definition.Title, remove.CardTitle = sentence.RememberTitle, "Recall", sentence.ForgetTitle
 	return []*builtin.Action{add, find, remove}
 }
 
-func (a actions) define(name, title, description, argument, schema string, handle handler) *builtin.Action {
+func (a actions) define(name, description, argument, schema string, handle handler) *builtin.Action {
 	return &builtin.Action{
 		Definition: registry.Action{
-			Name: name, Title: title, Description: description, Risk: risk.Low,
+			Name: name, Description: description, Risk: risk.Low,
 			Parameters: jsontext.Value(`{"type":"object","required":["` + argument + `"],"properties":{"` + argument + `":` + schema + `}}`),
 		},
 		Available: func(env *builtin.Env) bool { return env.App.Live.Memory },

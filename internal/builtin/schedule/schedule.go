@@ -35,7 +35,7 @@ type action struct{ db *store.DB }
 func Action(db *store.DB) *builtin.Action {
 	return &builtin.Action{
 		Definition: registry.Action{
-			Name: "sayso_schedule", Title: "Set up a routine", Risk: risk.High, Preview: true,
+			Name: "sayso_schedule", Risk: risk.High, Preview: true,
 			Description: "Proposes something to do for the person again and again, on a schedule in their own time zone. Use it only when they ask for that.",
 			Parameters: jsontext.Value(`{"type":"object","required":["schedule","instruction","actions"],"properties":{
 				"schedule":{"type":"string","maxLength":100,"description":"Five cron fields, the first a single minute. Fridays at four is 0 16 * * 5. If both day fields are set, either is enough."},
@@ -43,6 +43,7 @@ func Action(db *store.DB) *builtin.Action {
 				"actions":{"type":"array","maxItems":20,"uniqueItems":true,"items":{"type":"string"},"description":"The only actions that it may use."},
 				"days":{"type":"integer","minimum":1,"maximum":90,"description":"How long it lasts."}}}`),
 		},
+		CardTitle: sentence.RoutineTitle,
 		Available: func(env *builtin.Env) bool { return env.App.Live.Routines },
 		Preview:   action{db}.preview,
 		Execute:   execute,
