@@ -63,16 +63,18 @@ func (s *Service) Escalate(ctx context.Context, call executor.Call, shared bool,
 		return executor.Broken("help_desk_unavailable", "The request could not be sent to the help desk.", err)
 	}
 
-	sent, record := webhooks.Ask(ctx, s.Client, call.App, event, store.Document(data))
+	sent := webhooks.Ask(ctx, s.Client, call.App, event, store.Document(data))
 	var outcome executor.Outcome
+	problem := sent.Cause
 	switch sent.Status {
 	case backend.Succeeded:
-		outcome = executor.Success(ReadTicket(sent.Result))
+		ticket := ReadTicket(sent.Result)
+		outcome, problem = executor.Success(ticket), leftOut(sent.Result, ticket)
 	case backend.Failed:
 		outcome = executor.Failure("help_desk_unavailable", "The help desk could not be reached, or refused the request.")
 	default:
 		outcome = executor.Outcome{Status: executor.Unknown, Code: sent.Code, Message: "The help desk did not confirm the request, and may or may not have it."}
 	}
-	outcome.Cause, outcome.Writes = sent.Cause, []store.Write{record}
+	outcome.Cause, outcome.Writes = sent.Cause, []store.Write{webhooks.Record(event, sent.Status, problem)}
 	return outcome
 }

@@ -287,6 +287,33 @@ func TestAskingAgainMakesNoSecondTicket(t *testing.T) {
 	}
 }
 
+func TestTheEventSaysWhatWasLeftOutOfAnAnswer(t *testing.T) {
+	d := start(t)
+	d.tap(d.Chat("ada"))
+	d.answers <- apitest.Answer(http.StatusOK, "{}")
+	d.tap(d.Chat("bob"))
+	d.Admin("GET", apitest.App+"/events", nil).Want(200, "delivered").Lacks("failure")
+	for i, c := range []struct{ answer, problem string }{
+		{`{"reference":"case:7"}`, "the reference was left out"},
+		{`{"reference":7,"link":"/tickets/7"}`, "the link was left out"},
+		{`<html>`, "no JSON object"},
+	} {
+		d.answers <- apitest.Answer(http.StatusOK, c.answer)
+		d.tap(d.Chat(fmt.Sprint("user", i)))
+		d.Admin("GET", apitest.App+"/events", nil).Want(200, c.problem).Lacks(`"failed"`)
+	}
+}
+
+func TestTheCardIsInTheUsersLanguage(t *testing.T) {
+	d := start(t)
+	d.Model.Script(modeltest.Use(escalate, `{"summary":"Hilfe"}`))
+	inGerman := apitest.Input{"forwardedProps": apitest.Input{"sayso": apitest.Input{"locale": "de"}}}
+	card := d.Chat("ada").Send(apitest.Words("ein Mensch, bitte"), inGerman).MustCard()
+	if title := card.Metadata.Face.Title; title != "Mit einem Menschen sprechen" {
+		t.Errorf("the card's title is %q", title)
+	}
+}
+
 func TestTwoCallsInOneReplyMakeOneTicket(t *testing.T) {
 	d := start(t)
 	chat := d.Chat("ada")

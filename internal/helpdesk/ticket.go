@@ -1,7 +1,9 @@
 package helpdesk
 
 import (
+	"fmt"
 	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -33,10 +35,38 @@ func ReadTicket(answer jsontext.Value) (ticket Ticket) {
 	if reference := textOf(members["reference"]); utf8.RuneCountInString(reference) <= maxReferenceLength && referencePattern.MatchString(reference) {
 		ticket.Reference = reference
 	}
-	if link := textOf(members["link"]); len(link) <= maxLinkBytes && linkPattern.MatchString(link) {
+	if link := withSafeEnd(textOf(members["link"])); len(link) <= maxLinkBytes && linkPattern.MatchString(link) {
 		ticket.Link = link
 	}
 	return ticket
+}
+
+// withSafeEnd percent-encodes a last character that Markdown would take for the sentence's punctuation, and leave out of the link.
+func withSafeEnd(link string) string {
+	last := len(link) - 1
+	if last < 0 || !strings.ContainsRune("_~.,:;", rune(link[last])) {
+		return link
+	}
+	return fmt.Sprintf("%s%%%02X", link[:last], link[last])
+}
+
+// leftOut tells the help desk's developer which parts of their answer the user was not shown, or is empty.
+func leftOut(answer jsontext.Value, shown Ticket) string {
+	var given struct {
+		Reference any `json:"reference"`
+		Link      any `json:"link"`
+	}
+	if json.Unmarshal(answer, &given) != nil {
+		return "the answer is no JSON object, so the user was shown no reference"
+	}
+	var problems []string
+	if given.Reference != nil && shown.Reference == "" {
+		problems = append(problems, fmt.Sprintf("the reference was left out: give up to %d letters and digits, with one of -_./# or a space between them", maxReferenceLength))
+	}
+	if given.Link != nil && shown.Link == "" {
+		problems = append(problems, fmt.Sprintf("the link was left out: give an HTTP or HTTPS URL of up to %d bytes, percent-encoded", maxLinkBytes))
+	}
+	return strings.Join(problems, "; ")
 }
 
 // textOf reads a string, or a number as it was written, since many help desks number their tickets.

@@ -22,9 +22,10 @@ func TestATicketKeepsOnlyWhatIsFitToShow(t *testing.T) {
 		`{"link":"https://a.example/![x](y)"}`:                 {},
 		`{"link":"https://help.example@other.example/"}`:       {},
 		`{"link":"` + link + strings.Repeat("7", 500) + `"}`:   {},
-		`["HD-7"]`: {},
-		`OK`:       {},
-		``:         {},
+		`{"link":"https://a.example/t?key=x_"}`:                {Link: "https://a.example/t?key=x%5F"},
+		`["HD-7"]`:                                             {},
+		`OK`:                                                   {},
+		``:                                                     {},
 	} {
 		if got := helpdesk.ReadTicket([]byte(answer)); got != want {
 			t.Errorf("%s gives %+v, want %+v", answer, got, want)

@@ -12,19 +12,23 @@ import (
 )
 
 // Ask sends an event at once, and only once, for a person who waits on the answer. The webhook gets sent as the event's
-// data. The write records the event with its own data, so that a secret can be sent and not stored.
-func Ask(ctx context.Context, client *http.Client, app *apps.App, row store.Event, sent jsontext.Value) (backend.Outcome, store.Write) {
+// data, so that a secret can be sent and not stored.
+func Ask(ctx context.Context, client *http.Client, app *apps.App, row store.Event, sent jsontext.Value) backend.Outcome {
 	event := eventOf(row)
 	event.Data = sent
 	ctx, cancel := context.WithTimeout(ctx, sendTimeLimit)
 	defer cancel()
-	outcome := backend.Ask(ctx, client, targetOf(app, row.At), event.ID, store.Document(event))
+	return backend.Ask(ctx, client, targetOf(app, row.At), event.ID, store.Document(event))
+}
+
+// Record returns the write that lists an event which [Ask] has sent, with any problem that its answer had.
+func Record(row store.Event, answered backend.Status, problem string) store.Write {
 	status := Failed
-	if outcome.Status == backend.Succeeded {
+	if answered == backend.Succeeded {
 		status = Delivered
 	}
-	return outcome, store.NewWrite((*store.Queries).EventRecordSent, store.EventRecordSentParams{
-		ID: row.ID, AppID: row.AppID, Type: row.Type, Occasion: event.ID, Org: row.Org, Sub: row.Sub, Data: row.Data, At: row.At,
-		Status: status, Failure: store.Text(outcome.Cause),
+	return store.NewWrite((*store.Queries).EventRecordSent, store.EventRecordSentParams{
+		ID: row.ID, AppID: row.AppID, Type: row.Type, Occasion: eventOf(row).ID, Org: row.Org, Sub: row.Sub, Data: row.Data, At: row.At,
+		Status: status, Failure: store.Text(problem),
 	})
 }

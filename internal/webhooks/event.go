@@ -41,7 +41,7 @@ type Delivery struct {
 	Event
 	Status   string `json:"status" enum:"pending,delivered,failed,unsent"`
 	Attempts int32  `json:"attempts"`
-	Failure  string `json:"failure,omitempty" doc:"Why the last attempt failed."`
+	Failure  string `json:"failure,omitempty" doc:"Why the last attempt failed, or what was wrong with a help desk's answer."`
 }
 
 func eventOf(row store.Event) Event {
