@@ -107,6 +107,10 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, answer url.Value
 	}
 	ctx = oidc.ClientContext(ctx, p.client)
 	tokens, err := p.oauth(provider, attempt).Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(attempt.Secret))
+	// The log drops whatever an error quotes, and the library quotes the provider's code, which is the cause.
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode != "" {
+		err = fmt.Errorf("its error is %.60s", refusal.ErrorCode)
+	}
 	if err != nil {
 		return none, fmt.Errorf("the provider did not exchange the code; check --oidc-client-id and --oidc-client-secret: %w", err)
 	}
@@ -153,8 +157,11 @@ func (p *Provider) discover(ctx context.Context) (*oidc.Provider, error) {
 		return provider, nil
 	}
 	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, p.client), p.config.Issuer)
+	if mismatch, ok := errors.AsType[*oidc.IssuerMismatchError](err); ok {
+		return nil, fmt.Errorf("--oidc-issuer is %s, and must be the same as the provider's own name for itself, which is %.200s", mismatch.Provided, mismatch.Discovered)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("the provider's configuration could not be read; check --oidc-issuer, with any slash at its end: %w", err)
+		return nil, fmt.Errorf("the provider's configuration could not be read; check --oidc-issuer: %w", err)
 	}
 	p.discovered.Store(provider)
 	return provider, nil
