@@ -115,6 +115,14 @@ func stepPath(r *ui.Request, conversation uuid.UUID, position int32) string {
 	return fmt.Sprintf("%s?step=%d#step-%[2]d", conversationPath(r, conversation), position)
 }
 
+// listedPath opens a conversation that a search has found at the message that matched.
+func listedPath(r *ui.Request, listed conversations.Conversation) string {
+	if listed.FoundAt == nil {
+		return conversationPath(r, listed.ID)
+	}
+	return stepPath(r, listed.ID, *listed.FoundAt)
+}
+
 func callPath(r *ui.Request, conversation uuid.UUID, call string) string {
 	if call == "" {
 		return conversationPath(r, conversation)

@@ -46,6 +46,7 @@ func (s *Searcher) List(ctx context.Context, app *apps.App, reader, query string
 		return Page{}, err
 	}
 	var found []uuid.UUID
+	foundAt := map[uuid.UUID]int32{}
 	for i, c := range proposed {
 		if len(found) == most || i == 2*maxFound {
 			next = proposed[i-1].place
@@ -53,16 +54,19 @@ func (s *Searcher) List(ctx context.Context, app *apps.App, reader, query string
 		}
 		rest := want
 		err := s.Threads.Each(ctx, app, c.thread, func(m masked.Message) bool {
-			rest = rest.without(m.Text)
-			return !rest.isFound()
+			rest, foundAt[c.thread] = rest.without(m.Text), m.Position
+			return rest.count() > 0
 		})
 		if err != nil {
 			return Page{}, err
-		} else if rest.isFound() {
+		} else if rest.count() == 0 {
 			found = append(found, c.thread)
 		}
 	}
 	summaries, err := summarise(ctx, s.DB, found)
+	for i := range summaries {
+		summaries[i].FoundAt = new(foundAt[summaries[i].ID])
+	}
 	return Page{summaries, next}, err
 }
 

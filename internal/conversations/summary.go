@@ -31,6 +31,7 @@ type Conversation struct {
 	Calls      []RecentCall `json:"calls" doc:"The last three at most, newest first."`
 	ThumbsUp   int64        `json:"thumbsUp"`
 	ThumbsDown int64        `json:"thumbsDown"`
+	FoundAt    *int32       `json:"foundAt,omitzero" doc:"In a search, the position of the message by which all its words had been said."`
 }
 
 // RecentCall is a call, with the status of its last event.

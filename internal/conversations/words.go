@@ -11,9 +11,11 @@ import (
 	"unicode"
 
 	"github.com/google/uuid"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/fault"
+	"github.com/sayso-dev/sayso/internal/search"
 	"github.com/sayso-dev/sayso/internal/store"
 )
 
@@ -30,9 +32,12 @@ var (
 	unspacedRun    = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Hangul}]{2,}`)
 )
 
-// wordsIn yields the words of a text as the audit reads them, except in Korean.
+// fold also drops accents, since people who write to an assistant often leave them out.
+func fold(text string) string { return norm.NFC.String(search.Unaccented(audit.Fold(text))) }
+
+// wordsIn yields the words of a text as the audit splits them, except in Korean.
 func wordsIn(text string) iter.Seq[string] {
-	text = audit.Fold(text)
+	text = fold(text)
 	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.Is(unicode.Hangul, r) }) {
 		text = hangulSyllable.ReplaceAllString(text, " $0 ")
 	}
@@ -78,15 +83,15 @@ func parseSearch(query string) (w wanted, err error) {
 	if len(w.words) == 0 || len(w.words) > maxSearchWords {
 		return w, fault.New(fault.Invalid, "search_invalid", "Search for 1 to %d words, ids or numbers.", maxSearchWords)
 	}
-	w.runs = unspacedRun.FindAllString(audit.Fold(query), -1)
+	w.runs = unspacedRun.FindAllString(fold(query), -1)
 	return w, nil
 }
 
-func (w wanted) isFound() bool { return len(w.words)+len(w.runs) == 0 }
+func (w wanted) count() int { return len(w.words) + len(w.runs) }
 
 // without returns what is still wanted after a text.
 func (w wanted) without(text string) wanted {
-	w, text = wanted{slices.Clone(w.words), slices.Clone(w.runs)}, audit.Fold(text)
+	w, text = wanted{slices.Clone(w.words), slices.Clone(w.runs)}, fold(text)
 	w.runs = slices.DeleteFunc(w.runs, func(run string) bool { return strings.Contains(text, run) })
 	// Splitting a text into words costs far more than this test, which most texts fail.
 	if !slices.ContainsFunc(w.words, func(word string) bool { return strings.Contains(text, word) }) {

@@ -34,6 +34,9 @@ func TestConversationsAreFoundByTheirWords(t *testing.T) {
 		{"lisbon größe", "", ""},
 		{"parc", "", ""},
 		{"GRÖSSE été dónde perché coördinatie devolução", "", "zeta/bob"},
+		{"ete donde perche coordinatie devolucao", "", "zeta/bob"},
+		{"LÍSBON", "", "acme/ada"},
+		{"ギャンセル", "", ""},
 		{"退款 キャンセル 환불", "", "zeta/bob"},
 		{"款退", "", ""},
 	} {
@@ -42,8 +45,8 @@ func TestConversationsAreFoundByTheirWords(t *testing.T) {
 	in.Admin("GET", apitest.App+"/conversations?q=%3F", nil).Want(422, "search_invalid")
 	in.Admin("GET", apitest.App+"/audit?type=read", nil).Want(200, "conversations_searched").Lacks("lisbon")
 	reader := d.Reader()
-	reader.Get("/apps/shop/conversations?q=lisbon").Want(200, "acme").Lacks("zeta")
-	reader.Get("/apps/shop/conversations?q=%3F").Want(422, "Search for 1 to 24 words", `value="?"`)
+	reader.Get("/apps/shop/conversations?q=lisbon").Want(200, "acme", "?step=3#step-3").Lacks("zeta")
+	reader.Get("/apps/shop/conversations?q=%3F").Want(422, "Search for 1 to 24 words", `value="?"`).Lacks("Nothing matches")
 
 	// A thread that is longer than a turn reads is indexed, and checked, from its start.
 	ada.Say("And the invoice?")

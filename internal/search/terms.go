@@ -145,12 +145,17 @@ func isUnspaced(r rune) bool {
 
 // stemOf returns a word's English stem, in lower case and without accents.
 func stemOf(word string) string {
-	env := snowballstem.NewEnv(strings.Map(func(r rune) rune {
+	env := snowballstem.NewEnv(Unaccented(word))
+	stemmer.Stem(env)
+	return env.Current()
+}
+
+// Unaccented returns a text decomposed, in lower case and without accents. The marks of scripts such as Thai and Japanese stay.
+func Unaccented(text string) string {
+	return strings.Map(func(r rune) rune {
 		if 0x300 <= r && r <= 0x36f {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, norm.NFD.String(word)))
-	stemmer.Stem(env)
-	return env.Current()
+	}, norm.NFD.String(text))
 }
