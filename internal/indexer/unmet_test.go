@@ -29,6 +29,9 @@ func wantGroups(t *testing.T, in *apitest.Install, query string, want ...string)
 		if g.Hidden != nil {
 			line += " " + g.Hidden.Action + g.Hidden.Source + ". " + g.Hidden.Why
 		}
+		if g.Offered != "" {
+			line += ", close to " + g.Offered
+		}
 		got = append(got, line)
 	}
 	if !slices.Equal(got, want) {
@@ -75,6 +78,20 @@ func TestUnmetRequestsAreGroupedAndExplained(t *testing.T) {
 	in.Admin("GET", apitest.App+"/audit?type=read", nil).Want(200, "unmet_read")
 	in.AdvanceClock(31 * 24 * time.Hour)
 	wantGroups(t, in, "")
+}
+
+func TestANeedNamesTheActionThatItsUserCouldHaveUsed(t *testing.T) {
+	t.Parallel()
+	d := dashboardtest.New(t)
+	in := d.Install
+	in.Publish(manifest)
+	ada := chatIn(in, "acme", "ada")
+	ask(in, ada, "add a note")
+	ask(in, ada, "add a note")
+	index(t, in)
+	wantGroups(t, in, "", "add a note: 2 by 1 in 1, missing, close to add_note")
+	// A conversation is listed once, at its latest request.
+	d.Reader().Get("/apps/shop/unmet").Want(200, "<code>add_note</code></a> comes close", "#step-3").Lacks("#step-1")
 }
 
 func TestAnErasureTakesAUsersWordsAndNeedsAway(t *testing.T) {

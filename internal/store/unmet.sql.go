@@ -13,10 +13,10 @@ import (
 )
 
 const unmetListRecent = `-- name: UnmetListRecent :many
-(SELECT u.thread_id, u.position, u.at, u.org, u.person, u.topic, u.action, u.source, u.why FROM unmet_requests u
+(SELECT u.thread_id, u.position, u.at, u.org, u.person, u.topic, u.action, u.source, u.why, u.offered FROM unmet_requests u
  WHERE $1::text = '' AND u.app_id = $2::text AND u.at >= $3::timestamptz ORDER BY u.at DESC LIMIT $4::integer)
 UNION ALL
-(SELECT u.thread_id, u.position, u.at, u.org, u.person, u.topic, u.action, u.source, u.why FROM unmet_requests u
+(SELECT u.thread_id, u.position, u.at, u.org, u.person, u.topic, u.action, u.source, u.why, u.offered FROM unmet_requests u
  WHERE $1 <> '' AND u.org = $1 AND u.org <> '' AND u.app_id = $2 AND u.at >= $3 ORDER BY u.at DESC LIMIT $4)
 `
 
@@ -37,6 +37,7 @@ type UnmetListRecentRow struct {
 	Action   string
 	Source   string
 	Why      string
+	Offered  string
 }
 
 // Only one of the two branches runs, so that each has one index to follow.
@@ -64,6 +65,7 @@ func (q *Queries) UnmetListRecent(ctx context.Context, arg UnmetListRecentParams
 			&i.Action,
 			&i.Source,
 			&i.Why,
+			&i.Offered,
 		); err != nil {
 			return nil, err
 		}
@@ -114,8 +116,8 @@ func (q *Queries) UnmetListTopics(ctx context.Context, arg UnmetListTopicsParams
 }
 
 const unmetSave = `-- name: UnmetSave :exec
-INSERT INTO unmet_requests (thread_id, position, app_id, at, org, person, stems, topic, action, source, why)
-VALUES ($1, $2, $3, $4, $5, hashtextextended($6::text, hashtextextended($5, 0)), $7, $8, $9, $10, $11)
+INSERT INTO unmet_requests (thread_id, position, app_id, at, org, person, stems, topic, action, source, why, offered)
+VALUES ($1, $2, $3, $4, $5, hashtextextended($6::text, hashtextextended($5, 0)), $7, $8, $9, $10, $11, $12)
 ON CONFLICT (thread_id, position) DO UPDATE SET stems = excluded.stems, topic = excluded.topic
 `
 
@@ -131,6 +133,7 @@ type UnmetSaveParams struct {
 	Action   string
 	Source   string
 	Why      string
+	Offered  string
 }
 
 func (q *Queries) UnmetSave(ctx context.Context, arg UnmetSaveParams) error {
@@ -146,6 +149,7 @@ func (q *Queries) UnmetSave(ctx context.Context, arg UnmetSaveParams) error {
 		arg.Action,
 		arg.Source,
 		arg.Why,
+		arg.Offered,
 	)
 	return err
 }

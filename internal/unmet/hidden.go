@@ -17,40 +17,47 @@ type Hidden struct {
 	Why    string `json:"why" doc:"Why it was hidden from the latest user who asked."`
 }
 
-// findHidden returns the zero value unless the best match for a need, among all actions or else among all passages,
-// fits it and was hidden. Ranking the offered ones too keeps a hidden neighbour of an offered action from being blamed.
-func (s *Service) findHidden(ctx context.Context, app *apps.App, reply masked.Message) (Hidden, error) {
+// findFit looks at the best match for a need among all actions, and then among all passages. It returns the one that fits
+// and was hidden, or else the name of an action that fits and was not. Ranking the offered ones too keeps a hidden
+// neighbour of an offered action from being blamed.
+func (s *Service) findFit(ctx context.Context, app *apps.App, reply masked.Message) (hidden Hidden, offered string, err error) {
 	if reply.Access == nil {
-		return Hidden{}, nil
+		return Hidden{}, "", nil
 	}
-	hidden, err := s.hiddenAction(ctx, app, reply)
-	if err != nil || hidden != (Hidden{}) {
-		return hidden, err
-	}
-	return s.hiddenSource(ctx, app, reply)
-}
-
-func (s *Service) hiddenAction(ctx context.Context, app *apps.App, reply masked.Message) (Hidden, error) {
-	live, err := s.Apps.Revision(ctx, app, reply.Access.Live.Revision)
+	action, err := s.fittingAction(ctx, app, reply)
 	if err != nil {
-		return Hidden{}, err
+		return Hidden{}, "", err
 	}
-	scores := search.Score(search.Query{Phrases: []search.Phrase{{Text: reply.Unmet, Weight: 1}}}, live.Index())
-	best := scores.Best(scores.Matching, nil, 1)
-	if len(best) == 0 {
-		return Hidden{}, nil
-	}
-	action := live.Actions()[best[0].Position]
-	if !fits(reply.Unmet, action) {
-		return Hidden{}, nil
-	}
-	groups, err := s.Sessions.Hidden(ctx, app, reply.Access)
-	for _, group := range groups {
-		if slices.Contains(group.Actions, action.Name) {
-			return Hidden{Action: action.Name, Why: group.Why}, nil
+	if action != "" {
+		groups, err := s.Sessions.Hidden(ctx, app, reply.Access)
+		if err != nil {
+			return Hidden{}, "", err
+		}
+		for _, group := range groups {
+			if slices.Contains(group.Actions, action) {
+				return Hidden{Action: action, Why: group.Why}, "", nil
+			}
 		}
 	}
-	return Hidden{}, err
+	if hidden, err = s.hiddenSource(ctx, app, reply); hidden != (Hidden{}) {
+		return hidden, "", err
+	}
+	return Hidden{}, action, err
+}
+
+// fittingAction returns the name of the best match for a need, or nothing if even that does not fit.
+func (s *Service) fittingAction(ctx context.Context, app *apps.App, reply masked.Message) (string, error) {
+	live, err := s.Apps.Revision(ctx, app, reply.Access.Live.Revision)
+	if err != nil {
+		return "", err
+	}
+	scores := search.Score(search.Query{Phrases: []search.Phrase{{Text: reply.Unmet, Weight: 1}}}, live.Index())
+	for _, best := range scores.Best(scores.Matching, nil, 1) {
+		if action := live.Actions()[best.Position]; fits(reply.Unmet, action) {
+			return action.Name, nil
+		}
+	}
+	return "", nil
 }
 
 func (s *Service) hiddenSource(ctx context.Context, app *apps.App, reply masked.Message) (Hidden, error) {

@@ -53,10 +53,11 @@ type Group struct {
 	Need     string    `json:"need" doc:"The model's words for the latest request, with sensitive values masked."`
 	Cause    string    `json:"cause" enum:"missing,hidden"`
 	Hidden   *Hidden   `json:"hidden,omitzero"`
+	Offered  string    `json:"offered,omitempty" doc:"An action that seems to fit, and that the latest user who asked could have used."`
 	Requests int       `json:"requests"`
 	People   int       `json:"people"`
 	Orgs     int       `json:"orgs"`
-	Latest   []Example `json:"latest" doc:"Up to five, newest first."`
+	Latest   []Example `json:"latest" doc:"Up to five, each in another conversation, newest first."`
 }
 
 // Example is a reply that noted a need.
@@ -130,7 +131,9 @@ func groupsOf(requests []store.UnmetListRecentRow) (groups []Group) {
 			groups = append(groups, newGroup(request))
 		}
 		group := &groups[place]
-		if group.Requests++; len(group.Latest) < maxExamples {
+		group.Requests++
+		isListed := slices.ContainsFunc(group.Latest, func(e Example) bool { return e.Conversation == request.ThreadID })
+		if !isListed && len(group.Latest) < maxExamples {
 			group.Latest = append(group.Latest, Example{request.ThreadID, request.Position, request.At.UTC()})
 		}
 		if person := (personIn{place, request.Person}); !people[person] {
@@ -148,7 +151,7 @@ func groupsOf(requests []store.UnmetListRecentRow) (groups []Group) {
 
 func newGroup(latest store.UnmetListRecentRow) Group {
 	if latest.Action == "" && latest.Source == "" {
-		return Group{Cause: CauseMissing}
+		return Group{Cause: CauseMissing, Offered: latest.Offered}
 	}
 	return Group{Cause: CauseHidden, Hidden: &Hidden{latest.Action, latest.Source, latest.Why}}
 }

@@ -37,10 +37,11 @@ func (s *Service) Record(ctx context.Context, app *apps.App, thread uuid.UUID, o
 	if err != nil {
 		return nil, err
 	}
-	hidden, err := s.findHidden(ctx, app, reply)
+	hidden, offered, err := s.findFit(ctx, app, reply)
 	return store.Exec(ctx, (*store.Queries).UnmetSave, store.UnmetSaveParams{
 		ThreadID: thread, Position: reply.Position, AppID: app.ID, At: reply.At, Org: org, Sub: reply.Sub,
 		Stems: append([]int64{}, stems...), Topic: topicOf(stems, known), Action: hidden.Action, Source: hidden.Source, Why: store.Text(hidden.Why),
+		Offered: offered,
 	}), err
 }
 
