@@ -309,7 +309,7 @@ func TestTheCardIsInTheUsersLanguage(t *testing.T) {
 	d.Model.Script(modeltest.Use(escalate, `{"summary":"Hilfe"}`))
 	inGerman := apitest.Input{"forwardedProps": apitest.Input{"sayso": apitest.Input{"locale": "de"}}}
 	card := d.Chat("ada").Send(apitest.Words("ein Mensch, bitte"), inGerman).MustCard()
-	if title := card.Metadata.Face.Title; title != "Mit einem Menschen sprechen" {
+	if title := card.Metadata.Title; title != "Mit einem Menschen sprechen" {
 		t.Errorf("the card's title is %q", title)
 	}
 }
