@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/sayso-dev/sayso/internal/admission"
+	"github.com/sayso-dev/sayso/internal/headroom"
 	"github.com/sayso-dev/sayso/internal/node"
 	"github.com/sayso-dev/sayso/internal/postgres"
 	"github.com/sayso-dev/sayso/internal/seal"
@@ -50,6 +51,7 @@ func (p *process) close() {
 
 // start starts a node and begins to serve it. Call close even if start fails.
 func (p *process) start(ctx context.Context, flags serverFlags) error {
+	headroom.KeepMinimum(ctx)
 	observer, err := p.startTelemetry(ctx, flags.telemetryFlags)
 	if err != nil {
 		return err

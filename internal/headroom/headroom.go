@@ -1,10 +1,12 @@
-// Package headroom keeps a job on a large file, or a large index, from doubling a node's memory.
+// Package headroom decides how much garbage a node lets build up between collections.
 //
-// Go's collector lets garbage grow to the size of everything that is in use. A large file and what is made of it
-// are in use for seconds, and an index for days, and each would earn as much room again.
+// Go's collector lets garbage grow to the size of everything that is in use. That is too much when a large file or
+// a large index is in use, since each would double the node's memory. It is too little when a node holds only a few
+// megabytes, since it would then collect many times a second.
 package headroom
 
 import (
+	"context"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -18,6 +20,8 @@ const (
 	heldPerByte = 4
 	// ordinaryBytes is about what a busy node has in use, besides what is excluded.
 	ordinaryBytes = 48 << 20
+	// leastRoomBytes is the room that KeepMinimum leaves.
+	leastRoomBytes = 32 << 20
 )
 
 var (
@@ -26,6 +30,8 @@ var (
 	// jobShare is the part of its usual room that the collector leaves while there are jobs.
 	jobShare      float64
 	excludedBytes int
+	// roomyShare is how many times its usual room the collector leaves when nothing calls for less.
+	roomyShare = 1
 	// usualPercent is the collector's own setting. It is known only while isChanged.
 	usualPercent int
 	isChanged    bool
@@ -55,12 +61,23 @@ func Exclude[T any](owner *T, bytes int) {
 	runtime.AddCleanup(owner, add, -bytes)
 }
 
+// KeepMinimum has the collector leave a small heap more room than its size, until the context ends.
+func KeepMinimum(ctx context.Context) {
+	if ctx.Err() != nil {
+		change(func() { roomyShare = 1 })
+		return
+	}
+	change(func() { roomyShare = max(1, leastRoomBytes/max(smallBytes, read("/gc/heap/live:bytes"))) })
+	// Nothing refers to this pointer, so the room is worked out again after the next collection.
+	runtime.AddCleanup(new(*byte), KeepMinimum, ctx)
+}
+
 // change runs edit under the lock, and then gives the collector the setting that follows from it.
 func change(edit func()) {
 	mu.Lock()
 	defer mu.Unlock()
 	edit()
-	share := 1.0
+	share := float64(roomyShare)
 	if jobs > 0 {
 		share = jobShare
 	}
@@ -70,9 +87,11 @@ func change(edit func()) {
 	if !isChanged {
 		usualPercent = read("/gc/gogc:percent")
 	}
-	if isOn := usualPercent > 0; isOn && (isChanged || share < 1) {
-		debug.SetGCPercent(max(1, int(float64(usualPercent)*share)))
-		isChanged = share < 1
+	// Each new setting pauses the process for a moment.
+	percent := max(1, int(float64(usualPercent)*share))
+	if isOn := usualPercent > 0; isOn && percent != read("/gc/gogc:percent") {
+		debug.SetGCPercent(percent)
+		isChanged = percent != usualPercent
 	}
 }
 

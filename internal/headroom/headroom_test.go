@@ -17,9 +17,9 @@ func TestTheCollectorIsStricterOnlyWhileALargeJobLasts(t *testing.T) {
 		debug.SetGCPercent(usual)
 		var seen []int
 		look := func() {
-			percent := debug.SetGCPercent(-1)
-			debug.SetGCPercent(percent)
-			seen = append(seen, percent)
+			now := debug.SetGCPercent(-1)
+			debug.SetGCPercent(now)
+			seen = append(seen, now)
 		}
 		small := headroom.Limit(1 << 20)
 		look()
@@ -37,20 +37,46 @@ func TestTheCollectorIsStricterOnlyWhileALargeJobLasts(t *testing.T) {
 
 func TestTheCollectorIsStricterForAsLongAsSomethingLargeIsExcluded(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(100))
-	percent := func() uint64 {
-		samples := []metrics.Sample{{Name: "/gc/gogc:percent"}}
-		metrics.Read(samples)
-		return samples[0].Value.Uint64()
-	}
 	index := new([64]byte)
 	headroom.Exclude(index, 144<<20)
 	if got := percent(); got != 25 {
 		t.Errorf("with the index in use the setting is %d", got)
 	}
 	runtime.KeepAlive(index)
-	for deadline := time.Now().Add(time.Minute); percent() != 100; runtime.GC() {
+	awaitPercent(t, 100)
+}
+
+func TestASmallHeapGetsMoreRoomThanALargeOne(t *testing.T) {
+	usual := debug.SetGCPercent(100)
+	headroom.KeepMinimum(t.Context())
+	t.Cleanup(func() {
+		awaitPercent(t, 100)
+		debug.SetGCPercent(usual)
+	})
+	awaitPercent(t, 800)
+	large := make([]byte, 40<<20)
+	awaitPercent(t, 100)
+	runtime.KeepAlive(large)
+	awaitPercent(t, 800)
+
+	restore := headroom.Limit(60 << 20)
+	defer restore()
+	if got := percent(); got != 25 {
+		t.Errorf("during a large job the setting is %d", got)
+	}
+}
+
+func percent() uint64 {
+	samples := []metrics.Sample{{Name: "/gc/gogc:percent"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64()
+}
+
+func awaitPercent(t *testing.T, want uint64) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); percent() != want; runtime.GC() {
 		if time.Now().After(deadline) {
-			t.Fatal("the setting was not restored")
+			t.Fatalf("the setting is %d, want %d", percent(), want)
 		}
 	}
 }
