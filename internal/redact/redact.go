@@ -144,6 +144,10 @@ var escapes = []func(string) string{
 func escaped(texts []string) []string {
 	forms := slices.Clone(texts)
 	for _, text := range texts {
+		// A token and its encodings usually hold nothing that any escape would change.
+		if url.QueryEscape(text) == text {
+			continue
+		}
 		for _, escape := range escapes {
 			forms = append(forms, escape(text))
 		}
