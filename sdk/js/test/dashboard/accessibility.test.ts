@@ -30,8 +30,14 @@ test.for([
 test("a faulty page is noticed", async () => {
   const page = await browser.newPage();
   onTestFinished(() => page.close());
-  await page.setContent(`<input style="width: 200vw">`);
+  await page.setContent(`<input style="width: 200vw"><p>Hello</p>
+    <style>@media (prefers-color-scheme: dark) { p { color: #222; background: #000 } }</style>`);
   expect(await faultsOf("form", page)).toEqual(
-    expect.arrayContaining(["form, light, 360: label at input", "form, light, 360: scrolls sideways"]),
+    expect.arrayContaining([
+      "form, light, 360: label at input",
+      "form, light, 360: scrolls sideways",
+      "form, dark, 1360: color-contrast at p",
+      "form, light, 1360: document-title at html",
+    ]),
   );
 });

@@ -18,7 +18,9 @@ function findBrowser(names: string[]): string | undefined {
  */
 export function launchBrowser(): Promise<Browser> {
   const executablePath = findBrowser(["chromium-headless-shell", ...fullChromiums]);
-  return chromium.launch({ executablePath, args: commonFlags });
+  // A test's page closes long before optimising its scripts would pay.
+  const args = [...commonFlags, "--js-flags=--disable-optimizing-compilers"];
+  return chromium.launch({ executablePath, args });
 }
 
 /** Starts a full Chromium. The voice tests need one, because the headless shell cannot grant a microphone. */

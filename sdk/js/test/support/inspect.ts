@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import axe from "axe-core";
 import type { Page } from "playwright-core";
 import { expect } from "vitest";
+import { violationsIn } from "./axe.ts";
 
 const desktop = { width: 1280, height: 800 };
 const phone = { width: 360, height: 800 };
@@ -17,16 +17,11 @@ const looks = [
  * desktop and of a phone. If SAYSO_SCREENSHOTS names a folder, it saves a picture of each there.
  */
 export async function inspect(page: Page, name: string): Promise<void> {
-  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
   for (const [colorScheme, device, viewport] of looks) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize(viewport);
-    const { violations } = await page.evaluate<axe.AxeResults>(
-      "axe.run('sayso-assistant', { preload: false })",
-    );
-    expect(violations.map(({ id, nodes }) => [name, colorScheme, id, nodes.map(({ html }) => html)])).toEqual(
-      [],
-    );
+    const found = await violationsIn(page, { part: "sayso-assistant", coloursOnly: colorScheme === "dark" });
+    expect(found, `${name}, ${colorScheme}, ${device}`).toEqual([]);
     const boxes = page.locator(".header, .scroller, .sheet");
     expect(await boxes.evaluateAll((all) => all.some((box) => box.scrollWidth > box.clientWidth))).toBe(
       false,

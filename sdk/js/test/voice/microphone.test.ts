@@ -1,6 +1,7 @@
 // Opening and releasing the microphone, the browser's own speech, and what axe makes of it all.
-import axe from "axe-core";
+
 import { describe, expect, onTestFinished, test } from "vitest";
+import { violationsIn } from "../support/axe.ts";
 import { voiceSiteForTests } from "./fixture.ts";
 import { recordings } from "./recordings.ts";
 
@@ -61,11 +62,7 @@ test.each([
 
 test.each(["light", "dark"] as const)("axe finds nothing: %s", async (colorScheme) => {
   const app = await open({ colorScheme, css: "body { background: white; color: black }" });
-  await app.page.evaluate(axe.source);
-  const check = async () => {
-    const { violations } = await app.page.evaluate<axe.AxeResults>("axe.run({ preload: false })");
-    expect(violations.map(({ id, nodes }) => [id, nodes.map((node) => node.html)])).toEqual([]);
-  };
+  const check = async () => expect(await violationsIn(app.page)).toEqual([]);
   await app.start();
   await check();
   site.provider.long = "Refund";

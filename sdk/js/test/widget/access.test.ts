@@ -1,6 +1,7 @@
 // What axe and a screen reader make of the widget.
-import axe from "axe-core";
+
 import { expect, test } from "vitest";
+import { violationsIn } from "../support/axe.ts";
 import { siteForTests } from "../support/fixture.ts";
 
 const { site, open } = siteForTests();
@@ -11,11 +12,7 @@ test.each([
 ] as const)("axe finds nothing: %s", async (_, context) => {
   // The page's own text must have a known background in either scheme.
   const app = await open({ ...context, tag: "", css: "body { background: white; color: black }" });
-  await app.page.evaluate(axe.source);
-  const check = async () => {
-    const { violations } = await app.page.evaluate<axe.AxeResults>("axe.run({ preload: false })");
-    expect(violations.map(({ id, nodes }) => [id, nodes.map((node) => node.html)])).toEqual([]);
-  };
+  const check = async () => expect(await violationsIn(app.page)).toEqual([]);
   await check();
   await app.page.evaluate("Sayso.assistant.setSuggestions(['Hello']); Sayso.assistant.setNotice('A notice')");
   await app.press("Open the assistant");
