@@ -24,9 +24,11 @@ test: check-generated lint
 # The race detector makes a test that moves megabytes ten times slower, and changes what it allocates, so
 # those tests run without it, as do most seeds of the rules. go test would vet the code again, which the linter has done.
 AT_SIZE := TestAtSize
+# By default the detector waits a second at exit, and asks the kernel for new pages whenever 64 KiB are allocated.
+test-go: export GORACE := atexit_sleep_ms=0 clear_shadow_mmap_threshold=1073741824
 test-go:
-	GORACE=atexit_sleep_ms=0 go test -race -vet=off -skip ^$(AT_SIZE) $$(go list ./... | grep -v /api/rules)
-	GORACE=atexit_sleep_ms=0 go test -race -vet=off ./api/rules -run KeepsTheRules -seed 1
+	go test -race -vet=off -skip ^$(AT_SIZE) $$(go list ./... | grep -v /api/rules)
+	go test -race -vet=off ./api/rules -run KeepsTheRules -seed 1
 	go test -vet=off ./api/rules
 	go test -vet=off -run ^$(AT_SIZE) $$(grep -rl --include '*_test.go' --exclude-dir node_modules '^func $(AT_SIZE)' . | xargs -n 1 dirname | sort -u)
 

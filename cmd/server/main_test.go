@@ -33,7 +33,7 @@ type terminal struct {
 
 func newTerminal(t *testing.T, env ...string) terminal {
 	t.Parallel()
-	return terminal{t, append(env, "RUN_AS_SAYSO=1", "GORACE=atexit_sleep_ms=0", "SAYSO_LISTEN=127.0.0.1:0", "SAYSO_DATA_DIR="+t.TempDir(),
+	return terminal{t, append(env, "RUN_AS_SAYSO=1", "GORACE="+os.Getenv("GORACE")+" atexit_sleep_ms=0", "SAYSO_LISTEN=127.0.0.1:0", "SAYSO_DATA_DIR="+t.TempDir(),
 		"PATH="+os.Getenv("PATH"), "HOME="+os.Getenv("HOME"))}
 }
 

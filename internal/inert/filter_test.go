@@ -94,7 +94,7 @@ func loaded(t *testing.T, markdown string) (images, links []string) {
 	return images, links
 }
 
-func TestNoTextLoadsAnImageOrLinksAnotherURL(t *testing.T) {
+func TestAtSizeNoTextLoadsAnImageOrLinksAnotherURL(t *testing.T) {
 	t.Parallel()
 	random, dangerous := rand.New(rand.NewPCG(1, 2)), 0
 	for range 4000 {

@@ -85,7 +85,7 @@ func TestResultsGoFirstThenArgumentsAndWordsLast(t *testing.T) {
 	same(t, "the order", lost, []string{"results", "arguments", "words"})
 }
 
-func TestALongThreadIsSeldomRewritten(t *testing.T) {
+func TestAtSizeALongThreadIsSeldomRewritten(t *testing.T) {
 	t.Parallel()
 	for what, thread := range map[string]struct{ replyBytes, mostRewrites int }{"past the read window": {10, 7}, "past the budget": {1300, 10}} {
 		c, rewrites := newChat(96_000), 0
@@ -130,7 +130,7 @@ func TestOldPagesAndDefinitionsMakeWayForTheCurrentOnes(t *testing.T) {
 	}
 }
 
-func TestATurnThatIsTooLongByItselfIsHeldToTheBudget(t *testing.T) {
+func TestAtSizeATurnThatIsTooLongByItselfIsHeldToTheBudget(t *testing.T) {
 	t.Parallel()
 	long := strings.Repeat("é", 100_000)
 	fills := map[string]func(*chat){

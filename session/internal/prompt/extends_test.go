@@ -27,7 +27,7 @@ type play struct {
 	requests, compactions int
 }
 
-func TestEachRequestExtendsTheLast(t *testing.T) {
+func TestAtSizeEachRequestExtendsTheLast(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(8) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
