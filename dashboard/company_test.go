@@ -83,7 +83,8 @@ func TestGroupsAreReadAgainAtEachSignIn(t *testing.T) {
 
 	c.signIn(claims{"groups": []string{"all"}, "email": "renamed@example.com", "email_verified": true})
 	first.Get("/people").Want(http.StatusForbidden)
-	first.Post(members, "role", "developer").Want(http.StatusForbidden)
+	first.Post(members, "role", "developer").Want(http.StatusForbidden, "takes the developer role", "which group to join").Lacks("in Settings")
+	first.Get(dashboardtest.App+"unmet").Want(http.StatusForbidden, "a right of its own", "which group to join").Lacks("in Settings")
 	first.Get(members).Want(http.StatusOK, "renamed@example.com").Lacks("dev@example.com", "Open invitations")
 	invitation, err := c.Accounts.Invite(t.Context(), "shop", accounts.Membership{Role: accounts.Developer}, accounts.Actor{Name: "admin key", Operator: true})
 	if err != nil {

@@ -158,7 +158,7 @@ func (rt *Router) serve(r *Request, right accounts.Right, handle Handler) (err e
 		}
 	}
 	if !r.Can(right) {
-		return fault.New(fault.Forbidden, "right_missing", "%s", whoMay[right])
+		return fault.New(fault.Forbidden, "right_missing", "%s", refusal(right, r.Person))
 	}
 	admission.EnterStaff(r.Context(), app, r.Actor.Name)
 	if r.Method == http.MethodPost && !rt.uploads[r.Pattern] {
@@ -169,11 +169,24 @@ func (rt *Router) serve(r *Request, right accounts.Right, handle Handler) (err e
 	return handle(r)
 }
 
+// refusal says who has a right, and how this person can get it.
+func refusal(right accounts.Right, person accounts.Person) string {
+	switch {
+	case right == accounts.Operate:
+		return "Only an operator of this install can do this."
+	case person.ByGroups:
+		return whoMay[right] + " Your rights follow your company's groups. Ask whoever runs Sayso which group to join, and then sign in again."
+	case right == accounts.ReadConversations:
+		return whoMay[right] + " An operator, or a developer who has it, can give it to you in Settings."
+	default:
+		return whoMay[right] + " A developer of this app can change yours in Settings."
+	}
+}
+
 var whoMay = map[accounts.Right]string{
-	accounts.Operate:           "Only an operator of this install can do this.",
-	accounts.Steer:             "This takes the product or developer role. A developer of this app can change yours in Settings.",
-	accounts.Manage:            "This takes the developer role. A developer of this app can change yours in Settings.",
-	accounts.ReadConversations: "Conversations are private, and reading them is a right of its own. An operator, or a developer who has it, can give it to you in Settings.",
+	accounts.Steer:             "This takes the product or developer role.",
+	accounts.Manage:            "This takes the developer role.",
+	accounts.ReadConversations: "Conversations are private, and reading them is a right of its own.",
 }
 
 // segment returns one part of a path, counting from 0.
