@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/sayso-dev/sayso/api/apitest"
@@ -55,4 +56,17 @@ func TestABackendsRefusalReadsAsSentencesWithOneStatus(t *testing.T) {
 	d.Backend.Script(apitest.Answer(http.StatusUnprocessableEntity, `{"error":{"code":"too_large","message":"Too much."}}`))
 	d.Chat("ada").Do("POST", "/calls", `{"action":"refund"}`).Want(http.StatusOK)
 	d.Reader().Get(app+"audit").Want(http.StatusOK, "Reason: too_large. The backend answered 422", "Took ").Lacks("HTTP 422")
+}
+
+func TestATimelineDrawsABuiltInsCardAsTheWidgetDoes(t *testing.T) {
+	t.Parallel()
+	d := dashboardtest.New(t)
+	d.Admin("PATCH", apitest.App, apitest.Input{"webhookUrl": apitest.Origin + "/events", "helpDesk": true}).Want(http.StatusOK)
+	d.Model.Script(propose("sayso_escalate", `{"summary":"The order is locked."}`))
+	d.Chat("ada").Say("a human, please").MustCard()
+
+	page := d.Reader().Get(app + "conversations/" + d.Audit(audit.Call)[0].Conversation.String()).Want(http.StatusOK)
+	if shown := strings.Count(page.Body, "<dt>Summary</dt>"); shown != 1 {
+		t.Errorf("the card has its summary %d times, want once", shown)
+	}
 }

@@ -1340,12 +1340,12 @@ func shownCard(face card.Face) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if len(face.Fields) > 0 {
+		if fields := face.ShownFields(); len(fields) > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 111, "<dl class=\"facts\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, field := range face.Fields {
+			for _, field := range fields {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 112, "<dt>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

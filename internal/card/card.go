@@ -6,6 +6,7 @@ package card
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -143,6 +144,15 @@ func (face *Face) Describe(action *registry.Entry, arguments, previewed jsontext
 // WarnOfRepeat says ahead of the face's own warning that the same call may already have had its effect.
 func (face *Face) WarnOfRepeat(locale string) {
 	face.Warning = strings.TrimSpace(sentence.MayHaveHappened.In(locale) + " " + face.Warning)
+}
+
+// ShownFields returns the fields that the widget draws. It leaves out a built-in's arguments, because the preview says
+// the same in plain words. One that has an origin to warn of stays.
+func (face *Face) ShownFields() []Field {
+	if !registry.IsBuiltIn(face.Action) {
+		return face.Fields
+	}
+	return slices.DeleteFunc(slices.Clone(face.Fields), func(field Field) bool { return !field.Preview && field.Origin == "" })
 }
 
 // Caption is what people read beside the field's value.
