@@ -13,6 +13,7 @@ import (
 
 	"github.com/sayso-dev/sayso/dashboard/ui"
 	"github.com/sayso-dev/sayso/internal/accounts"
+	"github.com/sayso-dev/sayso/internal/content"
 	"github.com/sayso-dev/sayso/internal/wording"
 	"github.com/sayso-dev/sayso/internal/wording/draft"
 	"github.com/sayso-dev/sayso/registry"
@@ -210,4 +211,16 @@ func reset(r *ui.Request) error {
 		return showText(r, err)
 	}
 	return r.Done("The text is reset.", r.Path("wording"))
+}
+
+// excerpt makes one short line of a text, and ends it with an ellipsis if there is more.
+func excerpt(key wording.Key, text string) string {
+	if key == wording.Suggestions {
+		text = strings.ReplaceAll(text, "\n", " / ")
+	}
+	whole := strings.Join(strings.Fields(text), " ")
+	if start := content.Headline(whole); start != whole {
+		return start + "…"
+	}
+	return whole
 }

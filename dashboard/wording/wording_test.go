@@ -180,3 +180,9 @@ func TestAConversationBecomesAScenarioThatGoesWithIt(t *testing.T) {
 		t.Error(rows)
 	}
 }
+
+func TestTheListSeparatesSuggestionsAndMarksACutText(t *testing.T) {
+	d, _ := start(t)
+	reword(d, `{"greeting":"Ahoy","suggestions":"Late orders\nRefunds","instructions":"`+strings.Repeat("Be brief. ", 20)+`"}`).Want(ok)
+	d.As(accounts.Viewer).Get(page).Want(ok, "<bdi>Ahoy</bdi>", "<bdi>Late orders / Refunds</bdi>", "Be brief.…</bdi>")
+}
