@@ -115,7 +115,7 @@ func TestADraftShowsWhatItWouldChange(t *testing.T) {
 	product.Submit(page+"/scenario", "source", fmt.Sprintf("scenarios:"+listed, "Filed")).Want(ok, "Filed")
 	product.Submit(page+"/scenario", "source", fmt.Sprintf(listed, "Listed")).Want(ok, "Listed")
 	product.Post(page+"/scenario", "source", fmt.Sprintf(listed+listed, "One", "Two")).Want(422, "a second scenario")
-	product.Post(page+"/scenarios").Want(ok, "2 of 2 passed", "no action uses the permission", "order.refund")
+	product.Post(page+"/scenarios").Want(ok, "2 of 2 passed", "Running the scenarios…", "no action uses the permission", "order.refund")
 }
 
 func TestTheTimeBeforeAChangeIsComparedWithTheTimeAfter(t *testing.T) {
