@@ -175,6 +175,29 @@ func TestATapSharesTheMaskedConversationUpToThatTap(t *testing.T) {
 	operator.Get("/apps/shop/conversations/"+sent.Data.Conversation).Want(200, escalate, "HD-7", "The help desk fetched")
 }
 
+func TestTheTranscriptHasACallThatStoppedAtItsCard(t *testing.T) {
+	d := start(t)
+	d.Publish(apitest.Manifest + "  - {name: set_pin, risk: high, parameters: {properties: {pin: {type: string, sensitive: true}}}}\n")
+	chat := d.Chat("ada")
+	for _, approves := range []bool{false, true} {
+		d.Model.Script(modeltest.Use("set_pin", `{"pin":"walnut77"}`))
+		chat.Send(apitest.Tap(chat.Say("change my PIN").MustCard(), approves))
+	}
+	d.tap(chat)
+
+	var got helpdesk.Escalation
+	d.fetch(d.sent()).Want(200).Lacks("walnut77").Decode(&got)
+	var calls []string
+	for _, line := range got.Transcript {
+		if line.Role == "call" {
+			calls = append(calls, strings.TrimSpace(fmt.Sprintln(line.Action, line.Status, string(line.Arguments), line.Error)))
+		}
+	}
+	if diff := cmp.Diff([]string{`set_pin declined {"pin":"[masked]"}`, `set_pin succeeded {"pin":"[masked]"}`}, calls); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestTheHelpDeskMayFetchBeforeItAnswers(t *testing.T) {
 	d := start(t)
 	d.answers <- func(w http.ResponseWriter, r *http.Request) {
@@ -206,12 +229,14 @@ func TestTheTranscriptHasOnlyWhatItsUserMaySee(t *testing.T) {
 	ada.User.Permissions = nil
 	d.Model.Script(modeltest.Use("find_orders", `{}`), modeltest.Use("add_note", `{"text":"pecan"}`), modeltest.Say("It is a pecan."))
 	bob.Say("what did they order?")
+	d.Model.Script(modeltest.Use("find_orders", `{}`), modeltest.Use("expedite", `{"orderId":"pecan"}`))
+	bob.Send(apitest.Tap(bob.Say("hurry it").MustCard(), false))
 	d.tap(ada)
 	adas := d.sent()
-	d.fetch(adas).Want(200, "what did they order?", `"sub":"bob"`, `"hidden":true`).Lacks("pecan")
+	d.fetch(adas).Want(200, "what did they order?", `"sub":"bob"`, `"status":"declined","hidden":true`).Lacks("pecan")
 	d.tap(bob)
 	bobs := d.sent()
-	d.fetch(bobs).Want(200, "It is a pecan.", `{"text":"pecan"}`, "a human, please")
+	d.fetch(bobs).Want(200, "It is a pecan.", `{"text":"pecan"}`, `{"orderId":"pecan"}`, "a human, please")
 
 	d.Admin("POST", apitest.App+"/users/erase", apitest.Input{"org": "acme", "sub": "ada"}).Want(200)
 	d.fetch(adas).Want(http.StatusNotFound)

@@ -21,7 +21,7 @@ type Excerpt struct {
 	Arguments jsontext.Value
 }
 
-// ExcerptLine is a message, or a call that ran. A call's result is left out.
+// ExcerptLine is a message, or a call that ran or stopped at its card. A call's result is left out.
 type ExcerptLine struct {
 	At        time.Time      `json:"at"`
 	Role      string         `json:"role" enum:"user,assistant,call"`
@@ -44,9 +44,14 @@ func UpTo(t *thread.Thread, user *identity.User, call string) *Excerpt {
 	for _, m := range t.Messages {
 		times[m.ID] = m.At.UTC()
 	}
+	// A call that got past its card has an entry of its own. Any other is found by the entry of its card.
 	calls := make(map[string]*thread.Call, len(t.Calls))
 	for i := range t.Calls {
-		calls[t.Calls[i].ID] = &t.Calls[i]
+		if c := &t.Calls[i]; c.Approved() {
+			calls[c.ID] = c
+		} else if c.Card.ID != "" {
+			calls[c.Card.ID] = c
+		}
 	}
 	masker, excerpt := t.Masker(), &Excerpt{Truncated: t.Messages[0].Position > 0}
 	var at time.Time
@@ -64,6 +69,9 @@ func UpTo(t *thread.Thread, user *identity.User, call string) *Excerpt {
 			}
 		case entry.Kind == thread.AssistantEntry:
 			line.Role, line.Text = "assistant", masker.Text(entry.Text)
+		case entry.Kind == thread.CardEntry && c != nil:
+			line.Hidden = !t.ArgumentsAudience(c).Includes(user.Sub, user.Permissions)
+			line.describeCall(t, c, user, masker)
 		case entry.Kind == thread.CallEntry && c != nil:
 			line.describeCall(t, c, user, masker)
 			if c.ID == call {
@@ -83,7 +91,9 @@ func (line *ExcerptLine) describeCall(t *thread.Thread, c *thread.Call, user *id
 	if !line.Hidden {
 		line.Arguments = masker.JSON(c.MaskedArguments())
 	}
-	if c.Settled() && c.Status != thread.Succeeded && t.ResultOf(c).Audience.Includes(user.Sub, user.Permissions) {
+	// The result of a call that stopped at its card is worded for the model, and says no more than the status.
+	wentWrong := c.Approved() && c.Settled() && c.Status != thread.Succeeded
+	if wentWrong && t.ResultOf(c).Audience.Includes(user.Sub, user.Permissions) {
 		line.Error = masker.Text(c.Failure().Message)
 	}
 }
