@@ -67,11 +67,14 @@ func (r Reason) Sentence() string { return sentences[r] }
 // IsOfRule reports whether the reason is that an action's rule, or a preview, asked for more.
 func (r Reason) IsOfRule() bool { return r == RuleDenies || r == RuleAsks || r == ApprovalRequired }
 
+// SetForOrg follows the sentence of a decision that the user's org made stricter.
+const SetForOrg = "That is set for the user's org."
+
 // Explain is the reason's sentence, with the rule, permission, assistant or levels that decided where there are any.
 // It is for people who run the app. The model must not see it, since it would reveal hidden actions.
 func (d Decision) Explain() string {
 	if d.ByOrg() {
-		return d.explain() + " That is set for the user's org."
+		return d.explain() + " " + SetForOrg
 	}
 	return d.explain()
 }

@@ -36,6 +36,7 @@ func TestAnOrgsOverrideHoldsForItAloneInEveryWayIn(t *testing.T) {
 	w.Publish(apitest.Manifest + "memory: true\n")
 
 	w.ada.Send(apitest.Tap(open, true))
+	same(t, "why the tap was denied", w.Audit(audit.Call)[1].Why(), "The action is disabled. That is set for the user's org.")
 	w.Model.Script(modeltest.Use("add_note", `{}`))
 	w.ada.Say("note it")
 	same(t, "offered to Ada", slices.Contains(w.lastRequest().Tools, "add_note"), false)

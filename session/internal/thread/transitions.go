@@ -203,6 +203,8 @@ func Because(decision risk.Decision) audit.Detail {
 	detail := audit.Detail{Reason: string(decision.Reason), Rule: decision.Rule}
 	if decision.Missing != "" || decision.Reason.IsOfRule() {
 		detail.Explanation = decision.Explain()
+	} else if decision.ByOrg() {
+		detail.Explanation = risk.SetForOrg
 	}
 	return detail
 }
