@@ -67,7 +67,7 @@ func TestOneOrgIsTightenedPausedAndCapped(t *testing.T) {
 	operator.Post(app+"customers/budget"+forOrg, "tokens", "-1", "reason", "Keep me").Want(http.StatusUnprocessableEntity, "above 0", "Keep me")
 	operator.Submit(app+"customers/budget"+forOrg, "tokens", "50000").Want(http.StatusOK, "of its 50,000 tokens")
 	operator.Get(app+"audit"+forOrg).Want(http.StatusOK, "For the org alone", "a budget of 50,000", "Paused the assistant for the org", "Unpaid")
-	operator.Get(app).Want(http.StatusOK, "For the org alone", "Org: <bdi>"+html.EscapeString(hostile)).Lacks("<marquee")
+	operator.Get(app).Want(http.StatusOK, "For the org alone", "Paused the assistant for the org", "Org: <bdi>"+html.EscapeString(hostile)).Lacks("<marquee")
 
 	d.Publish("actions: [{name: other}]")
 	page := operator.Submit(action, "revision", "6", "reset", "enabled").Want(http.StatusOK, "The action is gone").Lacks("Enabled:")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sayso-dev/sayso/internal/audit"
 	"github.com/sayso-dev/sayso/internal/usage"
+	"github.com/sayso-dev/sayso/registry"
 )
 
 // chart is stacked bars, or lines. Its coordinates are percentages, so it fits any width and its text keeps its size.
@@ -47,7 +48,11 @@ func newAxis(over usage.Range, since time.Time, changes []audit.Event) axis {
 			a.marks = append(a.marks, mark{x: x})
 		}
 		last := &a.marks[len(a.marks)-1]
-		last.changes = append(last.changes, change.At.Format("2 Jan 15:04 ")+strings.TrimSpace(change.Action+" "+describeEvent(change)))
+		text := change.At.Format("2 Jan 15:04 ") + strings.TrimSpace(change.Action+" "+describeEvent(change))
+		if change.Org != "" {
+			text += " Org: " + registry.Visible(change.Org)
+		}
+		last.changes = append(last.changes, text)
 	}
 	return a
 }

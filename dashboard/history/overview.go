@@ -79,7 +79,7 @@ func showOverview(r *ui.Request) error {
 }
 
 func steersAssistant(e audit.Event) bool {
-	return e.Type == audit.Publish || e.Type == audit.Override || e.Status == "paused" || e.Status == "resumed"
+	return e.Type == audit.Publish || e.Type == audit.Override || slices.Contains([]string{"paused", "resumed", "org_paused", "org_resumed"}, e.Status)
 }
 
 func (o overview) idle() bool { return o.Total.Turns+o.Total.AgentCalls+sum(o.Total.Calls) == 0 }
