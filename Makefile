@@ -143,6 +143,7 @@ check-generated:
 	{ echo 'Generated files were out of date. Run "make generate" and commit the result.' >&2; exit 1; }
 
 bench: build tools/bench/peers/node_modules sdk/js/node_modules .cache/fastmcp/installed
+	go build -o .cache/gomcp ./tools/bench/peers/gomcp
 	go run ./tools/bench $(BENCH)
 
 .cache/fastmcp/installed: tools/bench/peers/requirements.txt

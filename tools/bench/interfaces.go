@@ -48,6 +48,15 @@ var scaledInterfaces = []scaled{
 	{"sync", "messages", 100, prepareSync},
 	{"audit export, JSON Lines", "events", 2500, prepareExport("jsonl")},
 	{"audit export, CSV", "events", 2500, prepareExport("csv")},
+	{"upload, CSV", "rows", 5000, prepareUpload("refunds.csv", sampleCSV)},
+	{"upload, XLSX", "rows", 5000, prepareUpload("refunds.xlsx", sampleWorkbook)},
+	{"upload, PDF", "pages", 25, prepareUpload("invoices.pdf", samplePDF)},
+	{"upload, JPEG", "megapixels", 2, prepareUpload("photo.jpg", samplePhoto)},
+	{"knowledge sync, every page changed", "pages", 100, prepareFolderSync(true)},
+	{"knowledge sync, one page changed", "pages", 100, prepareFolderSync(false)},
+	{"MCP import", "tools", 50, prepareToolImport},
+	{"direct call of an MCP tool", "rows in the result", 500, prepareToolCall},
+	{"an agent's tools/list", "actions", 200, prepareToolList},
 	{"Go SDK, verifying a call", "KiB of arguments", 10, prepareVerification},
 	{"restart, to the first list of actions", "actions", 200, prepareRestart},
 }
@@ -63,7 +72,7 @@ func interfacesSuite(ctx context.Context, o options) error {
 	}
 	defer r.close()
 	fmt.Printf("Medians of %d runs after one to warm up, with the lowest and highest in brackets. Inputs are generated, and every answer is checked. "+
-		"The SDK is timed in this process, and the rest over HTTP. A start and a restart include the embedded Postgres, whose files are downloaded already. "+
+		"The SDK is timed in this process, a knowledge sync and an MCP import as commands, and the rest over HTTP. A start and a restart include the embedded Postgres, whose files are downloaded already. "+
 		"The registry suite times publishing.\n", o.rounds)
 	printHead("interface", "input", "ms", "µs a unit")
 	ratios := make([]float64, len(scaledInterfaces))
