@@ -51,7 +51,7 @@ func (p *process) close() {
 
 // start starts a node and begins to serve it. Call close even if start fails.
 func (p *process) start(ctx context.Context, flags serverFlags) error {
-	headroom.KeepMinimum(ctx)
+	headroom.FitToHeap(ctx)
 	observer, err := p.startTelemetry(ctx, flags.telemetryFlags)
 	if err != nil {
 		return err

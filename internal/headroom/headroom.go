@@ -1,8 +1,8 @@
 // Package headroom decides how much garbage a node lets build up between collections.
 //
-// Go's collector lets garbage grow to the size of everything that is in use. That is too much when a large file or
-// a large index is in use, since each would double the node's memory. It is too little when a node holds only a few
-// megabytes, since it would then collect many times a second.
+// Go's collector lets garbage grow to the size of everything that is in use. That is too much when a large file, a
+// large index or thousands of streams are in use, since each would double the node's memory. It is too little when a
+// node holds only a few megabytes, since it would then collect many times a second.
 package headroom
 
 import (
@@ -20,8 +20,11 @@ const (
 	heldPerByte = 4
 	// ordinaryBytes is about what a busy node has in use, besides what is excluded.
 	ordinaryBytes = 48 << 20
-	// leastRoomBytes is the room that KeepMinimum leaves.
+	// leastRoomBytes is the room that a small heap gets.
 	leastRoomBytes = 32 << 20
+	// largeHeapShare is the part of its usual room that a large heap gets. Such a heap is mostly open streams, which
+	// make little garbage while they wait for the model.
+	largeHeapShare = 0.5
 )
 
 var (
@@ -30,8 +33,8 @@ var (
 	// jobShare is the part of its usual room that the collector leaves while there are jobs.
 	jobShare      float64
 	excludedBytes int
-	// roomyShare is how many times its usual room the collector leaves when nothing calls for less.
-	roomyShare = 1
+	// heapShare is how many times its usual room the collector leaves, going by the heap's size alone.
+	heapShare = 1.0
 	// usualPercent is the collector's own setting. It is known only while isChanged.
 	usualPercent int
 	isChanged    bool
@@ -61,15 +64,15 @@ func Exclude[T any](owner *T, bytes int) {
 	runtime.AddCleanup(owner, add, -bytes)
 }
 
-// KeepMinimum has the collector leave a small heap more room than its size, until the context ends.
-func KeepMinimum(ctx context.Context) {
+// FitToHeap has the collector leave a small heap more room than its size, and a large one less, until the context ends.
+func FitToHeap(ctx context.Context) {
 	if ctx.Err() != nil {
-		change(func() { roomyShare = 1 })
+		change(func() { heapShare = 1 })
 		return
 	}
-	change(func() { roomyShare = max(1, leastRoomBytes/max(smallBytes, read("/gc/heap/live:bytes"))) })
+	change(func() { heapShare = max(largeHeapShare, leastRoomBytes/float64(max(smallBytes, read("/gc/heap/live:bytes")))) })
 	// Nothing refers to this pointer, so the room is worked out again after the next collection.
-	runtime.AddCleanup(new(*byte), KeepMinimum, ctx)
+	runtime.AddCleanup(new(*byte), FitToHeap, ctx)
 }
 
 // change runs edit under the lock, and then gives the collector the setting that follows from it.
@@ -77,7 +80,7 @@ func change(edit func()) {
 	mu.Lock()
 	defer mu.Unlock()
 	edit()
-	share := float64(roomyShare)
+	share := heapShare
 	if jobs > 0 {
 		share = jobShare
 	}

@@ -48,15 +48,18 @@ func TestTheCollectorIsStricterForAsLongAsSomethingLargeIsExcluded(t *testing.T)
 
 func TestASmallHeapGetsMoreRoomThanALargeOne(t *testing.T) {
 	usual := debug.SetGCPercent(100)
-	headroom.KeepMinimum(t.Context())
+	headroom.FitToHeap(t.Context())
 	t.Cleanup(func() {
 		awaitPercent(t, 100)
 		debug.SetGCPercent(usual)
 	})
 	awaitPercent(t, 800)
-	large := make([]byte, 40<<20)
-	awaitPercent(t, 100)
+	large := make([]byte, 80<<20)
+	awaitPercent(t, 50)
 	runtime.KeepAlive(large)
+	middling := make([]byte, 20<<20)
+	awaitPercentWithin(t, 140, 160)
+	runtime.KeepAlive(middling)
 	awaitPercent(t, 800)
 
 	restore := headroom.Limit(60 << 20)
@@ -74,9 +77,14 @@ func percent() uint64 {
 
 func awaitPercent(t *testing.T, want uint64) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); percent() != want; runtime.GC() {
+	awaitPercentWithin(t, want, want)
+}
+
+func awaitPercentWithin(t *testing.T, least, most uint64) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); percent() < least || percent() > most; runtime.GC() {
 		if time.Now().After(deadline) {
-			t.Fatalf("the setting is %d, want %d", percent(), want)
+			t.Fatalf("the setting is %d, want %d to %d", percent(), least, most)
 		}
 	}
 }
