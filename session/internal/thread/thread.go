@@ -6,6 +6,7 @@ package thread
 
 import (
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/google/uuid"
@@ -166,8 +167,8 @@ func (t *Thread) CallsOf(reply int32) []Call {
 }
 
 func (t *Thread) firstCallAt(position int32) int {
-	i, _ := slices.BinarySearchFunc(t.Calls, position, func(c Call, position int32) int { return int(c.Reply - position) })
-	return i
+	// slices.BinarySearchFunc would copy each call that it looks at, and a call is large.
+	return sort.Search(len(t.Calls), func(i int) bool { return t.Calls[i].Reply >= position })
 }
 
 // NextCall returns the first call of the scope in focus that holds its turn, or nil.
