@@ -39,6 +39,8 @@ type survey struct {
 	// marks has those that a cell proves, as 12,50 proves the comma.
 	marks marks
 	units []string
+	// hasAmbiguous is true if a cell has the likes of 1,234.
+	hasAmbiguous bool
 }
 
 func (s survey) isNumeric() bool { return !s.hasIDs && s.numbers > 0 && s.numbers >= s.words }
@@ -69,7 +71,7 @@ func (c column) survey() survey {
 			continue
 		}
 		s.numbers++
-		s.hasIDs = s.hasIDs || n.isID
+		s.hasIDs, s.hasAmbiguous = s.hasIDs || n.isID, s.hasAmbiguous || n.isAmbiguous()
 		if n.byComma == "" && n.byPoint != "" {
 			s.marks |= point
 		} else if n.byPoint == "" && n.byComma != "" {
@@ -96,7 +98,7 @@ func readColumns(t *Table, lines []int, separator rune) {
 		c.noteShortenedIDs()
 		switch {
 		case s.hasIDs:
-			c.noteAmbiguousText()
+			c.noteAmbiguousText(s)
 			c.keepAsText()
 		case s.isNumeric() && len(s.units) > 1:
 			t.note("%q mixes %s, so its values are kept as text and cannot be added up.", t.Columns[i], excerpt(strings.Join(s.units, " and ")))
@@ -104,7 +106,7 @@ func readColumns(t *Table, lines []int, separator rune) {
 		case s.isNumeric():
 			c.readNumbers(s, elsewhere, separator)
 		default:
-			c.noteAmbiguousText()
+			c.noteAmbiguousText(s)
 			c.readFlags()
 			c.readDates()
 		}
@@ -121,7 +123,10 @@ func (c column) noteShortenedIDs() {
 }
 
 // noteAmbiguousText is for a column that is not read as numbers, in which a sum would still take 1.234 for one.
-func (c column) noteAmbiguousText() {
+func (c column) noteAmbiguousText(s survey) {
+	if !s.hasAmbiguous {
+		return
+	}
 	for row := range c.lines {
 		if n := numeralOf(*c.cell(row)); n.isAmbiguous() {
 			c.noteAt(row, ". If that is an amount, it may mean "+n.byPoint+" or "+n.byComma+", so ask the person.")

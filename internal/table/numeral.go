@@ -58,7 +58,7 @@ func parseNumeral(text string) numeral {
 	if !strings.ContainsAny(text, "0123456789") {
 		return numeral{}
 	}
-	parts := amountForm.FindStringSubmatch(typography.Replace(text))
+	parts := partsOfAmount(text)
 	if parts == nil {
 		return numeral{}
 	}
@@ -100,4 +100,12 @@ func parseNumeral(text string) numeral {
 		}
 	}
 	return n
+}
+
+// partsOfAmount returns the submatches of amountForm, or nil. That pattern is slow, and most amounts have no sign or unit for it to find.
+func partsOfAmount(text string) []string {
+	if isBare := strings.Trim(text, "0123456789.,") == ""; isBare {
+		return []string{4: text, 8: ""}
+	}
+	return amountForm.FindStringSubmatch(typography.Replace(text))
 }
