@@ -58,6 +58,16 @@ type Catalog struct {
 	// These keep the answer of Whole.
 	counted, fits bool
 	whole         Fixed
+	// permitted keeps the answer of candidates.
+	permitted []int
+}
+
+// candidates returns the actions that the user's permissions do not rule out.
+func (c *Catalog) candidates() []int {
+	if c.permitted == nil {
+		c.permitted = c.Revision.Candidates(c.Permissions)
+	}
+	return c.permitted
 }
 
 // Meaning is the embedding of some words, and the index of a revision's actions with theirs.
@@ -87,7 +97,7 @@ func (c *Catalog) Whole() (whole Fixed, fits bool) {
 
 func (c *Catalog) count() (whole Fixed, fits bool) {
 	actions, tools, size := c.Revision.Actions(), c.Revision.Tools(), 0
-	for _, position := range c.Revision.Candidates(c.Permissions) {
+	for _, position := range c.candidates() {
 		if decision := c.Standing(actions[position].Name); decision.Outcome == risk.Deny {
 			// Another page may be able to run it.
 			whole.Grows = whole.Grows || decision.Reason == risk.NotOnPage
@@ -106,7 +116,7 @@ func (c *Catalog) Catalogued() Fixed {
 	var listed []*registry.Entry
 	var pinned []int
 	actions := c.Revision.Actions()
-	for _, position := range c.Revision.Candidates(c.Permissions) {
+	for _, position := range c.candidates() {
 		if action := actions[position]; c.Standing(action.Name).Outcome != risk.Deny {
 			if listed = append(listed, action); action.Pinned {
 				pinned = append(pinned, position)
@@ -189,6 +199,6 @@ func (c *Catalog) CalledFor(now, before string) (positions []int) {
 func (c *Catalog) rank(phrases []search.Phrase, meaning Meaning, limit int) []search.Match {
 	allows := func(action *registry.Entry) bool { return c.Allows(action.Name) }
 	scores := search.Score(search.Query{Phrases: phrases, Meaning: meaning.Words}, cmp.Or(meaning.Actions, c.Revision.Index()))
-	matches := c.Revision.Best(scores, c.Revision.Candidates(c.Permissions), allows, limit)
+	matches := c.Revision.Best(scores, c.candidates(), allows, limit)
 	return slices.DeleteFunc(matches, func(match search.Match) bool { return match.Score == 0 })
 }

@@ -73,16 +73,18 @@ func (p *postings) finish() {
 // postingList reads the postings of one term. Its zero value is that of a term which no document has.
 type postingList struct {
 	documents, groups int
-	rest              []byte
+	data              []byte
+	// read counts the bytes of data that have been read.
+	read int
 }
 
 func (p *postings) of(hash uint64) postingList {
 	bucket, wanted := hash>>bucketShift, tagOf(hash)
 	for entries := p.data[p.starts[bucket]:p.starts[bucket+1]]; len(entries) > 0; {
-		list := postingList{documents: 1, groups: 1, rest: entries[len(wanted):]}
+		list := postingList{documents: 1, groups: 1, data: entries[len(wanted):]}
 		header := list.next()
 		if [3]byte(entries) != wanted {
-			entries = list.rest[header/2:]
+			entries = list.data[list.read+header/2:]
 			continue
 		}
 		if several := header%2 == 1; several {
@@ -94,8 +96,13 @@ func (p *postings) of(hash uint64) postingList {
 	return postingList{}
 }
 
-func (list *postingList) next() int {
-	value, size := binary.Uvarint(list.rest)
-	list.rest = list.rest[size:]
-	return int(value)
+// next reads a varint. A search spends most of its time here, and binary.Uvarint would check for damage that cannot occur.
+func (list *postingList) next() (value int) {
+	for shift := 0; ; shift += 7 {
+		b := list.data[list.read]
+		list.read++
+		if value |= int(b&0x7f) << (shift & 63); b < 0x80 {
+			return value
+		}
+	}
 }

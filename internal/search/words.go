@@ -29,11 +29,6 @@ func (c collection) rarity(having int) float32 {
 	return float32(math.Log1p(float64((c.size - float32(having) + 0.5) / (float32(having) + 0.5))))
 }
 
-// match is how well a text of some length matches a term that has some weight in it, from 0 to 1.
-func (c collection) match(weight, length float32) float32 {
-	return weight / (weight + saturation*(1-lengthWeight+lengthWeight*length*c.size/c.totalLength))
-}
-
 // scoreWords gives each document its BM25 score plus that of its group. Only these indexes decide how rare a term is.
 func scoreWords(indexes []*Index, phrases []Phrase) Scores {
 	var documents, groups collection
@@ -51,8 +46,8 @@ func scoreWords(indexes []*Index, phrases []Phrase) Scores {
 			lists[i] = x.postings.of(hash)
 			inDocuments, inGroups = inDocuments+lists[i].documents, inGroups+lists[i].groups
 		}
-		ofDocuments := tally{documents, weight * documents.rarity(inDocuments), scores}
-		ofGroups := tally{groups, weight * groups.rarity(inGroups), groupScores}
+		ofDocuments := documents.tally(weight*documents.rarity(inDocuments), scores)
+		ofGroups := groups.tally(weight*groups.rarity(inGroups), groupScores)
 		for i, x := range indexes {
 			x.addScores(lists[i], ofDocuments, ofGroups)
 			ofDocuments.scores, ofGroups.scores = ofDocuments.scores[x.Len():], ofGroups.scores[len(x.groupLengths):]
@@ -73,22 +68,32 @@ func scoreWords(indexes []*Index, phrases []Phrase) Scores {
 
 // tally is where one term's scores go, and how much the term counts.
 type tally struct {
-	collection
-	worth  float32
-	scores Scores
+	worth float32
+	// perLength is how much each unit of a text's length counts against it.
+	perLength float32
+	scores    Scores
 }
 
-func (x *Index) addScores(list postingList, documents, groups tally) {
+func (c collection) tally(worth float32, scores Scores) *tally {
+	return &tally{worth, saturation * lengthWeight * c.size / c.totalLength, scores}
+}
+
+// add scores a text of some length, in which the term has some weight.
+func (t *tally) add(position int, weight, length float32) {
+	t.scores[position] += t.worth * weight / (weight + saturation*(1-lengthWeight) + t.perLength*length)
+}
+
+func (x *Index) addScores(list postingList, documents, groups *tally) {
 	position, group, inGroup := 0, int32(0), float32(0)
 	endGroup := func() {
 		if inGroup > 0 {
-			groups.scores[group] += groups.worth * groups.match(inGroup, x.groupLengths[group])
+			groups.add(int(group), inGroup, x.groupLengths[group])
 		}
 	}
 	for range list.documents {
 		position += list.next()
 		weight := float32(list.next()) / weightSteps
-		documents.scores[position] += documents.worth * documents.match(weight, x.lengths[position])
+		documents.add(position, weight, x.lengths[position])
 		if x.groupOf == nil {
 			continue
 		}
