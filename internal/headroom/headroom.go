@@ -70,7 +70,8 @@ func FitToHeap(ctx context.Context) {
 		change(func() { heapShare = 1 })
 		return
 	}
-	change(func() { heapShare = max(largeHeapShare, leastRoomBytes/float64(max(smallBytes, read("/gc/heap/live:bytes")))) })
+	liveBytes := float64(max(smallBytes, read("/gc/heap/live:bytes")))
+	change(func() { heapShare = max(largeHeapShare, leastRoomBytes/liveBytes) })
 	// Nothing refers to this pointer, so the room is worked out again after the next collection.
 	runtime.AddCleanup(new(*byte), FitToHeap, ctx)
 }
