@@ -32,7 +32,7 @@ var (
 		"--log_error_verbosity=terse",
 	}
 	durableSettings    = []string{"--fsync=on", "--synchronous_commit=on", "--full_page_writes=on"}
-	disposableSettings = []string{"--fsync=off", "--full_page_writes=off", "--max_connections=300"}
+	disposableSettings = []string{"--fsync=off", "--full_page_writes=off", "--max_connections=300", "--autovacuum=off"}
 )
 
 // createCluster runs initdb in a draft folder and renames that when it is

@@ -1,0 +1,103 @@
+package pgtest
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sayso-dev/sayso/internal/postgres"
+)
+
+const folderPattern = "sayso-pgtest-*"
+
+// server is the Postgres of one test binary. Its methods take no context, since a test's has ended by the time of its clean-up.
+type server struct {
+	address url.URL
+	admin   *pgxpool.Pool
+}
+
+func startServer() (*server, error) {
+	removeAbandonedFolders()
+	dir, err := os.MkdirTemp("", folderPattern)
+	if err != nil {
+		return nil, err
+	}
+	lock := inUseLock(dir)
+	remove := func() error { return errors.Join(lock.Unlock(), os.RemoveAll(dir)) }
+	cleanUp = remove
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
+	running, err := postgres.Start(context.Background(), postgres.Options{DataDir: filepath.Join(dir, "data"), Disposable: true})
+	if err != nil {
+		return nil, err
+	}
+	cleanUp = func() error { return errors.Join(running.Stop(), remove()) }
+	address, err := url.Parse(running.URL())
+	if err != nil {
+		return nil, err
+	}
+	admin, err := pgxpool.New(context.Background(), running.URL())
+	return &server{*address, admin}, err
+}
+
+// removeAbandonedFolders clears up after test binaries that panicked or were killed.
+func removeAbandonedFolders() {
+	// A folder gets its data only once it is locked, so a new one is never taken for abandoned.
+	matches, _ := filepath.Glob(filepath.Join(os.TempDir(), folderPattern, "data"))
+	for _, data := range matches {
+		dir := filepath.Dir(data)
+		lock := inUseLock(dir)
+		if abandoned, _ := lock.TryLock(); abandoned {
+			_ = lock.Unlock()
+			_ = os.RemoveAll(dir)
+		}
+	}
+}
+
+func inUseLock(dir string) *flock.Flock { return flock.New(filepath.Join(dir, "in-use.lock")) }
+
+func (s *server) urlOf(database string) string {
+	address := s.address
+	address.Path = "/" + database
+	return address.String()
+}
+
+func (s *server) execute(statement string) error {
+	_, err := s.admin.Exec(context.Background(), statement)
+	return err
+}
+
+func (s *server) drop(database string) error {
+	return s.execute("DROP DATABASE " + database + " WITH (FORCE)")
+}
+
+// disconnect ends a database's connections and refuses new ones. Postgres would wait for them itself, but looks only ten times a second.
+func (s *server) disconnect(database string) error {
+	err := s.execute("ALTER DATABASE " + database + " ALLOW_CONNECTIONS false")
+	for err == nil {
+		var open int
+		err = s.admin.QueryRow(context.Background(), "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE datname = $1", database).Scan(&open)
+		if open == 0 {
+			break
+		}
+		time.Sleep(2 * time.Millisecond)
+	}
+	return err
+}
+
+// within lends a connection to a database.
+func (s *server) within(database string, use func(*pgx.Conn) error) error {
+	conn, err := pgx.Connect(context.Background(), s.urlOf(database))
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(conn), conn.Close(context.Background()))
+}
