@@ -5,7 +5,11 @@ NPM := npm --prefix sdk/js
 PYTHON ?= python3
 VENV := sdk/python/.venv
 
-.PHONY: build quick test test-go test-js test-python test-apps test-mcp-servers test-sso test-firefox test-clients test-mcp test-agents test-live test-proxies chaos fuzz lint lint-go lint-js lint-python generate check-generated bench dist test-dist fixture
+# Go builds as it does for a release. That links faster, and lets every clone share one build cache.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
+.PHONY: build quick test test-go test-race test-js test-python test-apps test-mcp-servers test-sso test-firefox test-clients test-mcp test-agents test-live test-proxies chaos fuzz lint lint-go lint-js lint-python generate check-generated bench dist test-dist fixture
 
 build:
 	go build -o bin/sayso ./cmd/server
@@ -18,19 +22,23 @@ quick: lint-js lint-python test-python
 	$(NPM) run test:quick
 
 # Each suite spends much of its time waiting, so two run side by side.
-test: check-generated lint
+test:
+	$(MAKE) --no-print-directory -j2 check-generated bin/golangci-lint $(VENV)/installed
+	$(MAKE) --no-print-directory -j2 lint
 	$(MAKE) --no-print-directory -j2 test-go test-js test-python
 
-# The race detector makes a test that moves megabytes ten times slower, and changes what it allocates, so
-# those tests run without it, as do most seeds of the rules. go test would vet the code again, which the linter has done.
-AT_SIZE := TestAtSize
-# By default the detector waits a second at exit, and asks the kernel for new pages whenever 64 KiB are allocated.
-test-go: export GORACE := atexit_sleep_ms=0 clear_shadow_mmap_threshold=1073741824
+# go test would vet the code again, which the linter has done.
 test-go:
-	go test -race -vet=off -skip ^$(AT_SIZE) $$(go list ./... | grep -v /api/rules)
+	go test -vet=off ./...
+
+# The race detector makes a test that moves megabytes ten times slower, and changes what it allocates, so
+# those tests are left out, as are most seeds of the rules.
+test-race: export CGO_ENABLED := 1
+# By default the detector waits a second at exit, and asks the kernel for new pages whenever 64 KiB are allocated.
+test-race: export GORACE := atexit_sleep_ms=0 clear_shadow_mmap_threshold=1073741824
+test-race:
+	go test -race -vet=off -skip ^TestAtSize $$(go list ./... | grep -v /api/rules)
 	go test -race -vet=off ./api/rules -run KeepsTheRules -seed 1
-	go test -vet=off ./api/rules
-	go test -vet=off -run ^$(AT_SIZE) $$(grep -rl --include '*_test.go' --exclude-dir node_modules '^func $(AT_SIZE)' . | xargs -n 1 dirname | sort -u)
 
 # The quick start's test runs its Python program too.
 test-js: build sdk/js/node_modules $(VENV)/installed
@@ -170,7 +178,7 @@ fixture:
 
 # Each tool is pinned in a module of its own, so that its dependencies do not become the SDK's.
 bin/%: tools/%/go.mod tools/%/go.sum
-	cd tools/$* && CGO_ENABLED=0 go build -o ../../$@ tool
+	cd tools/$* && go build -o ../../$@ tool
 
 %/node_modules: %/package-lock.json
 	npm --prefix $* ci
