@@ -140,13 +140,14 @@ lint-python: $(VENV)/installed
 	cd sdk/python && .venv/bin/ruff format --check --config pyproject.toml . ../../tools/scripts ../../tools/bench/peers/*.py
 	cd sdk/python && .venv/bin/mypy
 
-generate: bin/sqlc bin/templ sdk/js/node_modules
+GENERATORS := bin/sqlc bin/templ sdk/js/node_modules
+generate: $(GENERATORS)
 	bin/sqlc generate
 	bin/templ generate -path dashboard
 	$(NPM) run build
 
-check-generated:
-	@before=$$(find $(GENERATED) -type f | sort | xargs cksum) && $(MAKE) --no-print-directory generate && \
+check-generated: $(GENERATORS)
+	@before=$$(find $(GENERATED) -type f | sort | xargs cksum) && $(MAKE) --no-print-directory generate || exit; \
 	[ "$$before" = "$$(find $(GENERATED) -type f | sort | xargs cksum)" ] || \
 	{ echo 'Generated files were out of date. Run "make generate" and commit the result.' >&2; exit 1; }
 
