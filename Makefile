@@ -5,9 +5,9 @@ NPM := npm --prefix sdk/js
 PYTHON ?= python3
 VENV := sdk/python/.venv
 
-# Go builds as it does for a release. That links faster, and lets every clone share one build cache.
+# As for a release, Go builds with no C, paths or debugging data. That links faster, and lets every clone share one build cache.
 export CGO_ENABLED := 0
-export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
 .PHONY: build quick test test-go test-race test-js test-python test-apps test-mcp-servers test-sso test-firefox test-clients test-mcp test-agents test-live test-proxies chaos fuzz lint lint-go lint-js lint-python generate check-generated bench dist test-dist fixture
 
@@ -27,9 +27,9 @@ test:
 	$(MAKE) --no-print-directory -j2 lint
 	$(MAKE) --no-print-directory -j2 test-go test-js test-python
 
-# go test would vet the code again, which the linter has done.
+# go test would vet the code again, which the linter has done. Some packages' tests mostly wait, so more run than there are cores.
 test-go:
-	go test -vet=off ./...
+	go test -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./...
 
 # The race detector makes a test that moves megabytes ten times slower, and changes what it allocates, so
 # those tests are left out, as are most seeds of the rules.
@@ -187,5 +187,5 @@ bin/%: tools/%/go.mod tools/%/go.sum
 
 $(VENV)/installed: sdk/python/requirements.txt
 	$(PYTHON) -m venv --clear $(VENV)
-	$(VENV)/bin/pip install --quiet --no-deps --requirement $<
+	$(VENV)/bin/pip install --quiet --no-compile --no-deps --requirement $<
 	@touch $@

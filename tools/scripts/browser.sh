@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes sure that the browser tests have a Chromium: the one in CHROMIUM or on PATH, Debian's, or Playwright's.
-# Most tests prefer its headless shell, which is faster. The voice tests need the full browser, and also
-# espeak-ng, which makes their recordings.
+# Most tests prefer its headless shell, which is faster. The tests of the microphone need the full browser.
+# The voice tests also need espeak-ng, which makes their recordings.
 set -euo pipefail
 
 if ! command -v espeak-ng >/dev/null; then

@@ -16,14 +16,14 @@ function findBrowser(names: string[]): string | undefined {
  * Starts an installed Chromium, or else Playwright's. It prefers the headless shell, which has the same
  * engine and opens a new profile for a third of the CPU.
  */
-export function launchBrowser(): Promise<Browser> {
+export function launchBrowser(...flags: string[]): Promise<Browser> {
   const executablePath = findBrowser(["chromium-headless-shell", ...fullChromiums]);
   // A test's page closes long before optimising its scripts would pay.
-  const args = [...commonFlags, "--js-flags=--disable-optimizing-compilers"];
+  const args = [...commonFlags, "--js-flags=--disable-optimizing-compilers", ...flags];
   return chromium.launch({ executablePath, args });
 }
 
-/** Starts a full Chromium. The voice tests need one, because the headless shell cannot grant a microphone. */
+/** Starts a full Chromium. Tests of the microphone need one, because the headless shell cannot ask for it. */
 export function launchFullBrowser(...flags: string[]): Promise<Browser> {
   const executablePath = findBrowser(fullChromiums);
   return chromium.launch({ executablePath, channel: "chromium", args: [...commonFlags, ...flags] });

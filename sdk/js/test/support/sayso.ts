@@ -1,11 +1,13 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { chmod, mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import postgres from "postgres";
+import { makeDataFolder } from "./data-folder.ts";
 
 const binary = process.env.SAYSO_BIN ?? fileURLToPath(new URL("../../../../bin/sayso", import.meta.url));
 
@@ -26,6 +28,7 @@ export interface Sayso {
 
 /** Starts the real server on a free port, with an embedded Postgres of its own. */
 export async function startSayso(command: "demo" | "serve", ...flags: string[]): Promise<Sayso> {
+  if (!existsSync(binary)) throw new Error(`Build ${binary} with "make build", or set SAYSO_BIN.`);
   const folder = await mkdtemp(join(tmpdir(), "sayso-"));
   // Under root, Postgres runs as another user, who must be able to pass through.
   await chmod(folder, 0o711);
@@ -33,16 +36,12 @@ export async function startSayso(command: "demo" | "serve", ...flags: string[]):
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^(SAYSO_|OPENAI_|DATABASE_URL$)/.test(name)),
   );
+  if (!flags.includes("--database-url")) await makeDataFolder(binary, env, join(folder, "data"));
   const args = [command, "--listen", "127.0.0.1:0", "--data-dir", join(folder, "data"), ...flags];
   const child = spawn(binary, args, { env });
   let log = "";
   child.stderr.on("data", (chunk) => {
     log += chunk;
-  });
-  await once(child, "spawn").catch((cause) => {
-    throw new Error(`Build ${binary} with "go build -o bin/sayso ./cmd/server", or set SAYSO_BIN.`, {
-      cause,
-    });
   });
   const exited = once(child, "exit");
   const stop = async () => {

@@ -1,11 +1,15 @@
 // Conversations in Chromium, with recorded speech as its microphone.
 import { randomUUID } from "node:crypto";
 import { beforeAll, describe, expect, test } from "vitest";
+import { launchBrowser } from "../support/browser.ts";
 import { inspect } from "../support/inspect.ts";
 import { voiceSiteForTests } from "./fixture.ts";
 import { recordings } from "./recordings.ts";
 
-const { site, open, delivered } = voiceSiteForTests();
+// No test here is about asking for the microphone, so the faster browser grants it unasked.
+const { site, open, delivered } = voiceSiteForTests((...flags) =>
+  launchBrowser("--use-fake-ui-for-media-stream", ...flags),
+);
 
 async function talk(...options: Parameters<typeof open>) {
   const app = await open(...options);

@@ -3,9 +3,9 @@ import type { PageOptions } from "../support/site.ts";
 import { startVoiceSite, type VoiceSite } from "./site.ts";
 
 /** Gives the tests of a file one site, with mocks that remember only the current test. */
-export function voiceSiteForTests() {
+export function voiceSiteForTests(launch?: Parameters<typeof startVoiceSite>[0]) {
   const site = {} as VoiceSite;
-  beforeAll(async () => void Object.assign(site, await startVoiceSite()));
+  beforeAll(async () => void Object.assign(site, await startVoiceSite(launch)));
   afterAll(() => site.stop?.());
   beforeEach(() => {
     site.provider.clear();

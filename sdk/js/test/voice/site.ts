@@ -9,7 +9,7 @@ import { type Recording, rate, recordings, writeWav } from "./recordings.ts";
 const room = readFileSync(join(import.meta.dirname, "room.js"), "utf8");
 
 /** Starts a site whose app has a speech provider. Chromium's own capture device says the search, once. */
-export async function startVoiceSite() {
+export async function startVoiceSite(launch = launchFullBrowser) {
   const folder = mkdtempSync(join(tmpdir(), "sayso-voice-"));
   const file = join(folder, "search.wav");
   const padded = new Int16Array(rate * 8);
@@ -17,10 +17,7 @@ export async function startVoiceSite() {
   writeFileSync(file, writeWav(padded));
   const provider = await startProvider();
   const site = await startSite(() =>
-    launchFullBrowser(
-      "--use-fake-device-for-media-stream",
-      `--use-file-for-fake-audio-capture=${file}%noloop`,
-    ),
+    launch("--use-fake-device-for-media-stream", `--use-file-for-fake-audio-capture=${file}%noloop`),
   );
   const configure = (settings: object) => site.admin("PATCH", "/shop", settings);
   await configure(provider.settings);
