@@ -29,7 +29,7 @@ test:
 
 # go test would vet the code again, which the linter has done. Some packages' tests mostly wait, so more run than there are cores.
 test-go:
-	go test -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./...
+	go test -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 2)) ./...
 
 # The race detector makes a test that moves megabytes ten times slower, and changes what it allocates, so
 # those tests are left out, as are most seeds of the rules.

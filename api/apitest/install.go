@@ -67,7 +67,7 @@ type Node struct {
 	t testing.TB
 }
 
-var migrated = pgtest.Template{Prepare: func(url string) error {
+var migrated = pgtest.Template{Name: "migrated", Prepare: func(url string) error {
 	db, err := store.Open(context.Background(), url)
 	if err == nil {
 		db.Close()

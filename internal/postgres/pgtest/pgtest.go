@@ -19,7 +19,7 @@ var (
 	databases atomic.Int64
 )
 
-// Main runs the tests, stops Postgres, removes its folder and exits.
+// Main runs the tests, stops Postgres, clears its folder away and exits.
 func Main(m *testing.M) {
 	inMain = true
 	code := m.Run()
@@ -46,7 +46,9 @@ func URL(t testing.TB) string {
 	return running.urlOf(name)
 }
 
-func newName() string { return fmt.Sprint("test_", databases.Add(1)) }
+const copyPrefix = "test_"
+
+func newName() string { return fmt.Sprint(copyPrefix, databases.Add(1)) }
 
 func runningServer(t testing.TB) *server {
 	t.Helper()

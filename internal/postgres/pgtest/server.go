@@ -35,7 +35,9 @@ func startServer() (*server, error) {
 	if err := lock.Lock(); err != nil {
 		return nil, err
 	}
-	running, err := postgres.Start(context.Background(), postgres.Options{DataDir: filepath.Join(dir, "data"), Disposable: true})
+	data, spares := filepath.Join(dir, "data"), sparesOf(os.Args[0])
+	spares.take(data)
+	running, err := postgres.Start(context.Background(), postgres.Options{DataDir: data, Disposable: true})
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +47,18 @@ func startServer() (*server, error) {
 		return nil, err
 	}
 	admin, err := pgxpool.New(context.Background(), running.URL())
-	return &server{*address, admin}, err
+	if err != nil {
+		return nil, err
+	}
+	s := &server{*address, admin}
+	cleanUp = func() error {
+		err := errors.Join(s.dropCopies(), running.Stop())
+		if err == nil {
+			spares.leave(data)
+		}
+		return errors.Join(err, remove())
+	}
+	return s, nil
 }
 
 // removeAbandonedFolders clears up after test binaries that panicked or were killed.
@@ -77,6 +90,28 @@ func (s *server) execute(statement string) error {
 
 func (s *server) drop(database string) error {
 	return s.execute("DROP DATABASE " + database + " WITH (FORCE)")
+}
+
+// dropCopies leaves only the templates that are whole.
+func (s *server) dropCopies() error {
+	rows, _ := s.admin.Query(context.Background(), "SELECT datname FROM pg_database WHERE starts_with(datname, $1)", copyPrefix)
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	for _, name := range names {
+		err = errors.Join(err, s.drop(name))
+	}
+	return err
+}
+
+func (s *server) has(database string) (exists bool, err error) {
+	err = s.admin.QueryRow(context.Background(), "SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)", database).Scan(&exists)
+	return exists, err
+}
+
+func (s *server) rename(database, to string) error {
+	if err := s.disconnect(database); err != nil {
+		return err
+	}
+	return s.execute("ALTER DATABASE " + database + " RENAME TO " + to + "; ALTER DATABASE " + to + " ALLOW_CONNECTIONS true")
 }
 
 // disconnect ends a database's connections and refuses new ones. Postgres would wait for them itself, but looks only ten times a second.

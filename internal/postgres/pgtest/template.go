@@ -7,14 +7,15 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Template is a database that is prepared once for a test binary, and of which each test gets a copy.
+// Template is a database that is prepared once, and of which each test gets a copy.
 // Copying a schema takes a fraction of the time that migrating one does, and emptying a used copy takes less again.
 type Template struct {
-	// Prepare fills the empty database at url. It must close its connections before it returns.
+	// Name is that of the database. Packages that give the same one may share it, within one run of go test.
+	Name string
+	// Prepare fills the empty database at url.
 	Prepare func(url string) error
 
 	once     sync.Once
-	name     string
 	contents contents
 	err      error
 
@@ -27,15 +28,7 @@ type Template struct {
 func (p *Template) URL(t testing.TB) string {
 	t.Helper()
 	running := runningServer(t)
-	p.once.Do(func() {
-		p.name = newName()
-		if p.err = running.execute("CREATE DATABASE " + p.name); p.err != nil {
-			return
-		}
-		if p.err = p.Prepare(running.urlOf(p.name)); p.err == nil {
-			p.err = running.within(p.name, p.contents.read)
-		}
-	})
+	p.once.Do(func() { p.err = p.load(running) })
 	if p.err != nil {
 		t.Fatal("pgtest: prepare the template:", p.err)
 	}
@@ -49,6 +42,27 @@ func (p *Template) URL(t testing.TB) string {
 		}
 	})
 	return running.urlOf(name)
+}
+
+// load prepares the template, unless an earlier test binary has. It gets its name only once it is whole.
+func (p *Template) load(running *server) error {
+	exists, err := running.has(p.Name)
+	if err != nil {
+		return err
+	}
+	if !exists {
+		draft := newName()
+		if err := running.execute("CREATE DATABASE " + draft); err != nil {
+			return err
+		}
+		if err := p.Prepare(running.urlOf(draft)); err != nil {
+			return err
+		}
+		if err := running.rename(draft, p.Name); err != nil {
+			return err
+		}
+	}
+	return running.within(p.Name, p.contents.read)
 }
 
 // take returns a used copy if emptying it makes it equal to the template, and else a new one.
@@ -67,7 +81,7 @@ func (p *Template) take(running *server) (name string, err error) {
 		}
 	}
 	name = newName()
-	return name, running.execute("CREATE DATABASE " + name + " TEMPLATE " + p.name)
+	return name, running.execute("CREATE DATABASE " + name + " TEMPLATE " + p.Name)
 }
 
 func (p *Template) popUsed() (name string) {
@@ -82,10 +96,7 @@ func (p *Template) popUsed() (name string) {
 // giveBack renames a copy, so that nothing which its test has left running can reach the next test's data.
 func (p *Template) giveBack(running *server, name string) error {
 	renamed := newName()
-	if err := running.disconnect(name); err != nil {
-		return err
-	}
-	if err := running.execute("ALTER DATABASE " + name + " RENAME TO " + renamed + "; ALTER DATABASE " + renamed + " ALLOW_CONNECTIONS true"); err != nil {
+	if err := running.rename(name, renamed); err != nil {
 		return err
 	}
 	p.mu.Lock()

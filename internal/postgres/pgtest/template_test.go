@@ -12,7 +12,7 @@ import (
 
 func TestNoTestSeesWhatAnEarlierOneDid(t *testing.T) {
 	t.Parallel()
-	template := pgtest.Template{Prepare: func(url string) error {
+	template := pgtest.Template{Name: "shops", Prepare: func(url string) error {
 		ctx := context.Background()
 		conn, err := pgx.Connect(ctx, url)
 		if err != nil {

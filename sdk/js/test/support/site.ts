@@ -70,7 +70,7 @@ export async function startSite(launch = launchBrowser) {
       "content-security-policy": policy(),
       ...pageHeaders.get(url),
     });
-    response.end(files.get(url)?.());
+    response.end((files.get(url) ?? files.get(`${url};${request.headers.cookie}`))?.());
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -122,7 +122,9 @@ export async function startSite(launch = launchBrowser) {
     );
     const profile = await browser.newContext({ reducedMotion: "reduce", ...context });
     profile.setDefaultTimeout(15_000);
-    await profile.route(`${origin}/sayso/token`, (route) => route.fulfill({ json: { token: token() } }));
+    // The site knows its user by a cookie. Intercepting the request instead would slow every other one.
+    files.set(`/sayso/token;user=${path}`, () => JSON.stringify({ token: token() }));
+    await profile.addCookies([{ name: "user", value: path, url: origin }]);
     const page = await profile.newPage();
     // Violations of the content security policy arrive here too.
     const errors: string[] = [];
