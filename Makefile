@@ -21,11 +21,11 @@ quick: lint-js lint-python test-python
 	go test $$(go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | grep -Ev '$(NEEDS_POSTGRES)' | cut -d ' ' -f 1)
 	$(NPM) run test:quick
 
-# Each suite spends much of its time waiting, so two run side by side.
+# Each suite spends much of its time waiting, so they run side by side.
 test:
 	$(MAKE) --no-print-directory -j2 check-generated bin/golangci-lint $(VENV)/installed
 	$(MAKE) --no-print-directory -j2 lint
-	$(MAKE) --no-print-directory -j2 test-go test-js test-python
+	$(MAKE) --no-print-directory -j3 test-go test-js test-python
 
 # go test would vet the code again, which the linter has done. Some packages' tests mostly wait, so more run than there are cores.
 test-go:

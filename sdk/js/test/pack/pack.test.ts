@@ -126,7 +126,8 @@ test.for(languages)("the quick start's program in %s deletes a contact after a t
   const [command = "", ...args] = starters[language];
   const app = startProgram(command, [...args, join(project, file)], {
     cwd: here("../../../.."),
-    env: { ...env, ...keys, PYTHONPATH: here("../../../python/src") },
+    // When `go run` is stopped it leaves its work folder behind.
+    env: { ...env, ...keys, GOTMPDIR: project, PYTHONPATH: here("../../../python/src") },
   });
   onTestFinished(app.stop);
   await tryIt(await browser.newPage(), site, app);

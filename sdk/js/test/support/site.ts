@@ -124,7 +124,7 @@ export async function startSite(launch = launchBrowser) {
     profile.setDefaultTimeout(15_000);
     // The site knows its user by a cookie. Intercepting the request instead would slow every other one.
     files.set(`/sayso/token;user=${path}`, () => JSON.stringify({ token: token() }));
-    await profile.addCookies([{ name: "user", value: path, url: origin }]);
+    await profile.addCookies([{ name: "user", value: path, domain: "127.0.0.1", path: "/sayso/token" }]);
     const page = await profile.newPage();
     // Violations of the content security policy arrive here too.
     const errors: string[] = [];
