@@ -21,15 +21,16 @@ quick: lint-js lint-python test-python
 	go test $$(go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | grep -Ev '$(NEEDS_POSTGRES)' | cut -d ' ' -f 1)
 	$(NPM) run test:quick
 
-# Each suite spends much of its time waiting, so they run side by side.
+# The browser tests come last and alone. A page that waits on a busy machine goes on drawing, which costs CPU.
 test:
 	$(MAKE) --no-print-directory -j2 check-generated bin/golangci-lint $(VENV)/installed
 	$(MAKE) --no-print-directory -j2 lint
-	$(MAKE) --no-print-directory -j3 test-go test-js test-python
+	$(MAKE) --no-print-directory -j3 test-go test-python build
+	$(MAKE) --no-print-directory test-js
 
 # go test would vet the code again, which the linter has done. Some packages' tests mostly wait, so more run than there are cores.
 test-go:
-	go test -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 2)) ./...
+	go test -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./...
 
 # The race detector makes a test that moves megabytes ten times slower, and changes what it allocates, so
 # those tests are left out, as are most seeds of the rules.
