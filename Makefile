@@ -21,7 +21,7 @@ quick: lint-js lint-python test-python
 	go test $$(go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | grep -Ev '$(NEEDS_POSTGRES)' | cut -d ' ' -f 1)
 	$(NPM) run test:quick
 
-# The browser tests come last and alone. A page that waits on a busy machine goes on drawing, which costs CPU.
+# The browser tests come last and alone. Beside the Go tests, the two take longer in all.
 test:
 	$(MAKE) --no-print-directory -j2 check-generated bin/golangci-lint $(VENV)/installed
 	$(MAKE) --no-print-directory -j2 lint

@@ -24,7 +24,7 @@ type Options struct {
 	// Progress is told of slow steps, such as a download, and of restarts. It
 	// may be nil, and may be written to until Stop returns.
 	Progress io.Writer
-	// Disposable gives up durability for speed and allows 300 connections. It is for tests.
+	// Disposable gives up durability and vacuuming for speed, and allows 300 connections. It is for tests.
 	Disposable bool
 }
 
